@@ -1,0 +1,1 @@
+"""Keys, the signed envelope, and verification."""

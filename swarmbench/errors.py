@@ -1,0 +1,23 @@
+"""Failures that a user can act on. Each is one line with its cause and mend, and sets the exit status."""
+
+
+class SwarmbenchError(Exception):
+    status: int
+
+
+class CheckFailedError(SwarmbenchError):
+    """An artefact is not what it claims to be."""
+
+    status = 1
+
+
+class InputError(SwarmbenchError):
+    """A file or an option needs mending."""
+
+    status = 2
+
+
+class StoppedError(SwarmbenchError):
+    """The run ended early and signed nothing. The same command resumes it."""
+
+    status = 5

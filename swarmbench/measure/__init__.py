@@ -1,0 +1,1 @@
+"""From replies to a report: scoring, statistics and the sentence. Pure."""

@@ -1,0 +1,1 @@
+"""Everything that gets replies out of models, and keeps them safe on the way."""

@@ -1,0 +1,1 @@
+"""How members reach one answer, with and without faults. Pure, and blind to gold answers."""

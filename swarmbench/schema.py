@@ -1,0 +1,22 @@
+"""What the types of every stored file share."""
+
+from typing import Annotated
+
+import msgspec
+
+SAFE_INTEGER = 2**53 - 1  # RFC 8785 cannot write a larger one
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=SAFE_INTEGER)]
+PositiveCount = Annotated[int, msgspec.Meta(gt=0, le=SAFE_INTEGER)]
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
+PositiveAmount = Annotated[float, msgspec.Meta(gt=0, le=1e12)]
+Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Name = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Written with every field, so that no later change of a default alters its meaning."""
+
+
+class SparseRecord(Record, omit_defaults=True, frozen=True):
+    """Written without the fields that are absent. Only `None` may be a default."""
