@@ -1,0 +1,121 @@
+"""Calls to hosted models. Each ends in a model's own result or stops the run: an outage is never a reply."""
+
+import time
+from typing import Self
+
+import msgspec
+
+from swarmbench.errors import StoppedError
+from swarmbench.evidence import Reply
+from swarmbench.members.hosted.dialects import Dialect, dialect_for
+from swarmbench.members.hosted.documents import parse
+from swarmbench.members.hosted.endpoints import Endpoint
+from swarmbench.members.hosted.failures import Failure, classify, embedded_error
+from swarmbench.members.hosted.redaction import Redactor
+from swarmbench.members.hosted.retries import Health, Retries, Waits
+from swarmbench.members.hosted.throttle import Throttle, Turn
+from swarmbench.members.hosted.wire import Wire, open_session
+from swarmbench.plan.member import MemberSpec
+
+_LABEL_LENGTH = 200
+
+
+class HostedModel:
+    def __init__(self, dialect: Dialect, wire: Wire, throttle: Throttle, waits: Waits) -> None:
+        self._dialect = dialect
+        self._wire = wire
+        self._throttle = throttle
+        self._health = Health(waits)
+        self._redactor = Redactor(wire.secrets)
+
+    async def call(self, prompt: str, max_tokens: int) -> Reply:
+        """Raises StoppedError if retries bring no result, or the client is stopped first."""
+        body = msgspec.json.encode(self._dialect.body(prompt, max_tokens))
+        retries = Retries(self._health)
+        while turn := await self._throttle.enter():
+            began = time.monotonic()
+            try:
+                outcome = await self._try_once(body, max_tokens)
+                self._take_note(outcome, turn)
+            finally:
+                self._throttle.leave()
+            if isinstance(outcome, Reply):
+                return self._fit_to_store(outcome)
+            wait = retries.next_wait(outcome, time.monotonic() - began)
+            if wait is None:
+                raise StoppedError(self._explain(outcome, retries.failures))
+            await self._throttle.rest(wait)
+        raise StoppedError(f"{self._dialect.spec.id}: the run was stopped. Run the same command to resume.")
+
+    async def _try_once(self, body: bytes, max_tokens: int) -> Reply | Failure:
+        response = await self._wire.post(body)
+        if isinstance(response, Failure):
+            return response
+        document = parse(response.body)
+        if 200 <= response.status < 300 and not embedded_error(document):
+            return self._dialect.read(document)
+        return classify(response.status, response.headers, response.body, document, max_tokens)
+
+    def _take_note(self, outcome: Reply | Failure, turn: Turn) -> None:
+        if isinstance(outcome, Reply):
+            self._health.succeeded()
+            self._throttle.succeeded()
+        elif outcome.kind == "rate_limit":
+            waits = self._health.waits
+            self._throttle.rate_limited(turn, max(waits.hinted(outcome), waits.first))
+
+    def _fit_to_store(self, reply: Reply) -> Reply:
+        clean = self._redactor.evidence
+        read, written = reply.cache_read_tokens, reply.cache_write_tokens
+        if (read or 0) + (written or 0) > (reply.input_tokens or 0):  # would give a negative price
+            read = written = None
+        return msgspec.structs.replace(
+            reply,
+            text=reply.text and clean(reply.text),
+            finish=reply.finish and clean(reply.finish)[:_LABEL_LENGTH],
+            served_by=reply.served_by and clean(reply.served_by)[:_LABEL_LENGTH],
+            cache_read_tokens=read or None,
+            cache_write_tokens=written or None,
+        )
+
+    def _explain(self, failure: Failure, tries: int) -> str:
+        endpoint = self._dialect.endpoint
+        cause = f"{endpoint.host} {failure.cause}"
+        if tries > 1:
+            cause += f" on the last of {tries} tries"
+        if said := self._redactor.message(failure.said):
+            cause += f': "{said}"'
+        mend = failure.mend.format(key=endpoint.key_variable or "the key (none was sent)")
+        return f"{self._dialect.spec.id}: {cause}. {mend}, then run the same command to resume."
+
+
+class Client:
+    """One HTTP session, and a throttle for each pair of address and key."""
+
+    def __init__(self, concurrency: int, waits: Waits | None = None) -> None:
+        self._concurrency = concurrency
+        self._waits = waits or Waits()
+        self._throttles: dict[tuple[str, str | None], Throttle] = {}
+        self._stopped = False
+
+    async def __aenter__(self) -> Self:
+        self._session = open_session()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.stop()
+        await self._session.close()
+
+    def connect(self, spec: MemberSpec, endpoint: Endpoint) -> HostedModel:
+        account = (endpoint.public_url, endpoint.key_variable)
+        throttle = self._throttles.setdefault(account, Throttle(self._concurrency))
+        if self._stopped:
+            throttle.stop()
+        dialect = dialect_for(spec, endpoint)
+        return HostedModel(dialect, Wire(self._session, dialect), throttle, self._waits)
+
+    def stop(self) -> None:
+        """Calls on the wire finish; those that are queued or waiting to retry raise StoppedError."""
+        self._stopped = True
+        for throttle in self._throttles.values():
+            throttle.stop()

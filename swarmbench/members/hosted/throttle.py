@@ -1,0 +1,89 @@
+"""How many calls one endpoint has on the wire.
+
+A stray rate limit delays only the call that met it. When most of the latest calls meet one, the limit is
+real: the whole endpoint waits, and fewer calls go out until successes have won the places back.
+"""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+
+_WINDOW = 16
+
+
+class Turn:
+    """One request's place on the wire."""
+
+    limited = False
+
+
+class Throttle:
+    def __init__(self, concurrency: int) -> None:
+        self.limit = float(concurrency)
+        self._concurrency = concurrency
+        self._on_wire = 0
+        self._queue: deque[asyncio.Future[None]] = deque()
+        # In the order sent: refusals come back sooner than answers, so by arrival they would seem to cluster.
+        self._latest: deque[Turn] = deque(maxlen=_WINDOW)
+        self._hold: asyncio.TimerHandle | None = None
+        self._stopped = asyncio.Event()
+
+    async def enter(self) -> Turn | None:
+        """Wait for a place, to be given up with `leave`. None once stopped."""
+        while not self._stopped.is_set():
+            if self._free_places() > 0:
+                self._on_wire += 1
+                self._latest.append(turn := Turn())
+                return turn
+            await self._wait_in_queue()
+        return None
+
+    def leave(self) -> None:
+        self._on_wire -= 1
+        self._wake(self._free_places())
+
+    def succeeded(self) -> None:
+        self.limit = min(self.limit + max(1 / self.limit, 0.1), self._concurrency)
+
+    def rate_limited(self, turn: Turn, wait: float) -> None:
+        turn.limited = True
+        if 2 * sum(each.limited for each in self._latest) > len(self._latest):
+            self.limit = max(self.limit / 2, 1)
+            self._latest.clear()  # calls sent under the old limit say nothing about the new one
+            self._hold_for(wait)
+
+    async def rest(self, seconds: float) -> None:
+        """Sleep until the time is up or the run stops."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._stopped.wait()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._wake(len(self._queue))
+
+    def _free_places(self) -> int:
+        return 0 if self._hold else int(self.limit) - self._on_wire
+
+    async def _wait_in_queue(self) -> None:
+        self._queue.append(waiter := asyncio.get_running_loop().create_future())
+        try:
+            await waiter
+        except asyncio.CancelledError:
+            self._wake(self._free_places())  # pass on a place that this call was woken for
+            raise
+
+    def _wake(self, places: int) -> None:
+        while places > 0 and self._queue:
+            waiter = self._queue.popleft()
+            if not waiter.cancelled():
+                waiter.set_result(None)
+                places -= 1
+
+    def _hold_for(self, seconds: float) -> None:
+        # No call goes out during a hold, so none can begin a second one.
+        self._hold = asyncio.get_running_loop().call_later(seconds, self._resume)
+
+    def _resume(self) -> None:
+        self._hold = None
+        self._wake(self._free_places())

@@ -1,0 +1,101 @@
+"""One HTTP exchange. An aiohttp exception's text can show the query and headers, so it is never kept."""
+
+import os
+import urllib.request
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from swarmbench.members.hosted.dialects import Dialect
+from swarmbench.members.hosted.endpoints import Endpoint, parse_url
+from swarmbench.members.hosted.failures import Failure
+from swarmbench.members.hosted.redaction import basic_credentials, url_secrets
+
+LARGEST_RESPONSE = 16 * 2**20  # bytes, after decompression
+_CALL_SECONDS = 600
+_CONNECT_SECONDS = 5
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def open_session() -> aiohttp.ClientSession:
+    # The throttles bound the connections, and a cookie must not carry one member's state to another.
+    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar())
+
+
+class Wire:
+    """All that stays the same from one of a member's requests to the next."""
+
+    def __init__(self, session: aiohttp.ClientSession, dialect: Dialect) -> None:
+        endpoint = dialect.endpoint
+        query = urlsplit(endpoint.base_url).query
+        self._session = session
+        self._url = f"{dialect.url}?{query}" if query else dialect.url
+        self._headers = {"Content-Type": "application/json", **dialect.headers()}
+        if credentials := basic_credentials(endpoint.base_url):  # displaces a bearer key, as in OpenAI's SDK
+            self._headers["Authorization"] = f"Basic {credentials}"
+        self._proxy = _find_proxy(endpoint)
+        self._timeout = aiohttp.ClientTimeout(
+            total=dialect.spec.timeout or _CALL_SECONDS, sock_connect=_CONNECT_SECONDS
+        )
+        self.secrets = [endpoint.key, *url_secrets(endpoint.base_url), *url_secrets(self._proxy or "")]
+
+    async def post(self, body: bytes) -> Response | Failure:
+        try:
+            async with self._session.post(
+                self._url,
+                data=body,
+                headers=self._headers,
+                proxy=self._proxy,
+                timeout=self._timeout,
+                allow_redirects=False,  # aiohttp would forward x-api-key to another host
+            ) as response:
+                return await _receive(response)
+        except (aiohttp.ClientError, OSError) as error:
+            return _describe(error)
+
+
+async def _receive(response: aiohttp.ClientResponse) -> Response | Failure:
+    body = bytearray()
+    while chunk := await response.content.readany():
+        body += chunk
+        if len(body) > LARGEST_RESPONSE:
+            return Failure("fatal", f"sent more than {LARGEST_RESPONSE >> 20} MiB in one response")
+    return Response(response.status, response.headers, bytes(body))
+
+
+def _find_proxy(endpoint: Endpoint) -> str | None:
+    """Looked up once: aiohttp's `trust_env` would do it in a thread for every request."""
+    scheme = urlsplit(endpoint.base_url).scheme
+    proxy = urllib.request.getproxies().get(scheme)
+    if not proxy or urllib.request.proxy_bypass(endpoint.host):
+        return None
+    return parse_url(proxy if "://" in proxy else f"http://{proxy}", f"{scheme.upper()}_PROXY").geturl()
+
+
+def _describe(error: Exception) -> Failure:
+    match error:
+        case aiohttp.ConnectionTimeoutError():
+            return Failure("timeout", "did not accept a connection in time")
+        case TimeoutError():
+            return Failure("timeout", "did not answer in time", "Raise the member's timeout")
+        case aiohttp.ClientConnectorCertificateError():
+            return Failure(
+                "fatal", "has a certificate that is not trusted", "Check the URL, or set SSL_CERT_FILE"
+            )
+        case aiohttp.ClientSSLError():
+            return Failure("outage", "failed the TLS handshake", "Check whether its URL is http or https")
+        case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():
+            return Failure("outage", "could not be reached through the proxy", "Check the proxy variables")
+        case aiohttp.ClientConnectorDNSError():
+            return Failure("outage", "was not found", "Check the address and the network")
+        case aiohttp.ClientConnectorError(errno=int(number)):
+            return Failure("outage", f"could not be reached ({os.strerror(number)})")
+        case _:
+            return Failure("outage", f"did not complete the exchange ({type(error).__name__})")

@@ -1,0 +1,213 @@
+"""A scriptable loopback server that speaks the OpenAI, Anthropic and Gemini dialects.
+
+with ProviderServer() as server:
+    server.respond = lambda request: Raw(429) if request.number == 0 else "ANSWER: B"
+    subprocess.run([...], env=os.environ | server.env)
+"""
+
+import asyncio
+import inspect
+import json
+import socket
+import struct
+import threading
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from aiohttp import web
+
+KEYS = {
+    "openai": "sk-proj-Zq7Lm2Xv9Rt4Kw8Yb3Nc6Hd1Jf5Gs0Pa",
+    "anthropic": "sk-ant-api03-Vu5Te8Wr2Qy6Io1Pl9Kj4Hg7Fd3Sa0Mz",
+    "gemini": "AIzaSyB4n8Cx2Vm6Lk1Jh9Gf3Ds7Aq5We0Rt8Yu",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    number: int  # from 0, in order of arrival
+    dialect: str
+    model: str
+    system: str | None
+    prompt: str
+    max_tokens: int
+    body: dict[str, Any]
+    headers: Mapping[str, str]  # ignores case
+    path: str  # with the query
+
+
+@dataclass(frozen=True)
+class Text:
+    """A reply in the request's dialect. A plain string stands for `Text(string)`."""
+
+    text: str
+    input_tokens: int = 10
+    output_tokens: int = 5
+    truncated: bool = False
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Any response. Bytes are sent as they are, None as a plain error, and anything else as JSON."""
+
+    status: int
+    body: Any = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reset:
+    """The connection is reset with no response."""
+
+
+@dataclass(frozen=True)
+class Delay:
+    seconds: float
+    then: "Action"
+
+
+Action = str | Text | Raw | Reset | Delay
+
+
+class ProviderServer:
+    """`respond` may be plain or async. It runs on the server's one thread, so it must not block."""
+
+    def __init__(
+        self, respond: Callable[[Request], Action | Awaitable[Action]] = lambda _: "ANSWER: A"
+    ) -> None:
+        self.respond = respond
+        self.requests: list[Request] = []
+        self.in_flight = 0
+        self.peak_in_flight = 0
+        self._hook_errors: list[Exception] = []
+
+    def __enter__(self) -> Self:
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self._loop = asyncio.new_event_loop()
+        self._closing = asyncio.Event()
+        self._thread = threading.Thread(target=self._run, args=(listener,), daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._loop.call_soon_threadsafe(self._closing.set)
+        self._thread.join()
+        if self._hook_errors:  # the client would only have seen a 500, and retried
+            raise self._hook_errors[0]
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": KEYS["openai"],
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": KEYS["anthropic"],
+            "GOOGLE_GEMINI_BASE_URL": self.url,
+            "GEMINI_API_KEY": KEYS["gemini"],
+            "no_proxy": "127.0.0.1",
+        }
+
+    def play(self, *actions: Action) -> None:
+        """Answer the coming requests with these in turn, and all later ones with the last."""
+        first = len(self.requests)
+        self.respond = lambda request: actions[min(request.number - first, len(actions) - 1)]
+
+    def _run(self, listener: socket.socket) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._serve(listener))
+
+    async def _serve(self, listener: socket.socket) -> None:
+        app = web.Application(client_max_size=2**26)
+        app.router.add_post("/v1/chat/completions", self._handle, name="openai")
+        app.router.add_post("/v1/messages", self._handle, name="anthropic")
+        app.router.add_post("/v1beta/models/{model:.+}:generateContent", self._handle, name="gemini")
+        runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
+        await runner.setup()
+        await web.SockSite(runner, listener, backlog=1024).start()
+        await self._closing.wait()
+        await runner.cleanup()
+
+    async def _handle(self, http: web.Request) -> web.Response:
+        body = await http.json()
+        request = _read_request(len(self.requests), http, body)
+        self.requests.append(request)
+        self.in_flight += 1
+        self.peak_in_flight = max(self.peak_in_flight, self.in_flight)
+        try:
+            action = self.respond(request)
+            return await _perform(await action if inspect.isawaitable(action) else action, request, http)
+        except Exception as error:
+            self._hook_errors.append(error)
+            raise
+        finally:
+            self.in_flight -= 1
+
+
+def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Request:
+    dialect = http.match_info.route.name
+    if dialect == "gemini":
+        model, cap = http.match_info["model"], body["generationConfig"]["maxOutputTokens"]
+        system = body["systemInstruction"]["parts"][0]["text"] if "systemInstruction" in body else None
+        prompt = body["contents"][-1]["parts"][0]["text"]
+    else:
+        model, cap = body["model"], body.get("max_tokens") or body["max_completion_tokens"]
+        by_role = {message["role"]: message["content"] for message in body["messages"]}
+        system, prompt = body.get("system", by_role.get("system")), by_role["user"]
+    return Request(number, dialect, model, system, prompt, cap, body, http.headers, http.path_qs)
+
+
+async def _perform(action: Action, request: Request, http: web.Request) -> web.Response:
+    match action:
+        case str():
+            return web.json_response(reply_body(request.dialect, request.model, Text(action)))
+        case Text():
+            return web.json_response(reply_body(request.dialect, request.model, action))
+        case Raw(status, body, headers):
+            body = {"error": {"message": f"scripted {status}"}} if body is None else body
+            data = body if isinstance(body, bytes) else json.dumps(body).encode()
+            return web.Response(
+                status=status, body=data, headers={"Content-Type": "application/json", **headers}
+            )
+        case Delay(seconds, then):
+            await asyncio.sleep(seconds)
+            return await _perform(then, request, http)
+        case Reset():
+            if http.transport and not http.transport.is_closing():
+                no_lingering = struct.pack("ii", 1, 0)  # makes the close a TCP reset
+                http.transport.get_extra_info("socket").setsockopt(
+                    socket.SOL_SOCKET, socket.SO_LINGER, no_lingering
+                )
+                http.transport.abort()
+            return web.Response()
+    raise TypeError(f"respond returned {action!r}")
+
+
+def reply_body(dialect: str, model: str, reply: Text) -> dict[str, Any]:
+    if dialect == "openai":
+        message = {"role": "assistant", "content": reply.text}
+        return {
+            "model": model,
+            "choices": [
+                {"index": 0, "message": message, "finish_reason": "length" if reply.truncated else "stop"}
+            ],
+            "usage": {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens},
+        }
+    if dialect == "anthropic":
+        return {
+            "type": "message",
+            "model": model,
+            "content": [{"type": "text", "text": reply.text}],
+            "stop_reason": "max_tokens" if reply.truncated else "end_turn",
+            "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens},
+        }
+    content = {"role": "model", "parts": [{"text": reply.text}]}
+    return {
+        "modelVersion": model,
+        "candidates": [{"content": content, "finishReason": "MAX_TOKENS" if reply.truncated else "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": reply.input_tokens,
+            "candidatesTokenCount": reply.output_tokens,
+        },
+    }
