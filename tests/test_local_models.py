@@ -41,7 +41,16 @@ DESIGNS = {
     "long-window": ("mistral", {"sliding_window": 32}),
     "alibi": ("bloom", {}),
     "recurrent": ("mamba", {}),
-    "hybrid": ("lfm2", {"layer_types": ["conv", "full_attention"]}),
+    "convolution-hybrid": ("lfm2", {"layer_types": ["conv", "full_attention"]}),
+    "recurrent-hybrid": (
+        "granitemoehybrid",
+        {
+            "layer_types": ["mamba", "attention"],
+            "mamba_n_heads": 4,
+            "mamba_d_state": 8,
+            "mamba_chunk_size": 8,
+        },
+    ),
 }
 
 
@@ -201,6 +210,12 @@ def test_greedy_text_equals_the_reference(models, real, reference):
     replies = ask(models, member(real, "generate", max_tokens=9), QUESTIONS)
     assert_same(replies, [reference.generate(question, 9) for question in QUESTIONS])
     assert None in {reply.why for reply in replies}
+
+
+def test_the_model_makes_sense(models, real):
+    """The reference loads weights in the same way, so it would agree with a model that was loaded wrongly."""
+    question = Question("Tom has a red ball. What colour is the ball?", ["blue", "red", "green"])
+    assert ask(models, member(real, "text"), [question])[0].text == "(B)"
 
 
 def test_a_sampled_reply_depends_only_on_its_own_seed(models, real):

@@ -86,7 +86,7 @@ def _why_not_found(error: Exception, spec: MemberSpec) -> str:
         case hub_errors.LocalEntryNotFoundError() if hub.is_offline_mode():
             return "it is not in the cache; check the name and revision, or unset HF_HUB_OFFLINE"
         case hub_errors.LocalEntryNotFoundError():
-            return "it is not in the cache and the hub did not serve it; check the name and the connection"
+            return "neither the cache nor the hub gave it; check the name, revision and connection"
         case _:
             return f"{first_line(error)}; check the name, the connection and the Hugging Face cache"
 
