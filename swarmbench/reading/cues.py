@@ -7,51 +7,77 @@ from typing import Final
 # The difference matters: after None, an earlier statement may still stand.
 WITHHELD: Final = ""
 
+# ASCII keeps \w, \d and case folding the same under every version of the Unicode tables.
 FLAGS: Final = re.VERBOSE | re.IGNORECASE | re.ASCII
 
-QUALIFIERS: Final = r"""
-    (?: (?: therefore | thus | then | hence | so | actually | indeed | clearly | definitely | simply | still
-          | (?: most [ ] )? likely | probably | maybe | perhaps | possibly | obviously | also | else | just
-          | I [ ] (?: think | believe | guess ) | it (?: 's | [ ] is | [ ] (?: could | might | must ) [ ] be ) )
-        [,:]? [ ] ){0,4}
-"""
-
-REFUSAL: Final = re.compile(
+QUALIFIERS: Final = re.compile(
     r"""
-    \b (?: (?: can (?: not | 't | [ ] not ) | unable [ ] to | (?: impossible | not [ ] possible ) [ ] to | won't )
-           [ ] (?: be [ ] )?
-           (?: say | tell | help | assist | answer | determine | solve | calculate | compute | provide | know )
-         | (?: don't | do [ ] not ) [ ] know | no [ ] idea | not [ ] sure
-         | (?: not | n't ) (?: [ ] have )? [ ] enough [ ] (?: info | data )
-         | (?: insufficient | need [ ] more ) [ ] (?: info | data ) | no [ ] (?: valid [ ] )? solution )
+    (?: (?: therefore | thus | then | hence | so | actually | indeed | clearly | definitely | simply | still
+          | (?: most \s )? likely | probably | maybe | perhaps | possibly | obviously | also | else | just
+          | either | both | between | I \s (?: think | believe | guess )
+          | it (?: 's | \s is | \s (?: could | might | must | may ) (?: \s also )? \s be ) )
+        [,:]? [ ] ){0,4}
     """,
     FLAGS,
 )
-NON_ANSWER: Final = re.compile(
-    r"(?: unknown | unclear | undefined | indeterminate | none | neither | not [ ] (?: listed | among | in | one ) ) \b",
+
+REFUSAL: Final = re.compile(
+    r"""
+    \b (?: (?: can (?: not | 't | \s not ) | won't
+             | (?: unable | impossible | not \s possible | no \s way ) \s to )
+           \s (?: be \s )?
+           (?: say | tell | help | assist | answer | determine | solve | calculate | compute | provide | know
+             | decide | choose )
+         | (?: don't | do \s not ) \s know | no \s idea | not \s sure
+         | (?: not | don't ) (?: \s have )? \s (?: enough | sufficient ) \s (?: info | data )
+         | (?: isn't \s enough | insufficient | need \s more ) \s (?: info | data )
+         | no \s (?: valid \s )? solution )
+    """,
     FLAGS,
+)
+
+NON_ANSWER: Final = re.compile(
+    r"(?: un (?: known | clear | certain | defined ) | indeterminate | none | neither | n/a ) \b", FLAGS
 )
 
 CORRECTION: Final = re.compile(
     r"""
-    \b (?: (?P<retraction> (?: wait | actually | no | sorry | oops | hmm ) [,.!]? [ ]
-             (?: no (?= [,.!] ) | (?: that | this ) (?: 's | [ ] is ) [ ] (?: wrong | incorrect | not [ ] (?: right | correct ) )
-               | I [ ] (?: was [ ] wrong | made [ ] (?: a [ ] mistake | an [ ] error ) ) )
-           | scratch [ ] that )
-         | wait | actually | sorry | oops | correction | I [ ] meant? | make [ ] that
-         | on [ ] (?: reflection | second [ ] thoughts? ) | no (?= , [ ] (?! wait ) ) )
-    \b [-,.:!—* ]{0,6}
-    (?: (?: it | that ) (?: 's | [ ] is | [ ] (?: should | must ) [ ] be ) [ ] (?! wrong | incorrect | not ) )?
+    \b (?: (?P<retraction>
+             (?: wait | actually | no | sorry | oops | hmm ) [-,.!— ]{1,4}
+             (?: no (?= [,.!] )
+               | (?: that | this ) (?: 's | \s is | \s was ) \s
+                 (?: wrong | incorrect | not \s (?: right | correct ) )
+               | that \s (?: isn't | can't \s be ) \s right
+               | the \s answer \s is (?: \s not | n't ) [^.\n]{0,40}
+               | I \s (?: was \s wrong | mis (?: read | calculated )
+                        | made \s (?: a \s mistake | an \s error ) ) )
+           | scratch \s that | I \s take \s that \s back )
+         | wait | actually | sorry | oops | correction | I \s meant? | make \s that
+         | on \s (?: reflection | second \s thoughts? ) | no (?= , ) | no \s wait )
+    \b [-,.:!— ]{0,6}
+    (?: (?: it | that ) (?: 's | \s is | \s (?: should | must ) \s be ) \s (?! wrong | incorrect | not ) )?
     """,
     FLAGS,
 )
 
 NEXT_QUESTION: Final = re.compile(
     r"""
-    \n [#* ]{0,6} (?: \[ question \] | <\|im_start\|>
-        | (?: (?: (?: next | new ) [ ] )? (?: question | problem ) [ ]? \d{0,4} | q \d{0,4} | user | human )
-          \*{0,2} [:\uff1a]
-        | the [ ] following [ ] are [ ] multiple )
+    \n [#* ]{0,6}
+    (?: (?: (?: (?: next | new ) [ ] )? (?: question | problem ) [ ]? \d{0,4} | q \d{0,4} | user | human )
+        \*{0,2} [:\uff1a]
+      | \[ question \] | <\|im_start\|> | the [ ] following [ ] are [ ] multiple )
     """,
     FLAGS,
 )
+
+# After a prompt with worked examples, a model may go on to answer the examples too.
+RECAP: Final = re.compile(
+    r"\n now ,? [ ] (?: let's [ ] )? (?: combin | summari[sz] ) (?: e | ing ) [ ] all [ ] the [ ] answers",
+    FLAGS,
+)
+
+
+def skip(pattern: re.Pattern[str], text: str) -> str:
+    """The text less whatever the pattern matches at its start."""
+    opening = pattern.match(text)
+    return text[opening.end() :] if opening else text

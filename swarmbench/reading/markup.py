@@ -1,6 +1,8 @@
 """Markdown, LaTeX, HTML and typography around an answer."""
 
 import re
+import unicodedata
+from string import digits
 
 _TO_ASCII = (
     {full_width: full_width - 0xFEE0 for full_width in range(0xFF01, 0xFF5F)}
@@ -10,9 +12,8 @@ _TO_ASCII = (
     | dict.fromkeys(map(ord, "\u00a0\u2002\u2003\u2009\u202f\u3000"), " ")
     | dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufe0f\ufeff✅✓✔"), "")
     | {ord("。"): ". ", ord("、"): ",", ord("【"): "[", ord("】"): "]", ord("\u2044"): "/"}
-    | {ord("\u00d7"): "*", ord("·"): "*"}
+    | dict.fromkeys(map(ord, "\u00d7·"), r"\times ")
 )
-_VULGAR_FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅕": "1/5", "⅛": "1/8"}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _STYLE = (
     r"(?: boxed | fbox | mbox | text(?:bf|it|rm|tt|sf)? | math(?:bf|it|rm|tt|sf) | boldsymbol | underline )"
@@ -20,20 +21,22 @@ _STYLE = (
 
 _MARKUP = re.compile(
     rf"""
-    (?= [\\{{}}*_`$<^½⅓⅔¼¾⅕⅛⁰¹²³⁴-⁹⁻] )
+    (?= [\\{{}}*_`$<^¼-¾⅐-⅞⁰¹²³⁴-⁹⁻] )
     (?:
       (?P<fraction> \\ [dtc]? frac [ ]?
           (?: \{{ [ ]? (?P<top> -? [\d.,]++ ) [ ]? \}} | (?P<top_digit> \d ) ) [ ]?
           (?: \{{ [ ]? (?P<bottom> -? [\d.,]++ ) [ ]? \}} | (?P<bottom_digit> \d ) )
-        | [½⅓⅔¼¾⅕⅛] )
+        | [¼-¾⅐-⅞] )
     | (?P<power> [⁰¹²³⁴-⁹⁻]++ )
-    | (?P<times> \\ (?: times | cdot ) \b | (?<= [\d)] ) \*\*? (?= [\d(] ) | (?<= [ ] ) \* (?= [ ] )
-        | (?<= \d ) \* (?= [ ] 10 ) )
+    | (?P<times> \\ (?: times | cdot ) (?! [a-z] )
+        | (?<= [\d)] ) \*\*? (?= [\d(] ) | (?<= [ ] ) \* (?= [ ] ) )
     | (?P<degree> \^ \{{? \\circ \}}? )
-    | (?P<approx> \\approx \b )
+    | (?P<approx> \\approx )
     | \{{ (?P<separator> [,.] ) \}}
     | \\ (?P<escaped> [%&#] )
-    | (?P<gap> \\ {_STYLE} \b | \\ (?: left | right | displaystyle | q?quad ) \b | \\ [,;:\\ ] | [{{}}] )
+    | (?P<gap> \\ (?: left | right | displaystyle | q?quad ) \b | \\ [,;:\\ ] | \}}
+        | (?<= \w ) (?: \\ {_STYLE} )? \{{ )
+    | \\ {_STYLE} \b [ ]? \{{? | \{{
     | \\ [$!()\[\]] | [*`$]++ | (?<! \w ) _++ | _{{1,3}} (?! \w )
     | << [^<>\n]{{0,200}} >>                                  # a calculator note, as in GSM8K
     | < [/|]? [a-zA-Z_]{{2,20}} [/|]? > | < [biups] > (?= [^<\n]{{1,200}} </ ) | </ [biups] >
@@ -48,7 +51,7 @@ _REPLACEMENTS = {"times": "*", "degree": "°", "approx": "≈", "gap": " "}
 def plain(text: str) -> str:
     """The text without markup, in ASCII punctuation and single spaces. Lossy: for letters and numbers."""
     if not text.isascii():
-        text = text.replace("\u00d7", r"\times ").translate(_TO_ASCII)
+        text = text.translate(_TO_ASCII)
     return _SPACES.sub(" ", _MARKUP.sub(_replacement, text)).strip()
 
 
@@ -68,8 +71,10 @@ def _replacement(markup: re.Match[str]) -> str:
 
 def _fraction(markup: re.Match[str]) -> str:
     top, bottom = markup["top"] or markup["top_digit"], markup["bottom"] or markup["bottom_digit"]
-    # The space keeps a mixed number's whole part out of the numerator.
-    return " " + _VULGAR_FRACTIONS.get(markup[0], f"{top}/{bottom}")
+    if top is None:
+        top, bottom = unicodedata.normalize("NFKD", markup[0]).split("\u2044")
+    follows_whole_part = markup.string.endswith(tuple(digits), 0, markup.start())
+    return f" {top}/{bottom}" if follows_whole_part else f"{top}/{bottom}"
 
 
 _WRAPPED = re.compile(

@@ -16,8 +16,8 @@ _DIGITS = r"(?: \d++ | \. (?= \d ) ) (?: (?: [,.] | (?<= \. ) ) \d++ )*"
 # Takes in every separator, so that "1,5" is one malformed numeral and not two good ones.
 NUMERAL = re.compile(
     rf"""
-    (?: (?<! [\w)] ) (?P<sign> [-+] | minus | negative ) [ ]? )? (?: [€£¥₹] [ ]? (?P<inner_sign> - )? )?
-    (?<! [\w.] )
+    (?: (?<! [\w)] ) (?P<sign> [-+] | minus [ ] | negative [ ] ) )?
+    (?: (?: [€£¥₹] | \b (?-i: USD? | EUR | GBP | INR | Rs \.? ) ) [ ]? (?P<inner_sign> - )? | (?<! [\w.] ) )
     (?: (?: (?P<whole> \d++ ) [ ] )? (?P<top> {_DIGITS} ) [ ]? / [ ]? (?P<bottom> -? {_DIGITS} )
       | (?P<digits> [1-9] \d{{0,2}} (?: [ ] \d{{3}} (?! \d ) )+ (?: \. \d++ )? | {_DIGITS} )
         (?: (?: e | [ ]? [x*] [ ]? 10 [ ]? \^ [ ]? ) (?P<exponent> [-+]? \d++ ) )? )
@@ -39,10 +39,10 @@ _WELL_GROUPED = re.compile(
 def normalise(answer: str) -> str | None:
     if answer.isascii() and answer.isdigit():
         return answer.lstrip("0") or "0"
-    numeral = NUMERAL.match(plain(answer))
-    if numeral is None or numeral.string[numeral.end() :].strip() not in ("", ".", "%", "€", "£"):
+    numeral = NUMERAL.match(plain(answer).replace("- ", "-", 1))
+    if numeral is None or numeral.string[numeral.end() :].strip(" .") not in ("", "%", "€", "£"):
         return None
-    return canonical(numeral)
+    return None if answer.endswith("..") else canonical(numeral)
 
 
 def canonical(numeral: re.Match[str]) -> str | None:
@@ -93,13 +93,18 @@ _WORDS = {word: value for value, word in enumerate(_UNITS.split())} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 }
 _SPELLED = re.compile(
-    rf"\b (?: (?: {'|'.join(_TENS.split())} ) (?: [- ] (?: {'|'.join(_UNITS.split()[1:10])} ) )? | {'|'.join(_UNITS.split())} ) \b",
+    rf"""
+    \b (?: (?: {_TENS.replace(" ", "|")} ) (?: [- ] (?: {"|".join(_UNITS.split()[1:10])} ) )?
+         | {_UNITS.replace(" ", "|")} ) \b
+    """,
     FLAGS,
 )
 
 
 def with_digits(text: str) -> str:
     """The text with the number words from zero to ninety-nine written in digits."""
-    return _SPELLED.sub(
-        lambda words: str(sum(_WORDS[word] for word in re.split("[- ]", words[0].lower()))), text
-    )
+    return _SPELLED.sub(_in_digits, text)
+
+
+def _in_digits(spelled: re.Match[str]) -> str:
+    return str(sum(_WORDS[word] for word in spelled[0].lower().replace("-", " ").split()))

@@ -1,13 +1,14 @@
 """The one reader: drop the reasoning, find the last answer that stands, and normalise it."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Sequence
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal, Protocol
 
-from swarmbench.reading import choice, number, numerals
-from swarmbench.reading import text as free_text
-from swarmbench.reading.cues import CORRECTION, NEXT_QUESTION, WITHHELD
+from swarmbench.reading import free_text, number, numerals
+from swarmbench.reading.choice import ChoiceReader
+from swarmbench.reading.cues import CORRECTION, FLAGS, NEXT_QUESTION, RECAP, WITHHELD
+from swarmbench.reading.options import Options
 from swarmbench.reading.reasoning import without_reasoning
 from swarmbench.reading.statements import Statement, statements
 
@@ -16,18 +17,41 @@ Scoring = Literal["choice", "number", "text", "exact", "contains"]
 REVISION = 1
 """Recorded in artefacts. Raise it whenever any reply would be read differently."""
 
+# Each costs up to one pass over the reply, so these bounds keep reading linear.
+_MOST_QUESTIONS = 4
+_MOST_CORRECTIONS = 16
 
-class _Kind(NamedTuple):
-    statement: Callable[[Statement], str | None]
-    unmarked: Callable[[str], str | None]
-    alone: Callable[[str], str | None]
+_REQUESTED_FORM = re.compile(r"ANSWER: ([A-Z]|[0-9]+)")
+_PHRASE = re.compile(r"(?:(?!,? (?:not|because|since) )[^\n.;!]|\.(?=\d)){0,200}")
+_CONCLUSION = re.compile(r"(?: so | therefore | thus | hence ) \b", FLAGS)
+_PREAMBLE = re.compile(
+    r"""
+      ^ (?: [-#] | \* [ ] | \d [.)] [ ] ) | : \** $
+    | \b (?: given | let's | let [ ] (?: me | us ) | we [ ] (?: know | need ) | step | sure | okay | here )
+      \b
+    """,
+    FLAGS | re.MULTILINE,
+)
+
+
+class Kind(Protocol):
+    """Reads one kind of answer. Each method gives an answer, WITHHELD or None."""
+
+    def read_statement(self, statement: Statement) -> str | None:
+        """What follows an answer marker."""
+
+    def read_unmarked(self, reply: str) -> str | None:
+        """A whole reply that has no readable statement."""
+
+    def read_alone(self, text: str) -> str | None:
+        """A text that is an answer and no more."""
 
 
 def normalise(answer: str, scoring: Scoring, choices: Sequence[str] | None) -> str | None:
     """The one normal form of an extracted or gold answer, or None if it has none. Idempotent."""
     match scoring:
         case "choice":
-            return choice.normalise(answer, choices)
+            return Options(choices).normalise(answer)
         case "number":
             return numerals.normalise(answer)
         case "text":
@@ -43,41 +67,80 @@ def read(text: str, scoring: Scoring, choices: Sequence[str] | None) -> str | No
     reply = (without_reasoning(text) or "").strip()
     if not reply or scoring == "contains":
         return reply or None
-    kind = _kind(scoring, choices)
-    for part in _parts(reply):
-        answer = _stated(part, kind, scoring)
-        if answer is None and part is not reply:
-            answer = kind.alone(part.strip())
-        if answer is not None:
-            break
-    else:
-        answer = kind.unmarked(reply)
+    parts = NEXT_QUESTION.split(reply, maxsplit=_MOST_QUESTIONS)
+    requested = _REQUESTED_FORM.fullmatch(parts[0], parts[0].rfind("\n") + 1)
+    if requested and (answer := normalise(requested[1], scoring, choices)):
+        return answer  # Only a short cut: the general path gives the same.
+    if scoring == "choice" and "ANSWER:" not in reply:  # Numbers can be combined; letters cannot.
+        parts[:1] = RECAP.split(parts[0], maxsplit=1)
+    answer = _answer(reply, parts, scoring, choices)
     return normalise(answer, scoring, choices) if answer else None
 
 
-def _kind(scoring: Scoring, choices: Sequence[str] | None) -> _Kind:
-    if scoring == "choice":
-        return _Kind(
-            lambda s: choice.read_statement(s, choices),
-            lambda s: choice.read_unmarked(s, choices),
-            lambda s: choice.read_alone(s, choices),
-        )
-    if scoring == "number":
-        return _Kind(number.read_statement, number.read_unmarked, number.read_alone)
-    return _Kind(
-        free_text.read_statement, free_text.read_unmarked if scoring == "text" else str, lambda _: None
+def _answer(reply: str, parts: list[str], scoring: Scoring, choices: Sequence[str] | None) -> str | None:
+    """The first part's answer: later parts answer questions that the model made up.
+
+    A part with no answer is passed over, because the next heading may only restate the real question.
+    """
+    kind: Kind = (
+        ChoiceReader(choices) if scoring == "choice" else number if scoring == "number" else free_text
     )
-
-
-def _parts(reply: str) -> Iterator[str]:
-    yield from NEXT_QUESTION.split(reply, maxsplit=3)
-
-
-def _stated(reply: str, kind: _Kind, scoring: Scoring) -> str | None:
-    for statement in statements(reply, has_letters=scoring == "choice"):
-        answer = kind.statement(statement)
+    *earlier, last = (part.strip() for part in parts)
+    for part in earlier:
+        answer = _stated(part, kind, scoring)
+        if answer is None and _is_complete(part, scoring):
+            answer = _unmarked(part, kind)
         if answer is not None:
             return answer
-        if statement.is_formal:
-            return WITHHELD
+    answer = _stated(last, kind, scoring)
+    if answer is not None:
+        return answer
+    if scoring == "exact":
+        return reply
+    return _unmarked(reply if scoring == "text" else last, kind)
+
+
+def _is_complete(part: str, scoring: Scoring) -> bool:
+    """Whether text with no statement, ahead of a question heading, is a reply rather than a preamble."""
+    last_line = part.rpartition("\n")[2]
+    match scoring:
+        case "choice":
+            return True
+        case "number":
+            return bool(_CONCLUSION.match(last_line) or not _PREAMBLE.search(part))
+        case "text":
+            return last_line == part and not _PREAMBLE.search(part)
+    return False
+
+
+def _stated(reply: str, kind: Kind, scoring: Scoring) -> str | None:
+    for statement in statements(reply, has_letters=scoring == "choice"):
+        answer = kind.read_statement(statement)
+        if answer is not None or statement.is_formal:
+            return _corrected(answer or WITHHELD, reply[statement.sequel :], kind)
     return None
+
+
+def _unmarked(reply: str, kind: Kind) -> str | None:
+    answer = kind.read_unmarked(reply)
+    opens_with_it = answer and answer == kind.read_alone(_phrase_at(reply, 0))
+    return _corrected(answer, reply, kind) if answer and opens_with_it else answer
+
+
+def _corrected(answer: str, sequel: str, kind: Kind) -> str:
+    """The answer, after any second thoughts in the text that follows it."""
+    retracted_at = None
+    for cue in islice(CORRECTION.finditer(sequel), _MOST_CORRECTIONS):
+        if replacement := kind.read_alone(_phrase_at(sequel, cue.end())):
+            answer, retracted_at = replacement, None
+        elif cue["retraction"]:
+            retracted_at = cue.end()
+    if retracted_at is None:
+        return answer
+    # Any text at all would pass for a free-text answer.
+    return WITHHELD if kind is free_text else kind.read_unmarked(sequel[retracted_at:]) or WITHHELD
+
+
+def _phrase_at(text: str, start: int) -> str:
+    phrase = _PHRASE.match(text, start)
+    return phrase[0] if phrase else ""

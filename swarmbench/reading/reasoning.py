@@ -34,7 +34,7 @@ def without_reasoning(text: str) -> str | None:
         elif not inside:
             kept.append(text[resume_at : tag.start()])
             inside = True
-    return None if inside else "\n".join([*kept, text[resume_at:]])
+    return None if inside else "".join([*kept, text[resume_at:]])
 
 
 def is_cut_off(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import groupby
 
 from swarmbench.reading.cues import FLAGS, WITHHELD
 from swarmbench.reading.markup import unwrap
@@ -25,16 +26,34 @@ _COMMENT = re.compile(
 _EXPLANATION = re.compile(
     r"""
       ,? [ ] (?: because | since ) [ ] | , [ ] (?: which | as ) [ ]
-    | (?<! \b [A-Z] ) (?<! \b (?: St | Mt | Dr | Mr | Ms | Jr | Sr | vs | No | Ft ) ) (?<! \b Mrs ) \. [ ] (?= [A-Z] )
+    | (?<! \b [A-Z] ) (?<! \b (?: St | Mt | Dr | Mr | Ms | Jr | Sr | vs | No | Ft ) ) (?<! \b Mrs )
+      \. [ ] (?= [A-Z] )
     """,
     re.VERBOSE | re.ASCII,
 )
+_NAME = re.compile(r"(?!(?:I|No|Yes|Wait)\b)[A-Z0-9][^\s:,?]*+(?: [A-Z][^\s:,?]*+){0,2}", re.ASCII)
+_BOLD_THEN_ASIDE = re.compile(r"(\*\*[^*]++\*\*)(?:\. | \(| [-—] |,? (?:because|since|which) )")
+_EMPTY_LABEL = re.compile(r"\** (?: final [ ] )? answer \** : \**", FLAGS)
+_LONG_NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]{200,}")
 _ABBREVIATION = re.compile(r"(?:\.[A-Za-z]|\.)\.\Z")
 
 
 def fold(answer: str) -> str:
     # Case folding can undo NFC, and the normal form must be its own normal form.
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", answer).strip().casefold())
+    return _nfc(_nfc(answer).strip().casefold())
+
+
+def _nfc(text: str) -> str:
+    """NFC. `unicodedata` orders a run of accents in quadratic time, so long runs are ordered here first."""
+    if not text.isascii():
+        text = _LONG_NON_ASCII_RUN.sub(_in_canonical_order, text)
+    return unicodedata.normalize("NFC", text)
+
+
+def _in_canonical_order(run: re.Match[str]) -> str:
+    decomposed = "".join(unicodedata.normalize("NFD", character) for character in run[0])
+    groups = groupby(decomposed, key=lambda character: unicodedata.combining(character) > 0)
+    return "".join("".join(sorted(group, key=unicodedata.combining)) for _, group in groups)
 
 
 def read_statement(statement: Statement) -> str | None:
@@ -43,6 +62,8 @@ def read_statement(statement: Statement) -> str | None:
         return WITHHELD
     if statement.is_enclosed:
         return unwrap(body)
+    if bold := _BOLD_THEN_ASIDE.match(body):
+        return _bare(bold[1])
     if not statement.is_formal:
         if _COMMENT.match(body):
             return None
@@ -50,8 +71,14 @@ def read_statement(statement: Statement) -> str | None:
     return _bare(body) or None
 
 
+def read_alone(text: str) -> str | None:
+    """Any text could be an answer, so only what looks like a name counts as one."""
+    name = unwrap(text)
+    return name if _NAME.fullmatch(name) else None
+
+
 def read_unmarked(reply: str) -> str:
-    return WITHHELD if _REFUSAL.match(reply) else _bare(reply)
+    return WITHHELD if _REFUSAL.match(reply) or _EMPTY_LABEL.fullmatch(reply) else _bare(reply)
 
 
 def _bare(text: str) -> str:
