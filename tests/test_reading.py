@@ -3,7 +3,7 @@
 import csv
 import json
 import unicodedata
-from decimal import Inexact, localcontext
+from decimal import Context, Inexact, localcontext
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, get_args
@@ -78,7 +78,7 @@ def test_number_normal_form(answer: str, expected: str | None) -> None:
 
 
 def test_numbers_ignore_the_callers_decimal_context() -> None:
-    with localcontext(prec=2, traps=[Inexact]):
+    with localcontext(Context(prec=2, traps=[Inexact])):
         assert normalise("1,234.5e2", "number", None) == "123450"
         assert normalise("1/3", "number", None) == "0.333333333333333"
 
