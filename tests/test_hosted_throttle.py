@@ -77,10 +77,10 @@ async def is_blocked(task):
     return not task.done()
 
 
-async def send_burst(throttle, size, limited, wait):
+async def send_burst(throttle, size, limited, hint):
     turns = [await throttle.enter() for _ in range(size)]
     for turn in turns[limited]:
-        throttle.rate_limited(turn, wait)
+        throttle.rate_limited(turn, hint, pause=0)
     for _ in turns:
         throttle.leave()
 
@@ -88,7 +88,7 @@ async def send_burst(throttle, size, limited, wait):
 def test_stray_rate_limits_leave_the_endpoint_alone():
     async def scenario():
         throttle = Throttle(64)
-        await send_burst(throttle, 64, limited=slice(None, None, 5), wait=3600)
+        await send_burst(throttle, 64, limited=slice(None, None, 5), hint=3600)
         assert throttle.limit == 64
         assert not await is_blocked(asyncio.create_task(throttle.enter()))
 
@@ -98,7 +98,7 @@ def test_stray_rate_limits_leave_the_endpoint_alone():
 def test_a_real_rate_limit_holds_the_endpoint_and_halves_it_once():
     async def scenario():
         throttle = Throttle(64)
-        await send_burst(throttle, 64, limited=slice(None), wait=3600)
+        await send_burst(throttle, 64, limited=slice(None), hint=3600)
         assert throttle.limit == 32
         queued = asyncio.create_task(throttle.enter())
         assert await is_blocked(queued)

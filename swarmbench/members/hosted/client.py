@@ -62,7 +62,7 @@ class HostedModel:
             self._throttle.succeeded()
         elif outcome.kind == "rate_limit":
             waits = self._health.waits
-            self._throttle.rate_limited(turn, max(waits.hinted(outcome), waits.first))
+            self._throttle.rate_limited(turn, waits.hinted(outcome), pause=waits.first)
 
     def _fit_to_store(self, reply: Reply) -> Reply:
         clean = self._redactor.evidence

@@ -1,7 +1,7 @@
 """How many calls one endpoint has on the wire.
 
 A stray rate limit delays only the call that met it. When most of the latest calls meet one, the limit is
-real: the whole endpoint waits, and fewer calls go out until successes have won the places back.
+real: the whole endpoint heeds the wait hint, and fewer calls go out until successes win the places back.
 """
 
 import asyncio
@@ -45,12 +45,13 @@ class Throttle:
     def succeeded(self) -> None:
         self.limit = min(self.limit + max(1 / self.limit, 0.1), self._concurrency)
 
-    def rate_limited(self, turn: Turn, wait: float) -> None:
+    def rate_limited(self, turn: Turn, hint: float, pause: float) -> None:
+        """The endpoint waits out the server's hint, and at least `pause` when it is down to one place."""
         turn.limited = True
         if 2 * sum(each.limited for each in self._latest) > len(self._latest):
+            self._hold_for(max(hint, pause) if self.limit < 2 else hint)
             self.limit = max(self.limit / 2, 1)
             self._latest.clear()  # calls sent under the old limit say nothing about the new one
-            self._hold_for(wait)
 
     async def rest(self, seconds: float) -> None:
         """Sleep until the time is up or the run stops."""
