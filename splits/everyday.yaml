@@ -3003,3 +3003,4 @@ items:
     choices: [it stays constant, it gets higher, it gets lower, it disappears]
     answer: B
     topic: cause-and-effect
+digest: sha256:bee9f4f863d79a2cfabfd75c22104432d65c054126e412a800bb260a05ea0135

@@ -1,3 +1,28 @@
 """Measure whether a swarm of LLM agents beats its best member, and sign the evidence."""
 
-__version__ = "0.1.0"
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from swarmbench.errors import CheckFailedError, InputError, StoppedError, SwarmbenchError, UnknownSignerError
+from swarmbench.version import __version__
+
+__all__ = [
+    "CheckFailedError",
+    "InputError",
+    "StoppedError",
+    "SwarmbenchError",
+    "UnknownSignerError",
+    "__version__",
+    "freeze",
+    "run",
+    "verify",
+]
+
+if TYPE_CHECKING:
+    from swarmbench.api import freeze, run, verify
+else:
+
+    def __getattr__(name):  # NumPy is imported on first use, so that `--help` is quick
+        if name in __all__:
+            return getattr(import_module("swarmbench.api"), name)
+        raise AttributeError(f"module 'swarmbench' has no attribute {name!r}")

@@ -17,6 +17,12 @@ class InputError(SwarmbenchError):
     status = 2
 
 
+class UnknownSignerError(SwarmbenchError):
+    """An artefact is sound, but nobody that the user trusts has signed it."""
+
+    status = 3
+
+
 class StoppedError(SwarmbenchError):
     """The run ended early and signed nothing. The same command resumes it."""
 

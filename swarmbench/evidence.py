@@ -1,9 +1,9 @@
 """What members were asked and what they said."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
 
-from swarmbench.schema import Count, Fraction, SparseRecord
+from swarmbench.schema import Count, Fraction, PositiveCount, Record, SparseRecord
 
 Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long"]
 
@@ -25,3 +25,47 @@ class Reply(SparseRecord, frozen=True):
     cache_write_tokens: Count | None = None
     finish: str | None = None  # the provider's own word for why the reply ended
     served_by: str | None = None  # the provider's own name for the model that answered
+
+
+SOLO = "solo"  # the step in which each member answers every item alone
+
+
+class Request(NamedTuple):
+    """One member's share of one step."""
+
+    member: str
+    step: str
+    items: Sequence[int]  # positions in the split
+    questions: Sequence[Question] | None = None  # in the solo step, the plan's templates give them
+
+
+class Sheet(SparseRecord, frozen=True, kw_only=True):
+    """The replies to one request, by column. A column that would be all null is left out."""
+
+    member: str
+    step: str
+    reader: PositiveCount  # the revision of the reader that took `answer` from `text`
+    answer: list[str | None]
+    why: list[Cause | None] | None = None
+    text: list[str | None] | None = None
+    confidence: list[Fraction | None] | None = None
+    input_tokens: list[Count | None] | None = None
+    output_tokens: list[Count | None] | None = None
+    cache_read_tokens: list[Count | None] | None = None
+    cache_write_tokens: list[Count | None] | None = None
+    finish: list[str | None] | None = None
+    served_by: list[str | None] | None = None
+
+    def column(self, name: str) -> list[Any]:
+        values: list[Any] | None = getattr(self, name)
+        return [None] * len(self.answer) if values is None else values
+
+
+class Evidence(Record, frozen=True):
+    sheets: list[Sheet]  # in the order in which they were asked for
+
+
+REPLY_COLUMNS = Reply.__struct_fields__
+
+# Live members in `run`, the artefact's own evidence in `verify`.
+Serve = Callable[[Sequence[Request]], list[Sheet]]

@@ -20,3 +20,8 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class SparseRecord(Record, omit_defaults=True, frozen=True):
     """Written without the fields that are absent. Only `None` may be a default."""
+
+
+def storable(text: str) -> str:
+    """The text without lone surrogates, which RFC 8785 cannot write."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

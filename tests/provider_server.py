@@ -73,9 +73,7 @@ Action = str | Text | Raw | Reset | Delay
 class ProviderServer:
     """`respond` may be plain or async. It runs on the server's one thread, so it must not block."""
 
-    def __init__(
-        self, respond: Callable[[Request], Action | Awaitable[Action]] = lambda _: "ANSWER: A"
-    ) -> None:
+    def __init__(self, respond: Callable[[Request], Action | Awaitable[Action]] = lambda _: "ANSWER: A") -> None:
         self.respond = respond
         self.requests: list[Request] = []
         self.in_flight = 0
@@ -167,18 +165,14 @@ async def _perform(action: Action, request: Request, http: web.Request) -> web.R
         case Raw(status, body, headers):
             body = {"error": {"message": f"scripted {status}"}} if body is None else body
             data = body if isinstance(body, bytes) else json.dumps(body).encode()
-            return web.Response(
-                status=status, body=data, headers={"Content-Type": "application/json", **headers}
-            )
+            return web.Response(status=status, body=data, headers={"Content-Type": "application/json", **headers})
         case Delay(seconds, then):
             await asyncio.sleep(seconds)
             return await _perform(then, request, http)
         case Reset():
             if http.transport and not http.transport.is_closing():
                 no_lingering = struct.pack("ii", 1, 0)  # makes the close a TCP reset
-                http.transport.get_extra_info("socket").setsockopt(
-                    socket.SOL_SOCKET, socket.SO_LINGER, no_lingering
-                )
+                http.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_lingering)
                 http.transport.abort()
             return web.Response()
     raise TypeError(f"respond returned {action!r}")
@@ -189,9 +183,7 @@ def reply_body(dialect: str, model: str, reply: Text) -> dict[str, Any]:
         message = {"role": "assistant", "content": reply.text}
         return {
             "model": model,
-            "choices": [
-                {"index": 0, "message": message, "finish_reason": "length" if reply.truncated else "stop"}
-            ],
+            "choices": [{"index": 0, "message": message, "finish_reason": "length" if reply.truncated else "stop"}],
             "usage": {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens},
         }
     if dialect == "anthropic":

@@ -71,9 +71,7 @@ def anthropic(finish, *blocks):
 
 
 def gemini(finish, *parts):
-    return "gemini", {
-        "candidates": [{"finishReason": finish} | ({"content": {"parts": parts}} if parts else {})]
-    }
+    return "gemini", {"candidates": [{"finishReason": finish} | ({"content": {"parts": parts}} if parts else {})]}
 
 
 # Replies
@@ -109,9 +107,7 @@ def test_a_call_and_its_reply(server, kind, header, scheme):
         header: scheme + KEYS[kind]
     }
     assert request.headers.get("anthropic-version") == ("2023-06-01" if kind == "anthropic" else None)
-    assert reply == Reply(
-        "ANSWER: A", input_tokens=10, output_tokens=5, finish=reply.finish, served_by="org/m"
-    )
+    assert reply == Reply("ANSWER: A", input_tokens=10, output_tokens=5, finish=reply.finish, served_by="org/m")
 
 
 @pytest.mark.parametrize(
@@ -135,10 +131,7 @@ def test_a_call_and_its_reply(server, kind, header, scheme):
         (anthropic("max_tokens", {"type": "thinking"}), None, "truncated"),
         (anthropic("model_context_window_exceeded", B), "B", "truncated"),
         (anthropic("refusal"), None, "refused"),
-        *(
-            (anthropic(end, B), "B", "unreadable")
-            for end in ["tool_use", "pause_turn", "schema_enforcement_failed"]
-        ),
+        *((anthropic(end, B), "B", "unreadable") for end in ["tool_use", "pause_turn", "schema_enforcement_failed"]),
         (gemini("STOP", {"text": "A", "thought": True}, B, {"thoughtSignature": "x"}, B), "BB", None),
         (gemini("STOP"), None, "blank"),
         (gemini("MAX_TOKENS"), None, "truncated"),
@@ -220,10 +213,7 @@ PER_MINUTE = [{"violations": [{"quotaId": "GenerateRequestsPerMinutePerProject"}
         error(200, type="overloaded_error"),
         Raw(200, {"choices": [{"message": {"content": "partial"}, "error": {"code": 502}}]}),
         Raw(200, openai("error", "partial")[1]),
-        *(
-            Raw(200, body)
-            for body in (b"<html>", b"", b"[" * 9999, {}, [], {"choices": [], "candidates": []})
-        ),
+        *(Raw(200, body) for body in (b"<html>", b"", b"[" * 9999, {}, [], {"choices": [], "candidates": []})),
         Raw(200, b"not gzip", {"Content-Encoding": "gzip"}),
     ],
 )
@@ -322,9 +312,7 @@ def test_a_slow_server_times_out(server, kind):
 def test_a_dead_server_stops_the_run(server):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        assert "could not be reached" in stop_message(
-            server, base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}"
-        )
+        assert "could not be reached" in stop_message(server, base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
 
 
 def test_a_response_is_bounded_after_decompression(server):

@@ -146,10 +146,7 @@ def test_bodies_hold_only_what_was_configured():
 
 def test_compatible_servers_get_the_older_cap_field_unless_told_otherwise():
     assert "max_tokens" in describe(member("openai", base_url=LOCAL))[1]
-    assert (
-        "max_tokens"
-        not in describe(member("openai", base_url=LOCAL, max_tokens_field="max_completion_tokens"))[1]
-    )
+    assert "max_tokens" not in describe(member("openai", base_url=LOCAL, max_tokens_field="max_completion_tokens"))[1]
 
 
 def test_extra_is_merged_deeply():

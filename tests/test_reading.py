@@ -31,8 +31,7 @@ def test_written_cases(name: str, scoring: Scoring) -> None:
     misread = [
         (case["text"], answer, case["answer"])
         for case in rows(CASES / name)
-        if case["scoring"] == scoring
-        and (answer := read(case["text"], scoring, case.get("choices"))) != case["answer"]
+        if case["scoring"] == scoring and (answer := read(case["text"], scoring, case.get("choices"))) != case["answer"]
     ]
     assert misread == []
 
@@ -175,9 +174,7 @@ def test_long_runs_of_accents_get_the_standard_nfc(unit: str) -> None:
     assert normalise(text, "text", None) == expected
 
 
-needs_data = pytest.mark.skipif(
-    not DATA.is_dir(), reason="the published replies in ../shared/data are absent"
-)
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the published replies in ../shared/data are absent")
 
 
 def agreement(name: str, matches: list[bool]) -> float:

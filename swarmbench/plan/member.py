@@ -2,18 +2,15 @@
 
 from typing import Any, Literal
 
+import msgspec
+
+from swarmbench.evidence import Question
+from swarmbench.plan.price import Price
 from swarmbench.schema import Amount, Name, PositiveAmount, PositiveCount, SparseRecord
 
 Mode = Literal["generate", "letter", "text"]
 
-
-class Price(SparseRecord, frozen=True):
-    """Dollars for a million tokens. Cached tokens cost the same as other input unless given."""
-
-    input: Amount
-    output: Amount
-    cache_read: Amount | None = None
-    cache_write: Amount | None = None
+_FRAMING_TOKENS = 32  # role markers and the like, around each request
 
 
 class Settings(SparseRecord, frozen=True, kw_only=True):
@@ -54,3 +51,21 @@ class Member(Settings, frozen=True, kw_only=True):
     id: Name
     weight: PositiveAmount
     prompt: str | None = None
+
+    @property
+    def is_free(self) -> bool:
+        return self.price is not None and self.price.is_free
+
+    @property
+    def most_output_tokens(self) -> int | None:
+        return 0 if self.mode in ("letter", "text") else self.max_tokens
+
+    def most_input_tokens(self, question: Question) -> int:
+        """No tokenizer makes more than one token of a byte."""
+        parts = [question.prompt, self.system or "", *(question.choices or () if self.mode == "text" else ())]
+        extras = len(msgspec.json.encode(self.extra)) if self.extra else 0
+        return len("".join(parts).encode()) + extras + _FRAMING_TOKENS
+
+    def identity(self) -> "Member":
+        """The member without what cannot change its replies."""
+        return msgspec.structs.replace(self, weight=1.0, price=None)

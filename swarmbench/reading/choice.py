@@ -53,9 +53,7 @@ _EXPLANATION = re.compile(
 )
 _FIRST_PART = re.compile(r"\(?a\) .{60}")  # of a question in parts (a), (b) and so on
 _CONCLUSION = re.compile(r"(?: so | thus | therefore | hence ) \b", FLAGS)
-_DOUBT = re.compile(
-    r"n't | \b (?: not | never | if | unless | whether | wrong | incorrect | but | or ) \b", FLAGS
-)
+_DOUBT = re.compile(r"n't | \b (?: not | never | if | unless | whether | wrong | incorrect | but | or ) \b", FLAGS)
 
 
 class ChoiceReader:

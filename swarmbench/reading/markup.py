@@ -15,9 +15,7 @@ _TO_ASCII = (
     | dict.fromkeys(map(ord, "\u00d7·"), r"\times ")
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_STYLE = (
-    r"(?: boxed | fbox | mbox | text(?:bf|it|rm|tt|sf)? | math(?:bf|it|rm|tt|sf) | boldsymbol | underline )"
-)
+_STYLE = r"(?: boxed | fbox | mbox | text(?:bf|it|rm|tt|sf)? | math(?:bf|it|rm|tt|sf) | boldsymbol | underline )"
 
 _MARKUP = re.compile(
     rf"""

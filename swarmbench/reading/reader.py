@@ -82,9 +82,7 @@ def _answer(reply: str, parts: list[str], scoring: Scoring, choices: Sequence[st
 
     A part with no answer is passed over, because the next heading may only restate the real question.
     """
-    kind: Kind = (
-        ChoiceReader(choices) if scoring == "choice" else number if scoring == "number" else free_text
-    )
+    kind: Kind = ChoiceReader(choices) if scoring == "choice" else number if scoring == "number" else free_text
     *earlier, last = (part.strip() for part in parts)
     for part in earlier:
         answer = _stated(part, kind, scoring)

@@ -45,7 +45,7 @@ class HostedModel:
             if wait is None:
                 raise StoppedError(self._explain(outcome, retries.failures))
             await self._throttle.rest(wait)
-        raise StoppedError(f"{self._dialect.spec.id}: the run was stopped. Run the same command to resume.")
+        raise StoppedError(f"{self._dialect.spec.id}: the run was stopped.")
 
     async def _try_once(self, body: bytes, max_tokens: int) -> Reply | Failure:
         response = await self._wire.post(body)
@@ -86,7 +86,7 @@ class HostedModel:
         if said := self._redactor.message(failure.said):
             cause += f': "{said}"'
         mend = failure.mend.format(key=endpoint.key_variable or "the key (none was sent)")
-        return f"{self._dialect.spec.id}: {cause}. {mend}, then run the same command to resume."
+        return f"{self._dialect.spec.id}: {cause}. {mend}."
 
 
 class Client:

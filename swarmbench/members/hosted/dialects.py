@@ -194,9 +194,7 @@ class Gemini(Dialect):
             {
                 "systemInstruction": {"parts": [{"text": spec.system}]} if spec.system else None,
                 "contents": [{"role": "user", "parts": [{"text": prompt}]}],
-                "generationConfig": _present(
-                    {"maxOutputTokens": max_tokens, "temperature": spec.temperature}
-                ),
+                "generationConfig": _present({"maxOutputTokens": max_tokens, "temperature": spec.temperature}),
             }
         )
 
@@ -260,9 +258,7 @@ def _join_text_blocks(blocks: Any) -> str | None:
 
 
 def _merge(fields: Json, extra: Json) -> Json:
-    return fields | {
-        name: _merge(fields[name], value) if name in fields else value for name, value in extra.items()
-    }
+    return fields | {name: _merge(fields[name], value) if name in fields else value for name, value in extra.items()}
 
 
 def _leaves(fields: Json, prefix: str = "") -> Iterator[str]:

@@ -20,9 +20,7 @@ class _Provider(NamedTuple):
 
 
 _PROVIDERS = {
-    "openai": _Provider(
-        "https://api.openai.com", ("OPENAI_BASE_URL", "OPENAI_API_BASE"), ("OPENAI_API_KEY",)
-    ),
+    "openai": _Provider("https://api.openai.com", ("OPENAI_BASE_URL", "OPENAI_API_BASE"), ("OPENAI_API_KEY",)),
     "anthropic": _Provider("https://api.anthropic.com", ("ANTHROPIC_BASE_URL",), ("ANTHROPIC_API_KEY",)),
     "gemini": _Provider(
         "https://generativelanguage.googleapis.com",
@@ -72,9 +70,7 @@ def require_key(spec: MemberSpec, endpoint: Endpoint) -> None:
     if endpoint.key:
         return
     if endpoint.key_variable:
-        raise InputError(
-            f"{spec.id}: {endpoint.key_variable} is not set. Set it to a key for {endpoint.host}."
-        )
+        raise InputError(f"{spec.id}: {endpoint.key_variable} is not set. Set it to a key for {endpoint.host}.")
     if endpoint.official:
         standard = _PROVIDERS[spec.kind].key_variables[0]
         raise InputError(
@@ -134,9 +130,7 @@ def _key_variables(spec: MemberSpec) -> tuple[str, ...]:
         return standard
     if not _VARIABLE_NAME.fullmatch(name) or _PASTED_KEY.match(name):
         raise InputError(f"{spec.id}: api_key_env takes the name of an environment variable, not the key.")
-    if name not in standard and (
-        name.upper() in _STANDARD_VARIABLES or name.upper().startswith("SWARMBENCH_")
-    ):
+    if name not in standard and (name.upper() in _STANDARD_VARIABLES or name.upper().startswith("SWARMBENCH_")):
         raise InputError(
             f"{spec.id}: api_key_env may not be {name}, which is not meant for this address. "
             "Put this server's key in a variable of its own, and name that."

@@ -68,9 +68,7 @@ def embedded_error(document: Any) -> Any:
     return dig(document, "error") or dig(document, "choices", 0, "error")
 
 
-def classify(
-    status: int, headers: Mapping[str, str], body: bytes, document: Any, max_tokens: int
-) -> Reply | Failure:
+def classify(status: int, headers: Mapping[str, str], body: bytes, document: Any, max_tokens: int) -> Reply | Failure:
     error = embedded_error(document) or dig(document, 0, "error") or document
     message, codes = _message(error), _codes(error)
     said = message or body[:4000].decode(errors="replace")  # only to show: a whole body may quote the prompt
@@ -83,9 +81,7 @@ def classify(
         return Failure("fatal", f"{cause}, a redirect, which is never followed", "Give the final base URL")
     if _is_out_of_quota(status, error, codes, message, hint):
         return Failure("fatal", "has no quota left", "Add credit or wait for the quota to renew", said)
-    if status in (400, 403, 413, 422) and (
-        result := _prompt_result(status, error, codes, message, max_tokens)
-    ):
+    if status in (400, 403, 413, 422) and (result := _prompt_result(status, error, codes, message, max_tokens)):
         return result
     if not _should_retry(status, headers):
         return Failure("fatal", cause, _mend(status, said), said)
@@ -148,9 +144,7 @@ def _is_out_of_quota(status: int, error: Any, codes: list[str], said: str, hint:
     )
 
 
-def _prompt_result(
-    status: int, error: Any, codes: list[str], said: str, max_tokens: int
-) -> Reply | Failure | None:
+def _prompt_result(status: int, error: Any, codes: list[str], said: str, max_tokens: int) -> Reply | Failure | None:
     words = " ".join([*codes, said])
     if _BLOCKED.search(words) or dig(error, "metadata", "flagged_input"):
         return Reply(why="refused")

@@ -86,9 +86,7 @@ def _describe(error: Exception) -> Failure:
         case TimeoutError():
             return Failure("timeout", "did not answer in time", "Raise the member's timeout")
         case aiohttp.ClientConnectorCertificateError():
-            return Failure(
-                "fatal", "has a certificate that is not trusted", "Check the URL, or set SSL_CERT_FILE"
-            )
+            return Failure("fatal", "has a certificate that is not trusted", "Check the URL, or set SSL_CERT_FILE")
         case aiohttp.ClientSSLError():
             return Failure("outage", "failed the TLS handshake", "Check whether its URL is http or https")
         case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():

@@ -92,9 +92,7 @@ def _generate(model: Model, prompts: Sequence[Tokens], limit: int, picker: _Toke
         eos_token_id=model.stop_tokens or None,
         decoder_start_token_id=None if model.is_causal else model.decoder_start[0],
     )
-    model.network.generate(
-        **inputs, generation_config=settings, logits_processor=LogitsProcessorList([picker])
-    )
+    model.network.generate(**inputs, generation_config=settings, logits_processor=LogitsProcessorList([picker]))
     tokens = torch.cat(picker.tokens, -1).tolist()
     log_probabilities = torch.cat(picker.log_probabilities, -1).tolist()
     return [_reply(model, *row) for row in zip(prompts, tokens, log_probabilities, strict=True)]

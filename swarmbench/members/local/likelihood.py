@@ -114,9 +114,7 @@ def _as_rows(model: Model, forks: Sequence[Fork]) -> Predictions:
     return _causal_predictions(model, padded(model, list(rows)), cells)
 
 
-def _causal_predictions(
-    model: Model, inputs: dict[str, torch.Tensor], cells: list[tuple[int, int]]
-) -> Predictions:
+def _causal_predictions(model: Model, inputs: dict[str, torch.Tensor], cells: list[tuple[int, int]]) -> Predictions:
     """Run the model, with logits only for the columns of the (row, column) cells."""
     rows, columns = model.tensor(cells).unbind(-1)
     kept, place_in_row = torch.unique(columns, return_inverse=True)

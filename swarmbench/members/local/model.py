@@ -52,9 +52,7 @@ class Model:
         if not (self.is_causal and self.network.is_backend_compatible() and self.accepts("position_ids")):
             return 0
         layers = DynamicCache(config=self.network.config).layers
-        if not layers or any(
-            type(layer) not in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers
-        ):
+        if not layers or any(type(layer) not in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers):
             return 0
         return min(getattr(layer, "sliding_window", sys.maxsize) for layer in layers)
 
@@ -91,9 +89,7 @@ def _read_network(folder: Path) -> Any:
     config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if _is_encoder_only(config):
         raise ValueError("it is an encoder, which writes no text")
-    auto: Any = (
-        transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
-    )
+    auto: Any = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
     target = device.best_device()
     network, loading = auto.from_pretrained(
         folder,

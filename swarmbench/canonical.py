@@ -1,0 +1,62 @@
+"""SHA-256 digests of RFC 8785 canonical JSON.
+
+msgspec writes strings, small integers and ASCII keys exactly as the RFC does, and a hundred times faster
+than the `rfc8785` package. So whole runs of such values go to msgspec, and only the rest to `rfc8785`.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import msgspec
+import rfc8785
+
+from swarmbench.schema import SAFE_INTEGER
+
+_encode = msgspec.json.Encoder(order="sorted").encode
+
+
+def digest(value: Any) -> str:
+    """The digest, as `sha256:HEX`, of JSON data or of a record."""
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.to_builtins(value)
+    hashed = hashlib.sha256()
+    for piece in _pieces(value):
+        hashed.update(piece)
+    return f"sha256:{hashed.hexdigest()}"
+
+
+def _pieces(value: Any) -> Iterator[bytes]:
+    if isinstance(value, dict):
+        yield b"{"
+        for position, key in enumerate(sorted(value, key=lambda key: key.encode("utf-16-be"))):
+            yield b"," * (position > 0) + _encode(key) + b":"
+            yield from _pieces(value[key])
+        yield b"}"
+    elif not isinstance(value, list):
+        yield rfc8785.dumps(value) if isinstance(value, int | float) else _encode(value)
+    elif _is_plain(value):
+        yield _encode(value)
+    else:
+        yield b"["
+        for position, element in enumerate(value):
+            yield b"," * (position > 0)
+            yield from _pieces(element)
+        yield b"]"
+
+
+def _is_plain(values: list[Any]) -> bool:
+    """Whether nothing at any depth is a float, a huge integer or a key outside ASCII."""
+    while values:
+        kinds = set(map(type, values))
+        if float in kinds:
+            return False
+        if int in kinds and any(abs(value) > SAFE_INTEGER for value in values if type(value) is int):
+            return False
+        mappings = [value for value in values if type(value) is dict] if dict in kinds else []
+        lists = [value for value in values if type(value) is list] if list in kinds else []
+        if not all(map(str.isascii, set(chain.from_iterable(mappings)))):
+            return False
+        values = [*chain.from_iterable(lists), *chain.from_iterable(map(dict.values, mappings))]
+    return True

@@ -1,0 +1,57 @@
+"""The command line: parse, call, print. Each command imports what it needs only when it runs."""
+
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from swarmbench.cli import keys, run, splits, verify
+from swarmbench.cli.output import complain
+from swarmbench.errors import SwarmbenchError
+from swarmbench.version import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit status: 0 done; 1 a check failed; 2 bad input; 3 sound, but from an unknown signer; "
+    "4 a --require was not met; 5 stopped early, and the same command resumes.",
+)
+app.command()(run.run)
+app.command()(verify.verify)
+app.command()(splits.freeze)
+app.command("import")(splits.import_)
+app.add_typer(keys.app, name="keys")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"swarmbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def swarmbench(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Measure whether a swarm of LLM agents beats its best member, and sign the evidence.
+
+    Start with `swarmbench run`, which replays a measured swarm offline.
+    """
+
+
+def main() -> None:
+    gc.set_threshold(200_000)  # a run builds millions of small objects, and hardly any cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="swarmbench")
+    except SwarmbenchError as error:
+        complain(error)
+        sys.exit(error.status)

@@ -1,0 +1,50 @@
+"""`swarmbench keys`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from swarmbench.cli.output import tell
+from swarmbench.errors import InputError
+
+app = Typer(help="Make, show and trust signing keys.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def new(
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="FILE", help="Write it here, say for CI, not as your own."),
+    ] = None,
+) -> None:
+    """Make a private key. An existing one is never replaced."""
+    from swarmbench.attest import keys
+
+    path = output or keys.own_key_path()
+    if not keys.new_key(path):
+        raise InputError(f"{path}: exists, and a key is never replaced; move it away first, or use -o FILE")
+    tell(f"Made a private signing key at {path}.")
+    show(path)
+
+
+@app.command()
+def show(
+    key: Annotated[Path | None, Option(metavar="FILE", help="A private key other than your own.")] = None,
+) -> None:
+    """Print your public key, for others to trust."""
+    from swarmbench.attest import keys
+
+    if (private := keys.find_key(key)) is None:
+        raise InputError("you have no signing key yet; `swarmbench keys new` makes one, and so does a first run")
+    # PEM readers pass over text outside the block, so this can be saved as it is.
+    print(keys.public_pem(private.public_key()).decode() + keys.fingerprint(private.public_key()))
+
+
+@app.command()
+def trust(key: Annotated[Path, Argument(metavar="KEY", help="A public key's PEM file.")]) -> None:
+    """Add a signer's public key to your trust list."""
+    from swarmbench.attest import keys
+
+    public = keys.read_public_key(key)
+    tell(f"Trusting {keys.fingerprint(public)}. To undo that, delete {keys.trust(public)}.")

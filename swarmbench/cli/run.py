@@ -1,0 +1,137 @@
+"""`swarmbench run`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from swarmbench.cli.output import print_json, tell
+from swarmbench.errors import StoppedError
+
+if TYPE_CHECKING:
+    from swarmbench.runs.options import Options
+
+_NEXT_STEPS = """
+That was a replay of recorded calls to six small open models. To measure your own:
+  swarmbench run everyday -m openai/gpt-5 -m anthropic/claude-opus-4-7 --dry-run
+  swarmbench run SPLIT --swarm swarm.yaml
+  swarmbench run SPLIT --answers answers.csv"""
+
+
+def run(
+    split: Annotated[
+        str | None, Argument(metavar="[SPLIT]", help="A frozen split's file, or a bundled split's name.")
+    ] = None,
+    swarm: Annotated[Path | None, Option(metavar="FILE", help="A swarm file: members, protocol, faults.")] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(
+            "-m",
+            "--model",
+            metavar="MODEL",
+            help="Add a member: openai/NAME, anthropic/NAME, gemini/NAME, hf/NAME or python/MODULE:FUNCTION.",
+        ),
+    ] = None,
+    answers: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Recorded answers: CSV or JSON Lines of item, member, and answer or text."),
+    ] = None,
+    only: Annotated[list[str] | None, Option(metavar="ID", help="Keep only the members so named.")] = None,
+    protocol: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="plurality (the default), weighted, majority, unanimous, first-agreed or evidence.",
+        ),
+    ] = None,
+    baseline: Annotated[
+        list[str] | None,
+        Option(metavar="MODEL_OR_ID", help="Competes for best single, but takes no part in the swarm."),
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Seeds resampling and faults; 1 by default.")] = None,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The swarm's name in the report.")] = None,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="ARTEFACT", help="Where to write; a new file here by default."),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Let -o replace a file that exists.")] = False,
+    key: Annotated[Path | None, Option(metavar="FILE", help="Sign with this private key, not your own.")] = None,
+    reuse: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="ARTEFACT",
+            help="Keep its replies, and call only what is missing. Alone, replay its plan.",
+        ),
+    ] = None,
+    offline: Annotated[bool, Option("--offline", help="Call no model; a missing reply is an error.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the first request, the calls and their cost.")] = False,
+    concurrency: Annotated[
+        int | None,
+        Option(metavar="N", help="Calls at once: by default 16 to an endpoint, 1 to plain functions."),
+    ] = None,
+    max_spend: Annotated[
+        float | None, Option(metavar="USD", help="Stop, resumably, before the run's calls could cost more.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Measure a swarm against its best member, and sign the result.
+
+    With no arguments, replays a measured swarm offline.
+    """
+    from swarmbench.runs.options import Options
+
+    options = Options(
+        split=split,
+        swarm=swarm,
+        models=model or (),
+        answers=answers or (),
+        only=only or (),
+        protocol=protocol,
+        baselines=baseline or (),
+        seed=seed,
+        name=name,
+        reuse=reuse or (),
+        offline=offline,
+        concurrency=concurrency,
+        max_spend=max_spend,
+        output=output,
+        force=force,
+        key=key,
+    )
+    try:
+        (_forecast if dry_run else _measure)(options, as_json)
+    except KeyboardInterrupt:
+        raise StoppedError("interrupted") from None
+
+
+def _measure(options: "Options", as_json: bool) -> None:
+    from swarmbench.present.progress import TerminalWatcher
+    from swarmbench.present.screen import Screen
+    from swarmbench.present.terminal import show_report
+    from swarmbench.runs import running
+
+    with redirect_stdout(sys.stderr):  # a member's own printing must not spoil the result
+        result = running.run(options, TerminalWatcher())
+    if as_json:
+        print_json(result.report)
+    else:
+        show_report(Screen(), result.artefact)
+    sys.stdout.flush()
+    tell(f"Wrote {result.path}, signed by {result.signer}.")
+    if options.wants_example:
+        print(_NEXT_STEPS, file=sys.stderr if as_json else sys.stdout)
+
+
+def _forecast(options: "Options", as_json: bool) -> None:
+    from swarmbench.present.forecast import show_forecast
+    from swarmbench.present.screen import Screen
+    from swarmbench.runs.forecast import forecast
+
+    with redirect_stdout(sys.stderr):
+        expected = forecast(options)
+    if as_json:
+        print_json(expected)
+    else:
+        show_forecast(Screen(), expected)

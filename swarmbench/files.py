@@ -1,0 +1,71 @@
+"""Reading users' files, and writing ours whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import platformdirs
+
+from swarmbench.errors import InputError
+
+
+def home() -> Path:
+    """The folder of the user's key, trust list and journals."""
+    return Path(os.environ.get("SWARMBENCH_HOME") or platformdirs.user_config_path("swarmbench"))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: is not UTF-8 text; save it again as UTF-8") from None
+
+
+def read_text(path: Path) -> str:
+    with reading(path):
+        return path.read_text(encoding="utf-8-sig")
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """`a.json`, `a-2.json`, `a-3.json` and so on."""
+    yield path
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}-{number}")
+
+
+def replace(path: Path, content: bytes, mode: int = 0o666) -> None:
+    with _draft(path, content, mode) as draft:
+        draft.replace(path)
+
+
+def create(path: Path, content: bytes, mode: int = 0o666) -> bool:
+    """Write a file unless its name is taken, and say whether it was written."""
+    with _draft(path, content, mode) as draft:
+        try:
+            path.hardlink_to(draft)
+        except FileExistsError:
+            return False
+    return True
+
+
+@contextmanager
+def _draft(path: Path, content: bytes, mode: int) -> Iterator[Path]:
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); mend that or write elsewhere") from None

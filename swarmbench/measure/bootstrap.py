@@ -1,0 +1,113 @@
+"""One set of seeded resamples, and every column's sum over each of them.
+
+A resample draws G + 1 units: the split's G, and a phantom of average size that later takes whatever value
+is worst for the bound in hand. docs/statistics.md gives the draw exactly.
+"""
+
+import os
+from collections.abc import Hashable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from swarmbench import draws
+from swarmbench.arrays import Floats, Ints
+
+RESAMPLES = 9_999
+TAIL = 250  # the 250th value from either end bounds a 95% interval
+
+_EXACT_IN_FLOAT32 = 2**24
+_DRAWS_IN_CACHE = 32_768
+_COUNTS_IN_MEMORY = 4_000_000
+
+Table = NDArray[Any]
+
+
+class Sums(NamedTuple):
+    """Row 0 is the split itself, and rows 1 to 9,999 are the resamples."""
+
+    of: Table  # [rows, columns]: each column's sum over the real items drawn
+    phantoms: Floats  # [rows, 1]: how many phantom items were drawn
+    drawn: Floats  # [rows, 1]: how many items were drawn in all
+
+    def over(self, sums: Table) -> "Sums":
+        return self._replace(of=sums)
+
+
+def resample(columns: Mapping[Hashable, Table], units: Ints, seed: int) -> dict[Hashable, Sums]:
+    """The sums of each named group of columns. A group is [columns, items], or [items] for one."""
+    unit_count = int(units.max()) + 1
+    groups = {name: _by_unit(np.atleast_2d(group), units) for name, group in columns.items()}
+    sizes = np.bincount(units)
+    whole = [name for name, group in groups.items() if _sums_exactly(group)]
+    graded = [name for name in groups if name not in whole]
+    tables = [
+        np.concatenate([np.empty((0, unit_count)), *(groups[name] for name in names)], dtype=kind)
+        for names, kind in ((whole, np.float32), (graded, np.float64))
+    ]
+    sums, phantom_draws, real_items = _draw_all(tables, sizes, seed)
+    phantoms = phantom_draws * float(-(-len(units) // unit_count))
+    result = {}
+    for names, table in zip((whole, graded), sums, strict=True):
+        ends = np.cumsum([len(groups[name]) for name in names], dtype=int)
+        for name, part in zip(names, np.split(table, ends, axis=1), strict=False):
+            result[name] = Sums(part, phantoms[:, None], (real_items + phantoms)[:, None])
+    return result
+
+
+def _by_unit(group: Table, units: Ints) -> Table:
+    if units[-1] == len(units) - 1:  # units are numbered as they appear, so each item is its own
+        return group
+    return np.array([np.bincount(units, column) for column in group]).reshape(len(group), units.max() + 1)
+
+
+def _sums_exactly(group: Table) -> bool:
+    """Whether float32, which multiplies twice as fast, holds every sum of these columns exactly."""
+    largest = max(float(group.max(initial=0)), -float(group.min(initial=0)))
+    fits = largest * (group.shape[1] + 1) < _EXACT_IN_FLOAT32
+    return fits and (group.dtype.kind != "f" or bool((group == group.round()).all()))
+
+
+def _draw_all(tables: list[Table], sizes: Ints, seed: int) -> tuple[list[Table], Floats, Floats]:
+    """Each table's sums, how often the phantom was drawn, and how many real items were."""
+    units = len(sizes)
+    sums = [np.empty((RESAMPLES + 1, len(table)), table.dtype) for table in tables]
+    for table, table_sums in zip(tables, sums, strict=True):
+        table_sums[0] = table.sum(axis=1)
+    phantom_draws = np.zeros(RESAMPLES + 1)
+    real_items = np.full(RESAMPLES + 1, float(sizes.sum()))
+    block = min(max(_COUNTS_IN_MEMORY // units, 128), 512)
+
+    def draw_block(first: int) -> None:
+        counts = _count_draws(units + 1, first, min(block, RESAMPLES - first), seed)
+        rows = slice(first + 1, first + 1 + len(counts))
+        phantom_draws[rows] = counts[:, units]
+        real_items[rows] = counts[:, :units] @ sizes if sizes.max() > 1 else units + 1 - counts[:, units]
+        for table, table_sums in zip(tables, sums, strict=True):
+            if len(table):
+                table_sums[rows] = counts[:, :units].astype(table.dtype, copy=False) @ table.T
+
+    with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        list(pool.map(draw_block, range(0, RESAMPLES, block)))
+    return sums, phantom_draws, real_items
+
+
+def _count_draws(n: int, first: int, resamples: int, seed: int) -> NDArray[np.float32]:
+    """[resamples, n]: how often each of n units is drawn, starting at resample `first`."""
+    words = (n + 1) // 2
+    generator = draws.stream("bootstrap", seed).advance(first * words)
+    counts = np.empty((resamples, n), np.float32)
+    step = max(_DRAWS_IN_CACHE // n, 1)
+    offsets = np.arange(step)[:, None] * n
+    for start in range(0, resamples, step):
+        rows = min(step, resamples - start)
+        halves = generator.random_raw((rows, words)).astype("<u8", copy=False).view("<u4")[:, :n]
+        drawn = np.multiply(halves, n, dtype=np.int64)
+        drawn >>= 32
+        if rows > 1:
+            drawn += offsets[:rows]
+        counts[start : start + rows] = np.bincount(drawn.ravel(), minlength=rows * n).reshape(rows, n)
+    return counts

@@ -1,0 +1,46 @@
+"""Numbers as text, the same on every surface. Rounding never makes a number look like zero, or perfect."""
+
+from collections.abc import Callable
+
+from swarmbench.measure.estimators import Interval
+
+Style = Callable[[float], str]
+
+
+def percent(fraction: float) -> str:
+    return _fixed(100 * fraction, 1, never=(0, 100)) + "%"
+
+
+def points(fraction: float) -> str:
+    return ("+" if fraction > 0 else "") + _fixed(100 * fraction, 1)
+
+
+def plain(number: float) -> str:
+    return _fixed(number, 2)
+
+
+def whole(number: float) -> str:
+    return f"{number:,.0f}"
+
+
+def dollars(amount: float) -> str:
+    places = next((places for places in range(2, 12) if amount >= 10 ** (1 - places)), 2)
+    return f"${amount:,.{places}f}"
+
+
+def bounds(interval: Interval, style: Style) -> str:
+    return f"[{style(interval.low)}, {style(interval.high)}]"
+
+
+def estimate(interval: Interval, style: Style, unit: str = "") -> str:
+    return f"{style(interval.value)}{unit} {bounds(interval, style)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _fixed(number: float, places: int, never: tuple[float, ...] = (0,)) -> str:
+    while number not in never and round(number, places) in never and places < 12:
+        places += 1
+    return f"{number:.{places}f}"

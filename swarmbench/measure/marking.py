@@ -1,0 +1,65 @@
+"""Scoring answers against gold."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache
+from string import ascii_uppercase as LETTERS  # noqa: N812
+
+import numpy as np
+
+from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats
+from swarmbench.plan.split import Split
+from swarmbench.protocols.answers import AnswerBook
+
+
+class Marker:
+    def __init__(self, split: Split, book: AnswerBook) -> None:
+        self._split = split
+        self._book = book
+        self._gold = split.gold()
+        self._gold_codes = book.codes(self._gold)
+        # The reader drops a closing full stop, so a gold answer such as "Apple Inc." is also right without it.
+        unstopped = [gold.removesuffix(".") for gold in self._gold] if split.scoring == "text" else self._gold
+        self._unstopped_codes = book.codes(unstopped)
+        self._share_found: Callable[[int, int], float] = cache(self._find_phrases)
+
+    def scores(self, answers: Codes) -> Floats:
+        """The score of each answer in an array [any, items]."""
+        if self._split.scoring != "contains":
+            right: Floats = ((answers == self._gold_codes) | (answers == self._unstopped_codes)).astype(float)
+            return right
+        scores = np.zeros(answers.shape)
+        given = np.nonzero(answers != NO_ANSWER)
+        scores[given] = list(map(self._share_found, given[-1].tolist(), answers[given].tolist()))
+        return scores
+
+    def tied_scores(self, answers: Codes) -> Floats:
+        """Each item's mean over its tied answers: what breaking the tie at random earns on average."""
+        scores: Floats = self.scores(answers).sum(axis=0) / np.maximum((answers != NO_ANSWER).sum(axis=0), 1)
+        return scores
+
+    def best_constant(self) -> tuple[str, Floats]:
+        """The one answer that scores most when given to every item, and its scores."""
+        return max(self._constants(), key=lambda constant: constant[1].sum().round(DECIMALS))
+
+    def _constants(self) -> Iterator[tuple[str, Floats]]:
+        ((commonest, _),) = Counter(self._gold).most_common(1)
+        yield commonest, self.scores(np.full(len(self._gold), self._book.code(commonest), np.int32))
+        if self._split.scoring == "choice" and all(item.choices for item in self._split.items):
+            # Shuffled choices hide a lopsided label from a count of letters.
+            right = [
+                (item.choices or "")[LETTERS.index(gold)]
+                for item, gold in zip(self._split.items, self._gold, strict=True)
+            ]
+            ((commonest, _),) = Counter(right).most_common(1)
+            yield commonest, np.array([text == commonest for text in right], float)
+
+    def _find_phrases(self, item: int, answer: int) -> float:
+        reply = _folded(self._book.texts[answer])
+        phrases = self._gold[item].split("\n")
+        return sum(_folded(phrase) in reply for phrase in phrases) / len(phrases)
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())

@@ -1,0 +1,28 @@
+"""Rough sample sizes: 80% power in a two-sided 5% test, with error shrinking as the root of the items."""
+
+import math
+
+from swarmbench.measure.estimators import Interval, rounded
+from swarmbench.measure.report import Outlook
+
+_Z_95 = 1.96
+_Z_POWER = 2.80  # 1.96, and 0.84 more for 80% power
+_NEGLIGIBLE = 0.001
+_ONE_POINT = 0.01
+_USUAL_DISAGREEMENT = 0.15
+
+
+def outlook(uplift: Interval, items: int) -> Outlook:
+    """How many items would settle the estimated uplift or, if that is next to nothing, a small one."""
+    reach = uplift.value - uplift.low if uplift.value >= 0 else uplift.high - uplift.value
+    difference = abs(uplift.value)
+    if difference < _NEGLIGIBLE:
+        difference = max(min(_ONE_POINT, reach / 2), 1e-6)
+    needed = max(math.ceil(items * (reach / difference * _Z_POWER / _Z_95) ** 2), items + 1)
+    step = 10 ** max(len(str(needed)) - 2, 0)
+    return Outlook(rounded(difference), -(-needed // step) * step)
+
+
+def smallest_visible_uplift(units: int) -> float:
+    """Before any call: supposes that the swarm and its best member differ on a usual share of items."""
+    return min(1.0, _Z_POWER * math.sqrt(_USUAL_DISAGREEMENT / units) + 1 / units)

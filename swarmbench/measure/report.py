@@ -1,0 +1,98 @@
+"""The report. Scores and shares are fractions, and every interval is a 95% one."""
+
+from typing import Literal
+
+from swarmbench.evidence import Cause
+from swarmbench.measure.estimators import Interval, Verdict
+from swarmbench.protocols.faults import Kind, Targets
+from swarmbench.schema import Record
+
+Caveat = Literal["missing_answers", "no_better_than_constant", "few_units", "members_left_out", "exploratory"]
+
+
+class BestSingle(Interval, frozen=True):
+    member: str
+
+
+class Constant(Interval, frozen=True):
+    answer: str
+
+
+class Mean(Interval, frozen=True):
+    is_share: bool
+
+
+class Cost(Record, frozen=True):
+    """Means for one item. Null is unknown, never zero."""
+
+    calls: Interval
+    tokens: Interval | None
+    dollars: Interval | None
+
+
+class Costs(Record, frozen=True):
+    swarm: Cost
+    best_single: Cost
+
+
+class MemberResult(Record, frozen=True):
+    id: str
+    baseline: bool
+    source: Literal["called", "imported"]
+    score: Interval
+    no_answer: int
+    causes: dict[Cause, int]
+    extreme: Literal["hardly ever right", "hardly ever wrong"] | None
+    cost: Cost
+
+
+class Outcomes(Record, frozen=True):
+    """Shares of items. The first four add up to one; `dissent` cuts across them."""
+
+    right: Interval
+    wrong: Interval
+    tied: Interval
+    no_answer: Interval
+    dissent: Interval
+
+
+class Level(Record, frozen=True):
+    count: int
+    score: Interval
+    single_score: Interval
+
+
+class FaultResult(Record, frozen=True):
+    kind: Kind
+    targets: Targets
+    slope: Interval
+    single_member: str
+    single_slope: Interval
+    levels: list[Level]
+
+
+class Outlook(Record, frozen=True):
+    """For an uplift whose interval holds zero: about how many items would show a difference of this size."""
+
+    difference: float
+    items: int
+
+
+class Report(Record, frozen=True):
+    verdict: Verdict
+    sentence: str
+    caveats: list[Caveat]
+    items: int
+    units: int
+    swarm: Interval
+    best_single: BestSingle
+    uplift: Interval
+    uplift_answered: Interval
+    n_eff: Interval
+    best_constant: Constant
+    outlook: Outlook | None
+    members: list[MemberResult]
+    outcomes: Outcomes
+    measures: dict[str, Mean]
+    cost: Costs
+    faults: list[FaultResult]

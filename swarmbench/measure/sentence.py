@@ -1,0 +1,56 @@
+"""The public sentence. Only these templates make it, and `plan.register` guards the names that it quotes."""
+
+from swarmbench.measure.estimators import Verdict
+from swarmbench.measure.figures import counted, estimate, percent, plain, points
+from swarmbench.measure.report import Caveat, Report
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Origin, Split
+
+_FEW_ITEMS = 100
+
+VERDICTS: dict[Verdict, str] = {
+    "benefit": "a measured collective benefit on this split",
+    "no_benefit": "no measured collective benefit",
+    "worse": "no measured collective benefit, and the swarm scored below its best member",
+}
+CAVEATS: dict[Caveat, str] = {
+    "missing_answers": "the benefit rests on members' missing answers",
+    "no_better_than_constant": "the swarm does not beat the best constant answer",
+    "few_units": "there are too few independent units to rely on",
+    "members_left_out": "other members were left out",
+    "exploratory": "the result is exploratory, as replies were reused under a changed plan",
+}
+_ITEMS: dict[Origin, str] = {
+    "written": "item",
+    "imported": "imported item",
+    "model-written": "model-written item",
+    "generated": "generated item",
+}
+
+
+def sentence(plan: Plan, split: Split, report: Report) -> str:
+    best = next(member for member in report.members if member.id == report.best_single.member)
+    clauses = [VERDICTS[report.verdict], *(CAVEATS[caveat] for caveat in report.caveats)]
+    if best.baseline:
+        clauses[0] = clauses[0].replace("its best member", "the baseline")
+    if report.verdict == "no_benefit" and report.items <= _FEW_ITEMS:
+        clauses.insert(1, "too few items to show a modest one")
+    return (
+        f'On "{split.name}" ({_setting(split, report)}), '
+        f'the swarm "{plan.name}" ({len(plan.members)} members, {plan.protocol.name}) '
+        f"scored {estimate(report.swarm, percent)} "
+        f'and the best single {"model, the baseline" if best.baseline else "member,"} "{best.id}", '
+        f"{estimate(report.best_single, percent)}, "
+        f"an uplift of {estimate(report.uplift, points, ' points')} "
+        f"with n_eff {estimate(report.n_eff, plain)} (95% intervals): {'; '.join(clauses)}."
+    )
+
+
+def _setting(split: Split, report: Report) -> str:
+    setting = counted(report.items, _ITEMS[split.origin])
+    if report.units < report.items:
+        setting += f" in {counted(report.units, 'cluster')}"
+    recorded = [member.source == "imported" for member in report.members]
+    if any(recorded):
+        setting += ", recorded replies" if all(recorded) else ", some replies recorded"
+    return setting

@@ -1,0 +1,91 @@
+"""`python/` members: the user's own functions."""
+
+import asyncio
+import hashlib
+import importlib
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import reduce
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from swarmbench.errors import InputError, StoppedError
+from swarmbench.evidence import Reply
+from swarmbench.schema import storable
+
+_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    target: Callable[..., Any]
+    revision: str | None  # its source file's digest, so that edited code never picks up old replies
+
+    @property
+    def is_async(self) -> bool:
+        return inspect.iscoroutinefunction(self.target)
+
+    async def answer(self, member: str, prompt: str, threads: Executor) -> Reply:
+        try:
+            if self.is_async:
+                result = await self.target(prompt)
+            else:
+                result = await asyncio.get_running_loop().run_in_executor(threads, self._call_plainly, prompt)
+                result = await result if inspect.isawaitable(result) else result
+        except (Exception, SystemExit) as error:
+            raise StoppedError(f"`{member}` raised {describe(error)}; mend {self.name}") from None
+        return _as_reply(member, result)
+
+    def _call_plainly(self, prompt: str) -> Any:
+        try:
+            return self.target(prompt)
+        except StopIteration as error:  # a future cannot carry this one, and would wait for ever
+            raise RuntimeError("StopIteration") from error
+
+
+def load_function(name: str, folders: Sequence[Path]) -> Function:
+    """The callable `module:function`, looked for in `folders` before the installed packages."""
+    module_name, _, attribute = name.partition(":")
+    if not all(part.isidentifier() for part in (*module_name.split("."), *attribute.split("."))):
+        raise InputError(f"python/{name}: is not a function's name; write python/MODULE:FUNCTION")
+    sys.path[:0] = [str(folder) for folder in map(Path.resolve, folders) if str(folder) not in sys.path]
+    try:
+        module = importlib.import_module(module_name)
+        target: Any = reduce(getattr, attribute.split("."), module)
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"python/{name}: cannot be loaded ({describe(error)}); put the module here or beside the swarm file"
+        ) from None
+    if not callable(target):
+        raise InputError(f"python/{name}: is not callable; name a function that takes the prompt")
+    source = Path(getattr(module, "__file__", None) or "")
+    revision = f"sha256:{hashlib.sha256(source.read_bytes()).hexdigest()}" if source.is_file() else None
+    return Function(f"python/{name}", target, revision)
+
+
+def describe(error: BaseException) -> str:
+    """An exception from the user's code in one line, without any secret of the environment."""
+    message = " ".join(str(error).split())
+    for variable, value in os.environ.items():
+        if len(value) >= 8 and _SECRET_VARIABLE.search(variable):
+            message = message.replace(value, f"${variable}")
+    return f"{type(error).__name__}: {message[:300]}".removesuffix(": ")
+
+
+def _as_reply(member: str, result: Any) -> Reply:
+    text, confidence = result if isinstance(result, tuple | list) and len(result) == 2 else (result, None)
+    if not isinstance(text, str | int | float | None):
+        raise StoppedError(f"`{member}` returned a {type(text).__name__}; return text, or (text, confidence)")
+    if confidence is not None and not (isinstance(confidence, Real) and 0 <= float(confidence) <= 1):
+        raise StoppedError(f"`{member}` returned the confidence {confidence!r:.40}; return a number from 0 to 1")
+    return Reply(
+        text=None if text is None else storable(str(text)),
+        confidence=None if confidence is None else float(confidence),
+    )

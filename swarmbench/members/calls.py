@@ -1,0 +1,149 @@
+"""Making a step's calls: hosted and Python members many at a time, then local models one at a time."""
+
+import asyncio
+import hashlib
+import threading
+from collections import defaultdict
+from collections.abc import Coroutine, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING, Any
+
+from swarmbench.errors import StoppedError
+from swarmbench.evidence import Reply
+from swarmbench.members.jobs import Job
+from swarmbench.members.journal import Journal
+from swarmbench.members.local import LocalModels
+from swarmbench.members.roster import Callee
+from swarmbench.members.spending import SpendingCap, worst_case
+
+if TYPE_CHECKING:
+    from swarmbench.members.hosted.client import Client, HostedModel
+
+DEFAULT_CONCURRENCY = 16
+
+Call = tuple[Job, int]
+
+
+class Caller:
+    """Its event loop has a thread of its own, so that it works the same inside a notebook's loop."""
+
+    def __init__(
+        self,
+        callees: Mapping[str, Callee],
+        journal: Journal,
+        cap: SpendingCap,
+        seed: int,
+        concurrency: int | None,
+    ) -> None:
+        self._callees, self._journal, self._cap, self._seed = callees, journal, cap, seed
+        self._concurrency = concurrency or DEFAULT_CONCURRENCY
+        # A plain function may not be safe in threads, so it runs in parallel only on request.
+        self._plain_concurrency = concurrency or 1
+        self._threads = ThreadPoolExecutor(self._plain_concurrency)
+        self._local = LocalModels()
+        self._hosted: dict[str, HostedModel] = {}
+        self._client: Client | None = None
+        self._open = AsyncExitStack()
+        self._tried: set[str] = set()
+        self._failure: StoppedError | None = None
+        self._loop = asyncio.new_event_loop()
+        self._loop_thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._loop_thread.start()
+
+    def complete(self, jobs: Sequence[Job]) -> None:
+        self._wait_for(self._complete([job for job in jobs if job.member.kind != "hf"]))
+        for job in sorted((job for job in jobs if job.member.kind == "hf"), key=lambda job: job.member.model_name):
+            self._complete_locally(job)
+
+    def close(self) -> None:
+        self._wait_for(self._shut_down())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._loop_thread.join()
+        self._loop.close()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._local.close()
+
+    def _wait_for(self, work: Coroutine[Any, Any, None]) -> None:
+        asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _shut_down(self) -> None:
+        unfinished = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in unfinished:
+            task.cancel()
+        await asyncio.gather(*unfinished, return_exceptions=True)
+        await self._open.aclose()
+
+    async def _complete(self, jobs: Sequence[Job]) -> None:
+        untried = [job for job in jobs if job.member.id not in self._tried]
+        for job in untried:
+            await self._connect(self._callees[job.member.id])
+        # One call each comes first, so that a wrong key or name costs seconds and not a bill.
+        await self._call_all([[(job, job.missing()[0])] for job in untried])
+        await self._call_all([[(job, row) for row in job.missing()] for job in jobs])
+
+    async def _connect(self, callee: Callee) -> None:
+        self._tried.add(callee.member.id)
+        if callee.endpoint:
+            from swarmbench.members.hosted.client import Client
+
+            self._client = self._client or await self._open.enter_async_context(Client(self._concurrency))
+            self._hosted[callee.member.id] = self._client.connect(callee.spec, callee.endpoint)
+
+    async def _call_all(self, calls_by_job: Iterable[list[Call]]) -> None:
+        lanes: dict[tuple[object, int], list[list[Call]]] = defaultdict(list)
+        for calls in filter(None, calls_by_job):
+            lanes[self._lane(self._callees[calls[0][0].member.id])].append(calls)
+        workers = []
+        for (_, width), lane in lanes.items():
+            in_turn = filter(None, chain.from_iterable(zip_longest(*lane)))
+            workers += [self._work(in_turn) for _ in range(min(width, sum(map(len, lane))))]
+        await asyncio.gather(*workers)
+        if self._failure:
+            raise self._failure
+
+    def _lane(self, callee: Callee) -> tuple[object, int]:
+        """What a member's calls queue for, and how many may be under way there."""
+        if callee.endpoint:
+            return (callee.endpoint.public_url, callee.endpoint.key_variable), self._concurrency
+        if callee.function and callee.function.is_async:
+            return "coroutines", self._concurrency
+        return "threads", self._plain_concurrency
+
+    async def _work(self, calls: Iterator[Call]) -> None:
+        try:
+            for job, row in calls:
+                if self._failure:
+                    return
+                await self._call(job, row)
+        except StoppedError as failure:
+            # Calls that are on the wire are paid for, so the other workers finish and keep theirs.
+            self._failure = self._failure or failure
+            if self._client:
+                self._client.stop()
+
+    async def _call(self, job: Job, row: int) -> None:
+        member, question = job.member, job.questions[row]
+        if function := self._callees[member.id].function:
+            self._keep(job, [(row, await function.answer(member.id, question.prompt, self._threads))])
+            return
+        max_tokens = member.max_tokens or 0
+        worst = worst_case(member, question, max_tokens)
+        await self._cap.hold(worst)
+        try:
+            self._keep(job, [(row, await self._hosted[member.id].call(question.prompt, max_tokens))])
+        finally:
+            self._cap.release(worst)
+
+    def _complete_locally(self, job: Job) -> None:
+        rows = job.missing()
+        seeds = [int.from_bytes(hashlib.sha256(b"%d" % self._seed + job.key(row)).digest()[:7]) for row in rows]
+        questions = [job.questions[row] for row in rows]
+        for batch in self._local.answer(self._callees[job.member.id].spec, questions, seeds):
+            self._keep(job, [(rows[index], reply) for index, reply in batch])
+
+    def _keep(self, job: Job, replies: Sequence[tuple[int, Reply]]) -> None:
+        self._journal.add((job.key(row), reply) for row, reply in replies)
+        for row, reply in replies:
+            self._cap.spent += job.accept(row, reply)

@@ -1,0 +1,53 @@
+"""A request that is being answered, and how far it has got."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from swarmbench.evidence import Question, Reply, Request
+from swarmbench.members.spending import cost_of, worst_case
+from swarmbench.plan.member import Member
+
+
+@dataclass
+class Job:
+    member: Member
+    request: Request
+    questions: Sequence[Question]
+    replies: list[Reply | None]
+    done: int = field(init=False)
+    spent: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.done = len(self.replies) - self.replies.count(None)
+
+    def missing(self) -> list[int]:
+        return [row for row, reply in enumerate(self.replies) if reply is None]
+
+    def accept(self, row: int, reply: Reply) -> float:
+        """Take a reply that this run paid for, and return what it cost: its worst case, if that is unknown."""
+        cost = cost_of(self.member, reply)
+        if cost is None:
+            cost = worst_case(self.member, self.questions[row], self.member.max_tokens)
+        self.replies[row] = reply
+        self.done += 1
+        self.spent += cost
+        return cost
+
+    def key(self, row: int) -> bytes:
+        """Names one call within a journal. Copies of a model differ by id, so each gets its own replies."""
+        call = self.member.id, self.member.revision, self.request.step, self.request.items[row]
+        return hashlib.sha256(f"{call!a}{self.questions[row].prompt}".encode()).digest()[:16]
+
+
+class Watcher:
+    """Told how a run is going. This one shows nothing."""
+
+    def note(self, message: str) -> None:
+        pass
+
+    @contextmanager
+    def progress(self, jobs: Sequence[Job]) -> Iterator[None]:
+        """Wraps one step's calls. The jobs change meanwhile, and may be looked at from another thread."""
+        yield

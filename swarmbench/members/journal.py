@@ -1,0 +1,78 @@
+"""The replies of an unfinished run, kept on disk as they arrive."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+
+from swarmbench import files
+from swarmbench.errors import StoppedError
+from swarmbench.evidence import Reply
+
+_FORMAT = 1
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Reply).decode
+
+
+class Journal:
+    """Locked while open, so a second run of the same plan keeps a journal of its own."""
+
+    def __init__(self, name: str) -> None:
+        first = files.home() / "journals" / f"{name}.sqlite"
+        try:
+            first.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for self.path in chain(_left_behind(first), files.numbered(first)):
+                if database := _lock(self.path):
+                    self._database = database
+                    break
+            self.earlier: dict[bytes, Reply] = {
+                key: _decode(reply) for key, reply in self._database.execute("SELECT key, reply FROM replies")
+            }
+        except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
+            raise StoppedError(
+                f"{first}: the journal cannot be opened ({error}); free some space, or move SWARMBENCH_HOME"
+            ) from None
+        self._is_empty = not self.earlier
+
+    def add(self, replies: Iterable[tuple[bytes, Reply]]) -> None:
+        try:
+            with self._database:
+                rows = [(key, _encode(reply)) for key, reply in replies]
+                self._database.executemany("INSERT INTO replies VALUES (?, ?)", rows)
+        except sqlite3.Error as error:
+            raise StoppedError(f"{self.path}: the journal cannot be written ({error}); free some space") from None
+        self._is_empty = False
+
+    def close(self, *, discard: bool) -> None:
+        if discard:
+            # Emptied under the lock, so that no run starting this instant can take these replies for its own.
+            with suppress(sqlite3.Error):
+                self._database.execute("DROP TABLE replies")
+        self._database.close()
+        if discard or self._is_empty:
+            self.path.unlink(missing_ok=True)
+
+
+def _left_behind(first: Path) -> list[Path]:
+    return sorted(first.parent.glob(f"{first.stem}*.sqlite"), key=lambda path: (len(path.name), path.name))
+
+
+def _lock(path: Path) -> sqlite3.Connection | None:
+    database = sqlite3.connect(path, timeout=0, check_same_thread=False)
+    try:
+        database.executescript(f"""
+            PRAGMA locking_mode = EXCLUSIVE;
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = NORMAL;
+            PRAGMA user_version = {_FORMAT};
+            CREATE TABLE IF NOT EXISTS replies (key BLOB NOT NULL, reply BLOB NOT NULL);
+        """)
+    except sqlite3.Error as error:
+        database.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return None
+    return database

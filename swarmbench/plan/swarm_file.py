@@ -1,0 +1,69 @@
+"""A swarm file: who takes part, how they decide, and which faults they face."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from swarmbench import files
+from swarmbench.plan.document import Document
+from swarmbench.plan.member import MemberSpec
+from swarmbench.plan.yaml_tree import Bare
+from swarmbench.protocols import AnyProtocol
+from swarmbench.protocols.budget import Budget
+from swarmbench.protocols.faults import FaultSpec
+from swarmbench.schema import SAFE_INTEGER, Name, SparseRecord
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,19})(\.\d+)?([eE][-+]?\d\d?)?", re.ASCII)
+
+
+class SwarmFile(SparseRecord, frozen=True):
+    name: Name | None = None
+    members: list[MemberSpec] | None = None
+    only: list[Name] | None = None
+    prompt: str | None = None
+    protocol: AnyProtocol | None = None
+    faults: list[FaultSpec] | None = None
+    budget: Budget | None = None
+
+
+def load_swarm(path: Path) -> tuple[SwarmFile, Document]:
+    document = Document(path, files.read_text(path))
+    tree = _without_nulls(document.tree(mark_bare=True))
+    if isinstance(tree.get("protocol"), str):
+        tree["protocol"] = {"name": tree["protocol"]}
+    for key, short_for in (("members", "model"), ("faults", "kind")):
+        if isinstance(tree.get(key), list):
+            tree[key] = [{short_for: entry} if isinstance(entry, str) else entry for entry in tree[key]]
+    return document.convert(tree, SwarmFile), document
+
+
+def _without_nulls(node: Any) -> Any:
+    """The tree as plain text, where `key:` and `key: null` mean that the key is not set."""
+    if isinstance(node, list):
+        return [_without_nulls(element) for element in node]
+    if isinstance(node, dict):
+        return {
+            key: _as_json(value) if key == "extra" else _without_nulls(value)
+            for key, value in node.items()
+            if not (isinstance(value, Bare) and value in _NULLS)
+        }
+    return str(node)
+
+
+def _as_json(node: Any) -> Any:
+    """A provider's extras have no schema of ours, so their bare scalars take JSON's types."""
+    if isinstance(node, list):
+        return [_as_json(element) for element in node]
+    if isinstance(node, dict):
+        return {key: _as_json(value) for key, value in node.items()}
+    if isinstance(node, Bare):
+        if node in _NULLS:
+            return None
+        if node.lower() in ("true", "false"):
+            return node.lower() == "true"
+        if _JSON_NUMBER.fullmatch(node):
+            number = json.loads(node)
+            return number if abs(number) <= SAFE_INTEGER else float(number)
+    return str(node)

@@ -1,0 +1,41 @@
+"""What `verify` checked."""
+
+from collections.abc import Iterator
+
+from swarmbench import canonical
+from swarmbench.attest.verification import Verified
+from swarmbench.measure.figures import counted
+from swarmbench.measure.sentence import CAVEATS
+from swarmbench.present.screen import Row, Screen
+from swarmbench.present.terminal import VERDICT_STYLES
+
+
+def show_checks(screen: Screen, verified: Verified, why_trusted: str | None) -> None:
+    report = verified.artefact.report
+    if why_trusted:
+        screen.line(f"{verified.path}: verified", "bold green")
+    else:
+        screen.line(f"{verified.path}: sound, but from an unknown signer", "bold yellow")
+    screen.table(("", ""), map(Row, _checks(verified, why_trusted)), "<~")
+    screen.line(report.sentence, VERDICT_STYLES[report.verdict])
+    screen.console.print()
+
+
+def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, str]]:
+    artefact = verified.artefact
+    yield "signer", verified.signer
+    yield "", why_trusted or "unknown: get the signer's public key from them, and pass it to --trust"
+    yield "signature", "valid, over the report, the plan, the split and the evidence"
+    yield "plan", canonical.digest(artefact.plan).removeprefix("sha256:")
+    yield "split", artefact.plan.split.removeprefix("sha256:")
+    replies = sum(len(sheet.answer) for sheet in artefact.evidence.sheets)
+    texts = sum(len(sheet.text) - sheet.text.count(None) for sheet in artefact.evidence.sheets if sheet.text)
+    yield "evidence", f"{counted(replies, 'answer')}, none missing or unused"
+    yield "", f"{texts:,} read again from their text" if texts else "all came extracted, with no text to read again"
+    if verified.read_otherwise:
+        yield "", f"today's reader reads {verified.read_otherwise:,} of them otherwise than the older one did"
+    for reused in verified.predicate.reused:
+        yield "reused", f"replies signed by {reused.signer}"
+    yield "report", "every number, the verdict and the sentence computed again"
+    for caveat in artefact.report.caveats:
+        yield "caveat", f"{caveat}: {CAVEATS[caveat]}"

@@ -1,0 +1,55 @@
+"""Where an artefact goes. No earlier file is lost unless the user says --force."""
+
+import os
+import re
+from pathlib import Path
+
+import msgspec
+
+from swarmbench import canonical, files
+from swarmbench.errors import InputError
+from swarmbench.plan.plan import Plan
+from swarmbench.runs.options import Options
+
+
+class _HasPlan(msgspec.Struct):
+    plan: Plan
+
+
+class Destination:
+    """Made before any call, so that a paid run does not end at a name that it cannot use."""
+
+    def __init__(self, options: Options, plan: Plan, split_name: str) -> None:
+        self._options, self._plan = options, plan
+        self._path = options.output or Path(f"{_slug(plan.name)}-on-{_slug(split_name)}.json")
+        folder = next(parent for parent in self._path.absolute().parents if parent.exists())
+        if options.output and options.output.is_dir():
+            raise InputError(f"{self._path}: is a folder; give -o a file's name")
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"{self._path}: cannot be written; give -o a file in a folder that you can write to")
+        if options.output and options.output.exists() and not (options.force or self._holds_this_plan()):
+            raise InputError(
+                f"{self._path}: exists, and is not a run of this plan; choose another name, or pass --force"
+            )
+
+    def write(self, content: bytes) -> tuple[Path, Path | None]:
+        """Where the artefact went, and where an earlier run of the same plan went to make room."""
+        if self._options.output and (self._options.force or self._holds_this_plan()):
+            earlier = None if self._options.force else self._create(self._path.read_bytes())
+            files.replace(self._path, content)
+            return self._path, earlier
+        return self._create(content), None
+
+    def _create(self, content: bytes) -> Path:
+        return next(path for path in files.numbered(self._path) if not path.exists() and files.create(path, content))
+
+    def _holds_this_plan(self) -> bool:
+        try:
+            earlier = msgspec.json.decode(self._path.read_bytes(), type=_HasPlan).plan
+        except (OSError, msgspec.DecodeError):
+            return False
+        return canonical.digest(earlier) == canonical.digest(self._plan)
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name).strip("-.")[:40] or "unnamed"

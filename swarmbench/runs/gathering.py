@@ -1,0 +1,108 @@
+"""Serving a run's requests: from recorded answers, old artefacts and the journal first, and then by calling."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from swarmbench import canonical
+from swarmbench.errors import InputError
+from swarmbench.evidence import SOLO, Request, Sheet
+from swarmbench.measure.figures import counted
+from swarmbench.measure.sheets import read_replies
+from swarmbench.members.hosted.endpoints import require_key
+from swarmbench.members.jobs import Job, Watcher
+from swarmbench.members.journal import Journal
+from swarmbench.members.reuse import EarlierReplies
+from swarmbench.members.spending import SpendingCap
+from swarmbench.plan.prompts import questions_of
+from swarmbench.runs.options import Options
+from swarmbench.runs.planning import Setup
+
+if TYPE_CHECKING:
+    from swarmbench.members.calls import Caller
+
+
+class Gatherer:
+    def __init__(self, setup: Setup, options: Options, watcher: Watcher) -> None:
+        self.sheets: list[Sheet] = []
+        self._setup, self._options, self._watcher = setup, options, watcher
+        self._members = {member.id: member for member in setup.plan.everyone}
+        self._earlier = EarlierReplies(setup.reused, setup.split)
+        self._cap = SpendingCap(options.max_spend)
+        self._caller: Caller | None = None
+        self._journal = Journal(self._journal_name()) if setup.callees else None
+        if self._journal and self._journal.earlier:
+            watcher.note(f"Resuming with {counted(len(self._journal.earlier), 'call')} from the journal.")
+
+    def serve(self, requests: Sequence[Request]) -> list[Sheet]:
+        found = list(map(self.look_up, requests))
+        if unfinished := [job for job in found if isinstance(job, Job) and job.missing()]:
+            self._call(unfinished)
+        sheets = [
+            read_replies(job.request, list(filter(None, job.replies)), self._setup.split)
+            if isinstance(job, Job)
+            else job
+            for job in found
+        ]
+        self.sheets += sheets
+        return sheets
+
+    def look_up(self, request: Request) -> Sheet | Job:
+        """The request's sheet if there is one already; otherwise a job, with the replies that are known."""
+        member = self._members[request.member]
+        if request.step == SOLO and member.id in self._setup.recorded:
+            return self._setup.recorded[member.id]
+        if sheet := self._earlier.whole_sheet(member, request):
+            return sheet
+        if not member.model:
+            raise InputError(
+                f"the answers of `{member.id}` were recorded for other questions; pass them with --answers"
+            )
+        questions = questions_of(request, member, self._setup.split)
+        job = Job(member, request, questions, self._earlier.replies(member, request, questions))
+        if self._journal and self._journal.earlier:
+            for row in job.missing():
+                if reply := self._journal.earlier.get(job.key(row)):
+                    self._cap.spent += job.accept(row, reply)
+        if job.missing() and member.id not in self._setup.callees:
+            raise InputError(
+                f"offline, and {counted(len(job.missing()), 'call')} to `{member.id}` in step `{request.step}` "
+                "cannot be replayed; --reuse an artefact with the same member, settings and prompts, "
+                "or name the models yourself and leave out --offline"
+            )
+        return job
+
+    def close(self, *, discard_journal: bool) -> None:
+        if self._caller:
+            self._caller.close()
+        if self._journal:
+            self._journal.close(discard=discard_journal)
+
+    def _call(self, jobs: list[Job]) -> None:
+        callees = self._setup.callees
+        for callee in (callees[job.member.id] for job in jobs):
+            if callee.endpoint:
+                require_key(callee.spec, callee.endpoint)
+        if self._caller is None:
+            from swarmbench.members.calls import Caller
+
+            assert self._journal
+            for route in key_routes(self._setup):
+                self._watcher.note(route)
+            self._caller = Caller(callees, self._journal, self._cap, self._setup.plan.seed, self._options.concurrency)
+        with self._watcher.progress(jobs):
+            self._caller.complete(jobs)
+
+    def _journal_name(self) -> str:
+        """The same for runs that ask the same members the same things. A revision is part of each reply's key."""
+        plan = self._setup.plan
+        members = sorted(canonical.digest(replace(member.identity(), revision=None)) for member in plan.everyone)
+        return canonical.digest([plan.split, plan.seed, members]).removeprefix("sha256:")[:32]
+
+
+def key_routes(setup: Setup) -> list[str]:
+    """Which variable's key goes to which host."""
+    endpoints = (callee.endpoint for callee in setup.callees.values() if callee.endpoint)
+    routes = (f"{endpoint.key_variable or 'No key'} goes to {endpoint.host}." for endpoint in endpoints)
+    return list(dict.fromkeys(routes))

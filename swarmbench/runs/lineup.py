@@ -1,0 +1,85 @@
+"""Who takes part in a run, gathered from the swarm file, the options, recorded answers and old artefacts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import msgspec
+
+from swarmbench.errors import InputError
+from swarmbench.members import roster
+from swarmbench.plan.document import MisfitError, nearest
+from swarmbench.plan.member import Member, MemberSpec
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.swarm_file import SwarmFile
+from swarmbench.runs.options import Options
+
+# A MemberSpec names a model to call. A Member's replies exist already: recorded, or in an artefact.
+Entrant = MemberSpec | Member
+
+
+@dataclass(frozen=True)
+class Lineup:
+    members: list[Entrant]
+    baselines: list[Entrant]
+    left_out: list[str]
+    inherited: bool  # from artefacts, as the user named no member
+
+
+def line_up(options: Options, swarm: SwarmFile, recorded: Sequence[str], earlier: Sequence[Plan]) -> Lineup:
+    known = {member.id: member for plan in reversed(earlier) for member in plan.everyone}
+    known |= {name: Member(id=name, weight=1.0) for name in recorded}
+    entrants: dict[str, Entrant] = {}
+    for position, spec in enumerate(swarm.members or ()):
+        try:
+            _enter(spec, entrants, known, recorded)
+        except InputError as error:
+            raise MisfitError(["members", position], str(error)) from None
+    for model in options.models:
+        _enter(MemberSpec(model=model), entrants, known, recorded)
+    inherited = bool(earlier) and not entrants
+    entrants |= {name: known[name] for name in (known if inherited else recorded) if name not in entrants}
+
+    baselines = [member.id for plan in earlier for member in plan.baselines] if inherited else []
+    for name in options.baselines:
+        matches = (key for key, entrant in entrants.items() if entrant.model == name)
+        found = name if name in entrants else next(matches, None)
+        if found is None and name not in known and not name.startswith(roster.MODEL_PREFIXES):
+            raise InputError(f"--baseline {name}: is neither a model nor a member; {nearest(name, list(entrants))}")
+        spec = MemberSpec(model=name) if name.startswith(roster.MODEL_PREFIXES) else MemberSpec(id=name)
+        baselines.append(found or _enter(spec, entrants, known, recorded))
+
+    kept = options.only or swarm.only or entrants
+    for name in kept:
+        if name not in entrants:
+            raise InputError(f"--only {name}: there is no such member; {nearest(name, list(entrants))}")
+    members = [name for name in entrants if name in kept and name not in baselines]
+    seen = {*entrants, *known, *(name for plan in earlier for name in plan.left_out)}
+    return Lineup(
+        members=[entrants[name] for name in members],
+        baselines=[entrants[name] for name in dict.fromkeys(baselines)],
+        left_out=sorted(seen - {*members, *baselines}),
+        inherited=inherited,
+    )
+
+
+def _enter(spec: MemberSpec, entrants: dict[str, Entrant], known: dict[str, Member], recorded: Sequence[str]) -> str:
+    name = spec.id or _free_name(spec, entrants)
+    spec = msgspec.structs.replace(spec, id=name)
+    if name in entrants or (spec.model and name in recorded):
+        raise InputError(f"two members have the id `{name}`; give each its own")
+    roster.check_settings(spec)
+    if spec.model:
+        entrants[name] = spec
+    elif name in known:
+        entrants[name] = msgspec.structs.replace(known[name], weight=spec.weight or 1.0)
+    else:
+        raise InputError(f"`{name}` has no model and no recorded answers; give it a `model`, or pass --answers")
+    return name
+
+
+def _free_name(spec: MemberSpec, entrants: dict[str, Entrant]) -> str:
+    if not (model := roster.public_model(spec)):
+        raise InputError("a member needs a `model`, or the `id` of recorded answers; add one")
+    names = (model if copy == 1 else f"{model}#{copy}" for copy in count(1))
+    return next(name for name in names if name not in entrants)
