@@ -214,7 +214,7 @@ def test_greedy_text_equals_the_reference(models, real, reference):
 
 def test_the_model_makes_sense(models, real):
     """The reference loads weights in the same way, so it would agree with a model that was loaded wrongly."""
-    question = Question("Tom has a red ball. What colour is the ball?", ["blue", "red", "green"])
+    question = Question("Tom lives in Paris. Where does Tom live?", ["Tokyo", "Paris", "Cairo"])
     assert ask(models, member(real, "text"), [question])[0].text == "(B)"
 
 
@@ -420,9 +420,7 @@ def test_pinning_works_offline_and_imports_no_torch():
         f"print(pin(MemberSpec(model='hf/{T5}')), {{'torch', 'transformers'}} & set(sys.modules))"
     )
     offline = os.environ | {"HF_HUB_OFFLINE": "1"}
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], env=offline, cwd=Path(__file__).parents[1]
-    )
+    printed = subprocess.check_output([sys.executable, "-c", script], env=offline, cwd=Path(__file__).parents[1])
     assert printed.decode().split() == [commit, "set()"]
 
 
