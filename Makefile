@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint slow-test
+
+demo: .venv/.installed
+	$(BIN)/swarmbench run
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/.slow-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+slow-test: .venv/.slow-tests
+	$(BIN)/pytest -m slow
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# The published battery was measured with this release of torch.
+.venv/.slow-tests: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[slow-tests]" torch==2.13.0
+	touch $@

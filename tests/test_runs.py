@@ -1,0 +1,166 @@
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+from workspace import member
+
+import swarmbench
+
+AGENTS = """
+    import asyncio
+
+    def note(name):
+        with open("calls.log", "a") as log:
+            log.write(name + "\\n")
+
+    def plain(prompt):
+        note("plain")
+        print("thinking aloud")
+        return "ANSWER: a"
+
+    async def sure(prompt):
+        note("sure")
+        await asyncio.sleep(0)
+        return "b", 0.75
+
+    def silent(prompt):
+        return None
+"""
+PAIR = "-m", "python/agents:plain", "-m", "python/agents:sure"
+
+
+@pytest.fixture
+def called(space):
+    space.write("agents.py", AGENTS)
+    space.first = space.run(space.split("aab"), *PAIR)
+    space.original = space.last
+    Path("calls.log").write_text("")
+    return space
+
+
+def calls():
+    return Path("calls.log").read_text().split()
+
+
+def test_plain_and_async_functions_are_members(called):
+    assert [entry["score"]["value"] for entry in called.first["members"]] == pytest.approx([2 / 3, 1 / 3])
+    assert called.read()["evidence"]["sheets"][1]["confidence"] == [0.75] * 3
+    assert "recorded" not in called.first["sentence"]
+    assert str(called.folder) not in json.dumps(called.read())
+
+
+def test_a_replay_calls_nothing_and_gives_the_same_bytes(called):
+    first = called.cli("run", "split.yaml", *PAIR, "--json", "-o", "first.json").out
+    called.write("agents.py", "raise SystemExit('imported')")
+    assert called.cli("run", "--reuse", "first.json", "--offline", "--json").out == first
+    assert called.cli("run", "split.yaml", *PAIR, "--reuse", "first.json", "--offline", "--json").out == first
+
+
+def test_a_what_if_is_free_and_stays_marked_as_exploratory(called):
+    report = called.run("--reuse", called.original, "--protocol", "unanimous")
+    assert (report["swarm"]["value"], calls()) == (0, [])
+    assert "exploratory" in report["caveats"]
+    assert "exploratory" in called.run("--reuse", called.last)["caveats"]
+    assert {entry["source"] for entry in report["members"]} == {"called"}
+
+
+def test_only_narrows_a_reused_panel_and_its_faults(space):
+    space.vote("ab", dict.fromkeys("mnopqrst", "ab"))
+    report = space.run("--reuse", space.last, "--offline", "--only", "m", "--only", "n")
+    assert [level["count"] for level in report["faults"][0]["levels"]] == [0, 1]
+    assert (space.read()["plan"]["left_out"], member(report, "m")["source"]) == (list("opqrst"), "imported")
+
+
+def test_reuse_calls_only_what_is_missing(called):
+    longer = called.split("aabb", name="longer.yaml")
+    called.cli("run", longer, *PAIR, "--reuse", called.original, "--offline").fails(2, "offline", "1 call")
+    called.run(longer, *PAIR, "--reuse", called.original)
+    assert sorted(calls()) == ["plain", "sure"]
+
+
+def test_a_changed_prompt_reuses_nothing(called):
+    swarm = called.swarm(prompt="Think: {prompt}")
+    report = called.run("split.yaml", *PAIR, "--swarm", swarm, "--reuse", called.original)
+    assert len(calls()) == 6
+    assert "exploratory" not in report["caveats"]
+
+
+def test_a_forged_artefact_is_not_reused(called):
+    forged = called.sign_again(lambda document: document["report"].update(verdict="benefit"))
+    called.cli("run", "--reuse", forged).fails(1, "verdict")
+
+
+def test_running_again_is_a_true_rerun(called):
+    assert called.journals == []
+    called.run("split.yaml", *PAIR)
+    assert len(calls()) == 6
+
+
+def test_a_function_that_raises_stops_the_run_and_others_keep_their_replies(called, monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "hunter2hunter2")
+    fragile = (
+        "import os\ndef answer(prompt):\n    if '2' in prompt: raise OSError(os.environ['MY_API_KEY'])\n    return 'a'"
+    )
+    called.write("fragile.py", fragile)
+    arguments = "split.yaml", "-m", "python/agents:plain", "-m", "python/fragile:answer"
+    stopped = called.cli("run", *arguments, "-o", "never.json")
+    stopped.fails(5, "OSError: $MY_API_KEY", "resumes")
+    assert not Path("never.json").exists()
+    called.write("fragile.py", "def answer(prompt): return 'b'")
+    report = called.run(*arguments)
+    assert (calls(), member(report, "python/fragile:answer")["score"]["value"]) == (["plain"] * 3, pytest.approx(1 / 3))
+
+
+def test_no_earlier_file_is_lost(called):
+    original = Path(called.original).read_bytes()
+    called.cli("run", "split.yaml", *PAIR, "--seed", 2, "-o", called.original).fails(2, "exists", "--force")
+    called.cli("run", "split.yaml", *PAIR, "-o", "split.yaml").fails(2, "exists")
+    assert calls() == []
+    assert called.cli("run", "split.yaml", *PAIR, "-o", called.original).status == 0
+    assert Path("run-1-2.json").read_bytes() == original
+    for _ in range(2):
+        called.cli("run", "split.yaml", *PAIR)
+    assert len(list(Path().glob("panel-on-quiz*.json"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("members:\n  - model: openai/a\n    temprature: 1\n", ["swarm.yaml:3", "did you mean `temperature`"]),
+        ("members:\n  - model: openai/a\nsystem: Be strict.\n", ["swarm.yaml:3", "unknown key `system`"]),
+        ("members:\n  - {model: openai/a, weight: heavy}\n", ["swarm.yaml:2", "`weight`", "a number"]),
+        ("members:\n  - {model: openai/a, weight: nan}\n", ["swarm.yaml:2", "`weight`"]),
+        ("members:\n  - {id: a, model: openai/a}\n  - {id: a, model: openai/b}\n", ["swarm.yaml:3", "two members"]),
+        ("members:\n  - gpt-5\n", ["swarm.yaml:2", "openai/"]),
+        ("members:\n  - {model: 'python/a:b', temperature: 1}\n", ["swarm.yaml:2", "no effect"]),
+        ("members:\n  - {id: ghost}\n", ["swarm.yaml:2", "--answers"]),
+        ("members: [openai/a]\n", ["swarm.yaml:1", "two or more"]),
+        ("members: [openai/a, openai/b]\nprotocol: pluralty\n", ["swarm.yaml:2", "did you mean `plurality`"]),
+        ("members: [openai/a, openai/b]\nprompt: Answer!\n", ["swarm.yaml:2", "{prompt}"]),
+        ("members: ['python/nowhere:a', 'python/nowhere:b']\n", ["cannot be loaded", "nowhere"]),
+    ],
+)
+def test_a_bad_swarm_file_gets_its_line_and_mend(space, text, words):
+    space.cli("run", space.split("a"), "--swarm", space.write("swarm.yaml", text)).fails(2, *words)
+
+
+def test_a_model_cannot_answer_an_item_with_no_prompt(space):
+    space.write("agents.py", AGENTS)
+    space.cli("run", space.split("a", prompt=None), *PAIR).fails(2, "no prompt")
+
+
+def test_with_no_arguments_a_measured_swarm_is_replayed(space):
+    ran = space.cli("run")
+    assert ran.status == 0
+    assert 'On "everyday" (600 model-written items)' in ran.out
+    assert "To measure your own" in ran.out
+
+
+def test_the_python_api_works_inside_an_event_loop(called):
+    async def notebook_cell():
+        return swarmbench.run("split.yaml", models=PAIR[1::2], output="api.json")
+
+    result = asyncio.run(notebook_cell())
+    assert swarmbench.verify(result.path).artefact.report == result.report
+    assert result.report.sentence == called.first["sentence"]
