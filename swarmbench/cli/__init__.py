@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from swarmbench.cli import keys, run, splits, verify
+from swarmbench.cli import generate, keys, run, splits, verify
 from swarmbench.cli.output import complain
 from swarmbench.errors import SwarmbenchError
 from swarmbench.version import __version__
@@ -25,6 +25,7 @@ app.command()(run.run)
 app.command()(verify.verify)
 app.command()(splits.freeze)
 app.command("import")(splits.import_)
+app.command()(generate.generate)
 app.add_typer(keys.app, name="keys")
 
 
