@@ -104,19 +104,26 @@ class Reference:
             output = self.network(torch.tensor([prompt + reply]), use_cache=False)
         return output.logits[0, -len(reply) - 1 :].log_softmax(-1)
 
-    def log_likelihood(self, message, option):
+    def cued(self, message, mode):
+        """The tokens before an option, and the space that parts it from them."""
         gap = "" if self.seq2seq or self.tokenizer.chat_template else " "
+        if self.seq2seq or mode == "letter":
+            return self.prompt(message), gap
+        return self.prompt(message) + self.tokenizer(f"{gap}The answer is", add_special_tokens=False).input_ids, " "
+
+    def log_likelihood(self, message, option, mode="text"):
+        prompt, gap = self.cued(message, mode)
         reply = self.tokenizer(gap + option, add_special_tokens=False).input_ids
-        return self.predictions(self.prompt(message), reply)[range(len(reply)), reply].sum().item()
+        return self.predictions(prompt, reply)[range(len(reply)), reply].sum().item()
 
     def choose(self, question, mode):
         options = question.choices if mode == "text" else "ABCD"[: len(question.choices)]
         mean_length = sum(map(len, options)) / len(options)
-        weights = [math.exp(self.log_likelihood(question.prompt, o) * mean_length / len(o)) for o in options]
+        weights = [math.exp(self.log_likelihood(question.prompt, o, mode) * mean_length / len(o)) for o in options]
         return Reply(
             text=f"({'ABCD'[weights.index(max(weights))]})",
             confidence=max(weights) / sum(weights),
-            input_tokens=len(self.prompt(question.prompt)),
+            input_tokens=len(self.cued(question.prompt, mode)[0]),
             output_tokens=0,
         )
 
@@ -435,3 +442,8 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(local, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=re.escape('pip install ".[local]"')):
         pin(MemberSpec(model=f"hf/{T5}"))
+
+
+def test_a_chat_model_scores_lower_case_options_by_their_meaning(models):
+    question = Question("What color is a ripe tomato?", ["silver", "violet", "red", "blue"])
+    assert [reply.text for reply in ask(models, member(SMOL, "text"), [question])] == ["(C)"]

@@ -1,4 +1,4 @@
-"""The `letter` and `text` modes: choose the option that the model is likeliest to begin its reply with.
+"""The `letter` and `text` modes: choose the option that the model is likeliest to reply with.
 
 An option's score is its log-probability divided by its length in characters, as in lm-eval's `acc_norm`:
 otherwise the shortest would be favoured, and unlike tokens, characters are the same for every model. No

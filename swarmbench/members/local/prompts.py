@@ -14,6 +14,8 @@ from swarmbench.plan.member import MemberSpec
 
 Tokens = tuple[int, ...]
 
+# A chat model hardly ever opens with a bare word, so without a cue its options are ranked by their spelling.
+ANSWER_CUE = "The answer is"
 TEMPLATE_DATE = datetime(2025, 1, 1)  # some chat templates print today's date
 CLOCK_CALL = re.compile(r"""strftime_now\(\s*(['"])(?P<format>[^'"]*)\1\s*\)""")
 
@@ -35,6 +37,8 @@ def encode_fork(model: Model, spec: MemberSpec, message: str, options: Sequence[
         targets = model.tokenizer(text_target=list(options), add_special_tokens=False).input_ids
         return Fork(_encode(model, [text])[0], [tuple(target) for target in targets])
     gap = "" if model.tokenizer.chat_template or text[-1:].isspace() else " "
+    if spec.mode == "text":
+        text, gap = text + gap + ANSWER_CUE, " "
     # A reply's first token depends on what it follows, and may merge with the prompt's last.
     alone, *whole = _encode(model, [text, *(text + gap + option for option in options)])
     shared = _shared_length([alone, *whole])
