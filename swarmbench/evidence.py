@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
+from swarmbench import canonical
 from swarmbench.schema import Count, Fraction, PositiveCount, Record, SparseRecord
 
 Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long"]
@@ -11,6 +12,7 @@ Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long"]
 class Question(NamedTuple):
     prompt: str  # the whole user message, with the template filled in
     choices: Sequence[str] | None = None
+    max_tokens: int | None = None  # a protocol's cap, where it is below the member's own
 
 
 class Reply(SparseRecord, frozen=True):
@@ -38,12 +40,21 @@ class Request(NamedTuple):
     items: Sequence[int]  # positions in the split
     questions: Sequence[Question] | None = None  # in the solo step, the plan's templates give them
 
+    def heading(self) -> dict[str, Any]:
+        """The fields that tie a sheet to this request and no other."""
+        if self.questions is None:
+            return {"member": self.member, "step": self.step, "items": None, "asked": None}
+        asked = canonical.digest([[question.prompt, question.max_tokens] for question in self.questions])
+        return {"member": self.member, "step": self.step, "items": list(self.items), "asked": asked}
+
 
 class Sheet(SparseRecord, frozen=True, kw_only=True):
     """The replies to one request, by column. A column that would be all null is left out."""
 
     member: str
     step: str
+    items: list[Count] | None = None  # absent in the solo step, which has them all
+    asked: str | None = None  # the digest of the questions; the plan gives those of the solo step
     reader: PositiveCount  # the revision of the reader that took `answer` from `text`
     answer: list[str | None]
     why: list[Cause | None] | None = None
@@ -61,8 +72,18 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
         return [None] * len(self.answer) if values is None else values
 
 
+class Trace(Record, frozen=True):
+    """What a protocol did in one arm, such as its transfers or its rankings. `verify` derives it again."""
+
+    arm: str
+    step: str
+    items: list[Count]
+    entries: list[Any]
+
+
 class Evidence(Record, frozen=True):
     sheets: list[Sheet]  # in the order in which they were asked for
+    traces: list[Trace]
 
 
 REPLY_COLUMNS = Reply.__struct_fields__

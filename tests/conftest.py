@@ -1,4 +1,6 @@
 import os
+import sys
+import types
 
 import pytest
 from hypothesis import settings
@@ -33,3 +35,25 @@ def server(monkeypatch):
         for variable, value in running.env.items():
             monkeypatch.setenv(variable, value)
         yield running
+
+
+@pytest.fixture
+def script(monkeypatch):
+    """Makes members of functions, and keeps their prompts. These test mechanisms, and measure nothing."""
+    module = types.ModuleType("scripted")
+    monkeypatch.setitem(sys.modules, "scripted", module)
+
+    def recording(name, function):
+        def member(prompt):
+            members.prompts.append((name, prompt))
+            return function(prompt)
+
+        return member
+
+    def members(**functions):
+        for name, function in functions.items():
+            setattr(module, name, recording(name, function))
+        return [{"id": name, "model": f"python/scripted:{name}"} for name in functions]
+
+    members.prompts = []
+    return members

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -132,3 +133,17 @@ def member(report, name):
 
 def numbers(interval):
     return {end: interval[end] for end in ("value", "low", "high")}
+
+
+def position(prompt):
+    """Which of `Workspace.split`'s items a prompt is about."""
+    return int(re.search(r"Question (\d+)\?", prompt)[1])
+
+
+def trace(document, step, arm="swarm"):
+    (found,) = (each for each in document["evidence"]["traces"] if each["step"] == step and each["arm"].endswith(arm))
+    return found["entries"]
+
+
+def values(measures):
+    return {name: measure["value"] for name, measure in measures.items()}

@@ -89,6 +89,10 @@ def _recompute(artefact: Artefact, replay: "_Replay") -> Arms:
         raise CheckFailedError(f"its plan cannot be carried out: {error}") from None
     if unused := artefact.evidence.sheets[len(replay.exchanges) :]:
         raise CheckFailedError(f"it holds unused evidence, from `{unused[0].member}` in step `{unused[0].step}`")
+    for difference in _differences(
+        msgspec.to_builtins(artefact.evidence.traces), msgspec.to_builtins(arms.traces), "traces"
+    ):
+        raise CheckFailedError(difference)
     recorded, computed = map(msgspec.to_builtins, (artefact.report, summarise(plan, split, arms)))
     # The verdict and the sentence follow from the numbers, so a number is the more telling thing to name.
     for words in ("verdict", "sentence"):
@@ -116,6 +120,8 @@ class _Replay:
         where = f"`{request.member}` in step `{request.step}`"
         if sheet is None or (sheet.member, sheet.step) != (request.member, request.step):
             raise CheckFailedError(f"its evidence from {where} is missing")
+        if any(getattr(sheet, name) != value for name, value in request.heading().items()):
+            raise CheckFailedError(f"its evidence from {where} answers other questions than the protocol asks")
         if any(len(sheet.column(name)) != len(request.items) for name in ("answer", *REPLY_COLUMNS)):
             raise CheckFailedError(f"its evidence from {where} does not have one reply for each item asked")
         self.read_otherwise += check_readings(request, sheet, self._split, called=request.member in self._called)

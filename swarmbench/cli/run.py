@@ -43,13 +43,17 @@ def run(
         str | None,
         Option(
             metavar="NAME",
-            help="plurality (the default), weighted, majority, unanimous, first-agreed or evidence.",
+            help="plurality (the default), weighted, majority, unanimous, first-agreed, evidence, "
+            "debate, judge, hypotheses, pool or handoff.",
         ),
     ] = None,
     baseline: Annotated[
         list[str] | None,
         Option(metavar="MODEL_OR_ID", help="Competes for best single, but takes no part in the swarm."),
     ] = None,
+    control: Annotated[
+        bool, Option("--control", help="Also sample the best member as often as the swarm calls, and vote.")
+    ] = False,
     seed: Annotated[int | None, Option(metavar="N", help="Seeds resampling and faults; 1 by default.")] = None,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The swarm's name in the report.")] = None,
     output: Annotated[
@@ -90,6 +94,7 @@ def run(
         only=only or (),
         protocol=protocol,
         baselines=baseline or (),
+        control=control,
         seed=seed,
         name=name,
         reuse=reuse or (),

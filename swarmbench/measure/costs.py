@@ -1,7 +1,5 @@
 """What calls cost, as a Meter counts it: [2, calls] of tokens and dollars, NaN where unknown."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from swarmbench.arrays import Floats
@@ -25,8 +23,5 @@ def recorded_cost(member: Member, sheet: Sheet) -> Floats:
     return np.stack([tokens_in + tokens_out, dollars])
 
 
-def worst_cost(member: Member, questions: Sequence[Question]) -> Floats:
-    tokens_in = np.array([member.most_input_tokens(question) for question in questions], float)
-    tokens_out = member.most_output_tokens or 0
-    dollars = member.price.at_most(tokens_in, tokens_out) if member.price else np.zeros(len(questions))
-    return np.stack([tokens_in + tokens_out, dollars])
+def worst_cost(member: Member, question: Question) -> tuple[float, float]:
+    return member.most_input_tokens(question) + member.most_output_tokens(question), member.most_dollars(question)

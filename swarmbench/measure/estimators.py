@@ -38,6 +38,13 @@ def mean(sums: Sums, least: float = 0, greatest: float = 1) -> Interval:
     return interval
 
 
+def among(sums: Sums) -> Sums:
+    """From a column that is zero outside some items, and one that marks them, the sums over those items alone."""
+    values, marked = sums.of[:, :1], sums.of[:, 1:]
+    phantoms = np.where(marked + sums.phantoms > 0, sums.phantoms, 1.0)  # an empty resample knows nothing
+    return Sums(values, phantoms, marked + phantoms)
+
+
 def difference(first: Sums, second: Sums) -> Interval:
     """The paired difference of two scores."""
     return mean(first.over(np.subtract(first.of, second.of, dtype=float)), -1, 1)

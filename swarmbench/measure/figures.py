@@ -24,8 +24,11 @@ def whole(number: float) -> str:
 
 
 def dollars(amount: float) -> str:
-    places = next((places for places in range(2, 12) if amount >= 10 ** (1 - places)), 2)
+    places = next((places for places in range(2, 12) if abs(amount) >= 10 ** (1 - places)), 2)
     return f"${amount:,.{places}f}"
+
+
+STYLES: dict[str, Style] = {"share": percent, "difference": points, "number": plain, "dollars": dollars}
 
 
 def bounds(interval: Interval, style: Style) -> str:

@@ -11,9 +11,9 @@ from swarmbench.measure.marking import Marker
 from swarmbench.plan.split import Split
 from swarmbench.protocols.answers import AnswerBook
 from swarmbench.protocols.faults import Fault, FaultSchedule
-from swarmbench.protocols.panel import Seats
+from swarmbench.protocols.protocol import as_rows
+from swarmbench.protocols.seats import Seats
 from swarmbench.protocols.tally import tally
-from swarmbench.reading import normalise
 
 _MADE_UP_ANSWER = "\N{EMPTY SET}"
 
@@ -29,21 +29,25 @@ class Injector:
         self._healthy = seats.solo.answers
         self._scores = marker.scores(self._healthy)
 
-    def levels(self, schedule: FaultSchedule) -> Iterator[Fault]:
-        """The fault at each count above zero. Each strikes everyone whom the last one struck."""
-        ranks = self._ranks(schedule)
+    def levels(self, schedule: FaultSchedule) -> Iterator[tuple[int, Fault]]:
+        """Each count above zero, and its fault. Each strikes everyone whom the last one struck."""
+        ranks, (members, items) = self._ranks(schedule), self._healthy.shape
         match schedule.kind:
             case "garble":
                 says = self._garbled()
             case "collude":
-                says = self._wrong_answer()[None]
+                says = self._wrong_answer()
+            case "partition":
+                says = self._healthy
             case _:
                 says = np.array(NO_ANSWER, np.int32)
+        reaches = None
+        if schedule.delivery == "some":
+            coins = draws.below(f"{schedule.kind}/delivery", self._seed, np.full((members * members, items), 2))
+            reaches = coins.reshape(members, members, items) == 1
         for count in schedule.counts[1:]:
-            yield Fault(
-                np.broadcast_to(ranks < count, self._healthy.shape),
-                np.broadcast_to(says, self._healthy.shape),
-            )
+            struck, *_ = np.broadcast_arrays(ranks < count, self._healthy)
+            yield count, Fault(schedule, struck, np.broadcast_to(says, struck.shape), reaches)
 
     def _ranks(self, schedule: FaultSchedule) -> Ints:
         ids = self._seats.ids
@@ -84,13 +88,8 @@ class Injector:
 
     def _choices(self) -> Codes:
         """[most choices, items]: each item's choices as answers, then NO_ANSWER."""
-        items, scoring = self._split.items, self._split.scoring
-        counts = np.array([len(item.choices or ()) for item in items])
-        if scoring == "choice" or not counts.any():
-            letters = self._book.codes(LETTERS[: max(counts.max(), 1)])[:, None]
-            return np.where(np.arange(len(letters))[:, None] < counts, letters, NO_ANSWER)
-        choices = np.full((counts.max(), len(items)), NO_ANSWER, np.int32)
-        for position, item in enumerate(items):
-            readable = list(filter(None, (normalise(choice, scoring, None) for choice in item.choices or ())))
-            choices[: len(readable), position] = self._book.codes(readable)
-        return choices
+        counts = np.array([len(item.choices or ()) for item in self._split.items])
+        if self._split.scoring != "choice" and counts.any():
+            return as_rows([list(self._seats.task(item).choices) for item in range(len(counts))])
+        letters = self._book.codes(LETTERS[: max(counts.max(), 1)])[:, None]
+        return np.where(np.arange(len(letters))[:, None] < counts, letters, NO_ANSWER)

@@ -5,9 +5,17 @@ from typing import Literal
 from swarmbench.evidence import Cause
 from swarmbench.measure.estimators import Interval, Verdict
 from swarmbench.protocols.faults import Kind, Targets
+from swarmbench.protocols.protocol import Unit
 from swarmbench.schema import Record
 
-Caveat = Literal["missing_answers", "no_better_than_constant", "few_units", "members_left_out", "exploratory"]
+Caveat = Literal[
+    "missing_answers",
+    "no_better_than_constant",
+    "no_better_than_control",
+    "few_units",
+    "members_left_out",
+    "exploratory",
+]
 
 
 class BestSingle(Interval, frozen=True):
@@ -19,7 +27,7 @@ class Constant(Interval, frozen=True):
 
 
 class Mean(Interval, frozen=True):
-    is_share: bool
+    unit: Unit
 
 
 class Cost(Record, frozen=True):
@@ -60,15 +68,31 @@ class Level(Record, frozen=True):
     count: int
     score: Interval
     single_score: Interval
+    measures: dict[str, Mean]
 
 
 class FaultResult(Record, frozen=True):
     kind: Kind
     targets: Targets
+    round: int
     slope: Interval
     single_member: str
     single_slope: Interval
     levels: list[Level]
+
+
+class Calibration(Record, frozen=True):
+    items: int  # held out, and not among the report's items
+    learnt: dict[str, float]
+
+
+class Control(Record, frozen=True):
+    """The best member, sampled afresh as often as the swarm called its members, then a vote."""
+
+    member: str
+    score: Interval
+    difference: Interval  # the swarm's, paired
+    cost: Cost
 
 
 class Outlook(Record, frozen=True):
@@ -84,12 +108,16 @@ class Report(Record, frozen=True):
     caveats: list[Caveat]
     items: int
     units: int
+    calibration: Calibration | None
     swarm: Interval
     best_single: BestSingle
     uplift: Interval
     uplift_answered: Interval
-    n_eff: Interval
+    n_eff: Interval  # of the final ballots where members revise them, and otherwise of the members alone
+    n_eff_alone: Interval
+    n_eff_ballots: Interval | None
     best_constant: Constant
+    control: Control | None
     outlook: Outlook | None
     members: list[MemberResult]
     outcomes: Outcomes

@@ -16,6 +16,7 @@ VERDICTS: dict[Verdict, str] = {
 CAVEATS: dict[Caveat, str] = {
     "missing_answers": "the benefit rests on members' missing answers",
     "no_better_than_constant": "the swarm does not beat the best constant answer",
+    "no_better_than_control": "the swarm does not beat its best member given as many calls",
     "few_units": "there are too few independent units to rely on",
     "members_left_out": "other members were left out",
     "exploratory": "the result is exploratory, as replies were reused under a changed plan",
@@ -37,12 +38,13 @@ def sentence(plan: Plan, split: Split, report: Report) -> str:
         clauses.insert(1, "too few items to show a modest one")
     return (
         f'On "{split.name}" ({_setting(split, report)}), '
-        f'the swarm "{plan.name}" ({len(plan.members)} members, {plan.protocol.name}) '
+        f'the swarm "{plan.name}" ({len(plan.members)} members, {plan.protocol.name}{", gated" * bool(plan.gate)}) '
         f"scored {estimate(report.swarm, percent)} "
         f'and the best single {"model, the baseline" if best.baseline else "member,"} "{best.id}", '
         f"{estimate(report.best_single, percent)}, "
         f"an uplift of {estimate(report.uplift, points, ' points')} "
-        f"with n_eff {estimate(report.n_eff, plain)} (95% intervals): {'; '.join(clauses)}."
+        f"with n_eff {estimate(report.n_eff, plain)}{' for its final ballots' * bool(report.n_eff_ballots)} "
+        f"(95% intervals): {'; '.join(clauses)}."
     )
 
 
@@ -50,6 +52,8 @@ def _setting(split: Split, report: Report) -> str:
     setting = counted(report.items, _ITEMS[split.origin])
     if report.units < report.items:
         setting += f" in {counted(report.units, 'cluster')}"
+    if report.calibration and report.calibration.items:
+        setting += f", after {report.calibration.items:,} more for calibration"
     recorded = [member.source == "imported" for member in report.members]
     if any(recorded):
         setting += ", recorded replies" if all(recorded) else ", some replies recorded"

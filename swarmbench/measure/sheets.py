@@ -8,7 +8,7 @@ from typing import Any
 
 from swarmbench import reading
 from swarmbench.errors import CheckFailedError
-from swarmbench.evidence import REPLY_COLUMNS, Cause, Reply, Request, Sheet
+from swarmbench.evidence import REPLY_COLUMNS, SOLO, Cause, Reply, Request, Sheet
 from swarmbench.plan.split import Split
 
 Reading = tuple[str | None, Cause | None]
@@ -32,8 +32,10 @@ def read_columns(request: Request, given: list[str | None], columns: dict[str, l
     for row, answer in enumerate(given):
         if answer is None:
             answers[row], causes[row] = _read(texts[row], causes[row], split, request.items[row])
-    kept = {name: values for name, values in (columns | {"why": causes}).items() if values.count(None) < len(values)}
-    return Sheet(member=request.member, step=request.step, reader=reading.REVISION, answer=answers, **kept)
+    kept: dict[str, Any] = {
+        name: values for name, values in (columns | {"why": causes}).items() if values.count(None) < len(values)
+    }
+    return Sheet(**request.heading(), reader=reading.REVISION, answer=answers, **kept)
 
 
 def replies_in(sheet: Sheet) -> list[Reply]:
@@ -60,8 +62,9 @@ def check_readings(request: Request, sheet: Sheet, split: Split, *, called: bool
     return differences
 
 
-def count_causes(sheet: Sheet) -> dict[Cause, int]:
-    return dict(sorted(Counter(filter(None, sheet.why or ())).items()))
+def count_causes(sheet: Sheet, rows: Sequence[int]) -> dict[Cause, int]:
+    causes = map(sheet.why.__getitem__, rows) if sheet.why else ()
+    return dict(sorted(Counter(filter(None, causes)).items()))
 
 
 def commonest_unreadable(sheets: Sequence[Sheet], most: int = 3) -> list[tuple[str, int]]:
@@ -69,7 +72,7 @@ def commonest_unreadable(sheets: Sequence[Sheet], most: int = 3) -> list[tuple[s
     ends = Counter(
         " ".join(text[-200:].split())[-60:]
         for sheet in sheets
-        if sheet.why and sheet.text
+        if sheet.step == SOLO and sheet.why and sheet.text
         for cause, text in zip(sheet.why, sheet.text, strict=True)
         if cause == "unreadable" and text
     )

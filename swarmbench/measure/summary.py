@@ -8,13 +8,15 @@ from msgspec.structs import asdict, replace
 
 from swarmbench.arrays import NO_ANSWER, Floats
 from swarmbench.measure import estimators, power
-from swarmbench.measure.arms import Arms, FaultArms, SoloArm
-from swarmbench.measure.bootstrap import Table, resample
+from swarmbench.measure.arms import Arms, FaultArms, SoloArm, SwarmArm
+from swarmbench.measure.bootstrap import Sums, Table, resample
 from swarmbench.measure.estimators import Independence, Interval
 from swarmbench.measure.report import (
     BestSingle,
+    Calibration,
     Caveat,
     Constant,
+    Control,
     Cost,
     Costs,
     FaultResult,
@@ -25,85 +27,96 @@ from swarmbench.measure.report import (
     Report,
 )
 from swarmbench.measure.sentence import sentence
-from swarmbench.measure.sheets import count_causes
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.protocols.protocol import Measure
 
 ENOUGH_UNITS = 30  # the fewest at which the intervals' coverage is known
 _HARDLY_EVER = 0.05
+_NATURAL_BOUNDS = {"share": (0, 1), "difference": (-1, 1)}
 
 
 def summarise(plan: Plan, split: Split, arms: Arms) -> Report:
-    report = _Summary(plan, split, arms).report()
+    report = _Summary(plan, arms).report(held_out=len(split.items) - len(arms.positions))
     return replace(report, sentence=sentence(plan, split, report))
 
 
 class _Summary:
-    def __init__(self, plan: Plan, split: Split, arms: Arms) -> None:
+    def __init__(self, plan: Plan, arms: Arms) -> None:
         self.plan, self.arms = plan, arms
-        self.units = np.array(split.units())
-        self.independence = Independence(np.stack([arm.scores for arm in arms.members]))
-        self.measures = dict(arms.swarm.decision.measures)
-        if plan.budget:
-            self.measures["budget_exhausted"] = Measure(arms.swarm.meter.exhausted, is_share=True)
-        self.columns = self._list_columns()
-        self.sums = resample(self.columns, self.units, plan.seed)
+        self.units = np.array(arms.measured.units())
+        self.independence = {"alone": Independence(np.stack([arm.scores for arm in arms.members]))}
+        if arms.ballot_scores is not None:
+            self.independence["ballots"] = Independence(arms.ballot_scores)
+        self.measures = self._list_measures()
+        self.sums = resample(self._list_columns(), self.units, plan.seed)
+
+    def _list_measures(self) -> dict[Hashable, dict[str, Measure]]:
+        """Groups of plain means, without those that are unknown or apply to no item."""
+        arms = self.arms
+        groups: dict[Hashable, dict[str, Measure]] = {"swarm": arms.swarm.measures, "swarm cost": _bill(arms.swarm)}
+        groups |= {("cost", arm.member.id): _amounts(arm.cost) for arm in arms.everyone}
+        for position, fault in enumerate(arms.faults):
+            groups |= {("level", position, level): measures for level, measures in enumerate(fault.measures)}
+        if arms.control:
+            groups["control cost"] = _bill(arms.control[1])
+        return {
+            group: {name: measure for name, measure in measures.items() if _is_known(measure)}
+            for group, measures in groups.items()
+        }
 
     def _list_columns(self) -> dict[Hashable, Table]:
         arms, swarm = self.arms, self.arms.swarm
         columns: dict[Hashable, Table] = {
             "swarm": swarm.scores,
             "members": np.stack([arm.scores for arm in arms.everyone]),
-            "independence": self.independence.columns(),
             "constant": arms.constant[1],
-            "outcomes": self._outcomes(),
+            "outcomes": _outcomes(swarm),
         }
+        columns |= {("n_eff", name): independence.columns() for name, independence in self.independence.items()}
+        if arms.control:
+            columns["control"] = arms.control[1].scores
         for arm in arms.everyone:
             if (silent := arm.answers == NO_ANSWER).any():
                 columns["swarm where silent", arm.member.id] = swarm.scores * silent
         for position, fault in enumerate(arms.faults):
             columns["faulted swarm", position] = fault.swarm
             columns["faulted single", position] = fault.single
-        amounts = {("measure", name): measure.values for name, measure in self.measures.items()}
-        amounts["calls", ""] = swarm.meter.calls
-        for owner, cost in [("", swarm.meter.spent), *((arm.member.id, arm.cost) for arm in arms.everyone)]:
-            amounts["tokens", owner], amounts["dollars", owner] = cost
-        return columns | {name: values for name, values in amounts.items() if not np.isnan(values).any()}
+        for group, measures in self.measures.items():
+            for name, (values, _, where) in measures.items():
+                columns["measure", group, name] = values if where is None else np.stack([values * where, where])
+        return columns
 
-    def _outcomes(self) -> Table:
-        decision, scores = self.arms.swarm.decision, self.arms.swarm.scores
-        answers = (decision.answers != NO_ANSWER).sum(axis=0)
-        ballots = decision.answers if decision.ballots is None else decision.ballots
-        dissent = ((ballots != NO_ANSWER) & (ballots != ballots.max(axis=0))).any(axis=0)
-        decided = answers == 1
-        return np.stack([decided & (scores == 1), decided & (scores < 1), answers > 1, answers == 0, dissent])
-
-    def report(self) -> Report:
+    def report(self, held_out: int) -> Report:
         arms, sums = self.arms, self.sums
         ids = [arm.member.id for arm in arms.everyone]
         members = list(map(self._member, arms.everyone, estimators.means(sums["members"])))
         uplift, best = estimators.uplift(sums["swarm"], sums["members"], ids)
         uplift_answered = self._uplift_answered(ids)
-        verdict = estimators.verdict(uplift)
+        verdict, control = estimators.verdict(uplift), self._control()
+        n_eff = {name: independence.n_eff(sums["n_eff", name]) for name, independence in self.independence.items()}
         listed = [member.id for member in self.plan.everyone]
         return Report(
             verdict=verdict,
             sentence="",
-            caveats=self._caveats(uplift, uplift_answered),
+            caveats=self._caveats(uplift, uplift_answered, control),
             items=len(self.units),
             units=int(self.units.max()) + 1,
+            calibration=Calibration(held_out, arms.learnt) if self.plan.protocol.held_out else None,
             swarm=estimators.mean(sums["swarm"]),
             best_single=BestSingle(**asdict(members[best].score), member=ids[best]),
             uplift=uplift,
             uplift_answered=uplift_answered,
-            n_eff=self.independence.n_eff(sums["independence"]),
+            n_eff=n_eff.get("ballots", n_eff["alone"]),
+            n_eff_alone=n_eff["alone"],
+            n_eff_ballots=n_eff.get("ballots"),
             best_constant=Constant(**asdict(estimators.mean(sums["constant"])), answer=arms.constant[0]),
+            control=control,
             outlook=power.outlook(uplift, len(self.units)) if verdict == "no_benefit" else None,
             members=sorted(members, key=lambda member: listed.index(member.id)),
             outcomes=Outcomes(*estimators.means(sums["outcomes"])),
-            measures={name: self._measure(name, measure) for name, measure in self.measures.items()},
-            cost=Costs(self._cost("", self._amount(("calls", ""))), members[best].cost),
+            measures=self._means("swarm"),
+            cost=Costs(self._cost("swarm cost"), members[best].cost),
             faults=[self._fault(position, fault) for position, fault in enumerate(arms.faults)],
         )
 
@@ -115,12 +128,13 @@ class _Summary:
                 filled[:, [column]] += borrowed.of
         return estimators.uplift(self.sums["swarm"], self.sums["members"].over(filled), ids)[0]
 
-    def _caveats(self, uplift: Interval, uplift_answered: Interval) -> list[Caveat]:
+    def _caveats(self, uplift: Interval, uplift_answered: Interval, control: Control | None) -> list[Caveat]:
         # A few large clusters count for less than their number.
         effective_units = len(self.units) ** 2 / (np.bincount(self.units) ** 2).sum()
         holds: dict[Caveat, bool] = {
             "missing_answers": uplift_answered.low <= 0 < uplift.low,
             "no_better_than_constant": estimators.difference(self.sums["swarm"], self.sums["constant"]).low <= 0,
+            "no_better_than_control": control is not None and control.difference.low <= 0,
             "few_units": effective_units < ENOUGH_UNITS,
             "members_left_out": bool(self.plan.left_out),
             "exploratory": self.plan.exploratory,
@@ -137,33 +151,69 @@ class _Summary:
             source="called" if arm.member.model else "imported",
             score=score,
             no_answer=int((arm.answers == NO_ANSWER).sum()),
-            causes=count_causes(arm.sheet),
+            causes=arm.causes,
             extreme=extreme,
-            cost=self._cost(arm.member.id, calls=Interval(1.0, 1.0, 1.0)),
+            cost=self._cost(("cost", arm.member.id)),
+        )
+
+    def _control(self) -> Control | None:
+        if self.arms.control is None:
+            return None
+        return Control(
+            member=self.arms.control[0].id,
+            score=estimators.mean(self.sums["control"]),
+            difference=estimators.difference(self.sums["swarm"], self.sums["control"]),
+            cost=self._cost("control cost"),
         )
 
     def _fault(self, position: int, fault: FaultArms) -> FaultResult:
         swarm, single = self.sums["faulted swarm", position], self.sums["faulted single", position]
-        counts = fault.schedule.counts
-        fractions = [count / len(self.plan.members) for count in counts]
+        schedule = fault.schedule
+        fractions = [count / len(self.plan.members) for count in schedule.counts]
+        measures = [self._means(("level", position, level)) for level in range(len(fractions))]
         return FaultResult(
-            kind=fault.schedule.kind,
-            targets=fault.schedule.targets,
+            kind=schedule.kind,
+            targets=schedule.targets,
+            round=schedule.round,
             slope=estimators.slope(swarm, fractions),
             single_member=self.arms.best_in_swarm.member.id,
             single_slope=estimators.slope(single, fractions),
-            levels=list(map(Level, counts, estimators.means(swarm), estimators.means(single))),
+            levels=list(map(Level, schedule.counts, estimators.means(swarm), estimators.means(single), measures)),
         )
 
-    def _cost(self, owner: str, calls: Interval) -> Cost:
-        names = (("tokens", owner), ("dollars", owner))
-        return Cost(calls, *(self._amount(name) if name in self.sums else None for name in names))
+    def _cost(self, group: Hashable) -> Cost:
+        means = {name: Interval(mean.value, mean.low, mean.high) for name, mean in self._means(group).items()}
+        return Cost(means.get("calls", Interval(1.0, 1.0, 1.0)), means.get("tokens"), means.get("dollars"))
 
-    def _measure(self, name: str, measure: Measure) -> Mean:
-        key = "measure", name
-        mean = estimators.mean(self.sums[key]) if measure.is_share else self._amount(key)
-        return Mean(**asdict(mean), is_share=measure.is_share)
+    def _means(self, group: Hashable) -> dict[str, Mean]:
+        return {
+            name: _mean(measure, self.sums["measure", group, name]) for name, measure in self.measures[group].items()
+        }
 
-    def _amount(self, name: Hashable) -> Interval:
-        """A mean with no natural bounds, for which the least and greatest values seen stand in."""
-        return estimators.mean(self.sums[name], self.columns[name].min(), self.columns[name].max())
+
+def _mean(measure: Measure, sums: Sums) -> Mean:
+    seen = measure.values if measure.where is None else measure.values[measure.where]
+    # Where a mean has no natural bounds, the least and greatest values seen stand in.
+    bounds = _NATURAL_BOUNDS.get(measure.unit) or (seen.min(), seen.max())
+    mean = estimators.mean(sums if measure.where is None else estimators.among(sums), *bounds)
+    return Mean(**asdict(mean), unit=measure.unit)
+
+
+def _is_known(measure: Measure) -> bool:
+    return not np.isnan(measure.values).any() and (measure.where is None or bool(measure.where.any()))
+
+
+def _amounts(cost: Floats) -> dict[str, Measure]:
+    return {"tokens": Measure(cost[0]), "dollars": Measure(cost[1], "dollars")}
+
+
+def _bill(arm: SwarmArm) -> dict[str, Measure]:
+    return {"calls": Measure(arm.meter.calls), **_amounts(arm.meter.spent)}
+
+
+def _outcomes(arm: SwarmArm) -> Table:
+    answers = (arm.decision.answers != NO_ANSWER).sum(axis=0)
+    ballots = arm.decision.answers if arm.decision.ballots is None else arm.decision.ballots
+    dissent = ((ballots != NO_ANSWER) & (ballots != ballots.max(axis=0))).any(axis=0)
+    decided = answers == 1
+    return np.stack([decided & (arm.scores == 1), decided & (arm.scores < 1), answers > 1, answers == 0, dissent])

@@ -10,13 +10,15 @@ from contextlib import AsyncExitStack
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from swarmbench.errors import StoppedError
 from swarmbench.evidence import Reply
 from swarmbench.members.jobs import Job
 from swarmbench.members.journal import Journal
 from swarmbench.members.local import LocalModels
 from swarmbench.members.roster import Callee
-from swarmbench.members.spending import SpendingCap, worst_case
+from swarmbench.members.spending import SpendingCap
 
 if TYPE_CHECKING:
     from swarmbench.members.hosted.client import Client, HostedModel
@@ -76,11 +78,11 @@ class Caller:
         await self._open.aclose()
 
     async def _complete(self, jobs: Sequence[Job]) -> None:
-        untried = [job for job in jobs if job.member.id not in self._tried]
-        for job in untried:
-            await self._connect(self._callees[job.member.id])
+        untried = {job.member.id: job for job in jobs if job.member.id not in self._tried}
+        for name in untried:
+            await self._connect(self._callees[name])
         # One call each comes first, so that a wrong key or name costs seconds and not a bill.
-        await self._call_all([[(job, job.missing()[0])] for job in untried])
+        await self._call_all([[(job, job.missing()[0])] for job in untried.values()])
         await self._call_all([[(job, row) for row in job.missing()] for job in jobs])
 
     async def _connect(self, callee: Callee) -> None:
@@ -128,8 +130,7 @@ class Caller:
         if function := self._callees[member.id].function:
             self._keep(job, [(row, await function.answer(member.id, question.prompt, self._threads))])
             return
-        max_tokens = member.max_tokens or 0
-        worst = worst_case(member, question, max_tokens)
+        max_tokens, worst = member.most_output_tokens(question), member.most_dollars(question)
         await self._cap.hold(worst)
         try:
             self._keep(job, [(row, await self._hosted[member.id].call(question.prompt, max_tokens))])
@@ -140,7 +141,9 @@ class Caller:
         rows = job.missing()
         seeds = [int.from_bytes(hashlib.sha256(b"%d" % self._seed + job.key(row)).digest()[:7]) for row in rows]
         questions = [job.questions[row] for row in rows]
-        for batch in self._local.answer(self._callees[job.member.id].spec, questions, seeds):
+        max_tokens = job.member.most_output_tokens(questions[0]) or None  # the same throughout a step
+        spec = replace(self._callees[job.member.id].spec, max_tokens=max_tokens)
+        for batch in self._local.answer(spec, questions, seeds):
             self._keep(job, [(rows[index], reply) for index, reply in batch])
 
     def _keep(self, job: Job, replies: Sequence[tuple[int, Reply]]) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from swarmbench.evidence import Question, Reply, Request
-from swarmbench.members.spending import cost_of, worst_case
+from swarmbench.members.spending import cost_of
 from swarmbench.plan.member import Member
 
 
@@ -29,7 +29,7 @@ class Job:
         """Take a reply that this run paid for, and return what it cost: its worst case, if that is unknown."""
         cost = cost_of(self.member, reply)
         if cost is None:
-            cost = worst_case(self.member, self.questions[row], self.member.max_tokens)
+            cost = self.member.most_dollars(self.questions[row])
         self.replies[row] = reply
         self.done += 1
         self.spent += cost
@@ -37,8 +37,9 @@ class Job:
 
     def key(self, row: int) -> bytes:
         """Names one call within a journal. Copies of a model differ by id, so each gets its own replies."""
-        call = self.member.id, self.member.revision, self.request.step, self.request.items[row]
-        return hashlib.sha256(f"{call!a}{self.questions[row].prompt}".encode()).digest()[:16]
+        question = self.questions[row]
+        call = self.member.id, self.member.revision, self.request.step, self.request.items[row], question.max_tokens
+        return hashlib.sha256(f"{call!a}{question.prompt}".encode()).digest()[:16]
 
 
 class Watcher:

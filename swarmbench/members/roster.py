@@ -58,11 +58,11 @@ def check_settings(spec: MemberSpec) -> None:
         raise InputError(f"`{useless[0]}` has no effect on the {spec.kind} member `{spec.id}`; remove it")
 
 
-def describe(spec: MemberSpec, template: str | None, split: Split) -> Callee:
+def describe(spec: MemberSpec, template: str | None, split: Split, *, needs_prose: bool) -> Callee:
     """Fill in the defaults. Nothing is imported or contacted."""
     endpoint = None
     if spec.kind == "hf":
-        spec = _with_local_defaults(spec, split)
+        spec = _with_local_defaults(spec, split, needs_prose)
     elif spec.kind in HOSTED:
         spec = msgspec.structs.replace(spec, max_tokens=spec.max_tokens or HOSTED_MAX_TOKENS)
         endpoint = find_endpoint(spec, os.environ)
@@ -89,10 +89,10 @@ def pin(callee: Callee, folders: Sequence[Path]) -> Callee:
     return Callee(member, spec, callee.endpoint, function)
 
 
-def _with_local_defaults(spec: MemberSpec, split: Split) -> MemberSpec:
+def _with_local_defaults(spec: MemberSpec, split: Split, needs_prose: bool) -> MemberSpec:
     has_options = split.scoring == "choice" and all(item.choices for item in split.items)
     generates = spec.temperature is not None or spec.max_tokens is not None
-    mode = spec.mode or ("letter" if has_options and not generates else "generate")
+    mode = spec.mode or ("letter" if has_options and not (generates or needs_prose) else "generate")
     if mode == "generate":
         return msgspec.structs.replace(spec, mode=mode, max_tokens=spec.max_tokens or LOCAL_MAX_TOKENS)
     if not has_options:

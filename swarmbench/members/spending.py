@@ -4,13 +4,9 @@ import asyncio
 import math
 
 from swarmbench.errors import StoppedError
-from swarmbench.evidence import Question, Reply
+from swarmbench.evidence import Reply
 from swarmbench.measure.figures import dollars
 from swarmbench.plan.member import Member
-
-
-def worst_case(member: Member, question: Question, max_tokens: int | None) -> float:
-    return member.price.at_most(float(member.most_input_tokens(question)), max_tokens or 0) if member.price else 0.0
 
 
 def cost_of(member: Member, reply: Reply) -> float | None:

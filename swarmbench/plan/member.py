@@ -57,8 +57,21 @@ class Member(Settings, frozen=True, kw_only=True):
         return self.price is not None and self.price.is_free
 
     @property
-    def most_output_tokens(self) -> int | None:
-        return 0 if self.mode in ("letter", "text") else self.max_tokens
+    def scores_options(self) -> bool:
+        return self.mode in ("letter", "text")
+
+    @property
+    def counts_tokens(self) -> bool:
+        return self.scores_options or self.max_tokens is not None
+
+    def most_output_tokens(self, question: Question) -> int:
+        return min(filter(None, (self.max_tokens, question.max_tokens))) if self.max_tokens else 0
+
+    def most_dollars(self, question: Question) -> float:
+        """The most that a call can cost; zero if the price is unknown."""
+        if self.price is None:
+            return 0.0
+        return self.price.at_most(float(self.most_input_tokens(question)), self.most_output_tokens(question))
 
     def most_input_tokens(self, question: Question) -> int:
         """No tokenizer makes more than one token of a byte."""

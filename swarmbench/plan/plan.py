@@ -7,6 +7,7 @@ from swarmbench.plan.split import Split
 from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget
 from swarmbench.protocols.faults import FaultSchedule
+from swarmbench.protocols.gate import Gate
 from swarmbench.schema import Count, PositiveCount, Record
 
 METHOD = 1  # rises when the same evidence would give another number or sentence
@@ -23,6 +24,8 @@ class Plan(Record, frozen=True):
     protocol: AnyProtocol
     faults: list[FaultSchedule]
     budget: Budget | None
+    gate: Gate | None
+    control: bool
     exploratory: bool  # replies were reused under a changed plan
 
     @property
@@ -44,10 +47,49 @@ class Plan(Record, frozen=True):
                 f"a swarm needs two or more members, and this has {len(self.members)}; "
                 "add them with -m, --answers or --swarm",
             )
+        self._check_protocol()
+        if self.gate:
+            self._check_gate(self.gate, split)
+        if self.control:
+            self._check_control()
         for position, schedule in enumerate(self.faults):
             self._check_schedule(schedule, position)
         if self.budget:
             self._check_budget(self.budget)
+
+    def _check_protocol(self) -> None:
+        protocol, listed = self.protocol, [member.id for member in self.members]
+        try:
+            if protocol.resolve(listed) != protocol:
+                raise ValueError("its settings are not all filled in")
+        except ValueError as error:
+            raise MisfitError(["protocol"], f"{protocol.name}: {error}") from None
+        for member in (member for member in self.members if member.id in protocol.speakers(listed)):
+            if not member.model:
+                problem = f"`{protocol.name}` must call `{member.id}`, whose answers are recorded; use a vote"
+                raise MisfitError(["protocol"], problem)
+            if member.scores_options and protocol.needs_prose:
+                problem = f"`{protocol.name}` needs prose, and `{member.id}` only scores options; use mode: generate"
+                raise MisfitError(["protocol"], problem)
+
+    def _check_gate(self, gate: Gate, split: Split) -> None:
+        listed = [member.id for member in self.members]
+        if gate.member not in listed:
+            raise MisfitError(
+                ["gate"], f"the gate's `{gate.member}` is not in the swarm; {nearest(gate.member, listed)}"
+            )
+        if not any(name in (item.meta or ()) for item in split.items for name in gate.at_least):
+            problem = f"no item's meta has {' or '.join(gate.at_least)}; name the gate's fields in `at_least`"
+            raise MisfitError(["gate"], problem)
+
+    def _check_control(self) -> None:
+        for member in self.everyone:  # any of them may turn out to be the best
+            if not member.model or member.temperature == 0 or (member.kind == "hf" and not member.temperature):
+                raise MisfitError(
+                    ["control"],
+                    f"a matched control samples afresh, and `{member.id}` is recorded or deterministic; "
+                    "use called members with a temperature above 0",
+                )
 
     def _check_schedule(self, schedule: FaultSchedule, position: int) -> None:
         panel = [member.id for member in self.members]
@@ -56,6 +98,14 @@ class Plan(Record, frozen=True):
             if target not in panel or targets.count(target) > 1:
                 problem = f"the fault target `{target}` is repeated or not in the swarm; {nearest(target, panel)}"
                 raise MisfitError(["faults", position, "targets"], problem)
+        protocol = self.protocol
+        if (schedule.kind == "partition" or schedule.delivery != "none") and not protocol.has_checkpoints:
+            raise MisfitError(["faults", position], "`partition` and `delivery` apply to `debate` only; remove this")
+        if schedule.delivery != "none" and schedule.kind not in ("drop", "partition"):
+            raise MisfitError(["faults", position], "`delivery` applies to `drop` and `partition` only; remove it")
+        if schedule.round > protocol.last_round:
+            problem = f"`{protocol.name}` ends with round {protocol.last_round}; strike in that round or before"
+            raise MisfitError(["faults", position, "round"], problem)
         counts = schedule.counts
         if len(counts) < 2 or counts != sorted({0, *counts}) or counts[-1] > len(targets):
             problem = f"`{schedule.kind}` needs counts from 0 to its {len(targets)} targets, and one above 0"
@@ -68,6 +118,6 @@ class Plan(Record, frozen=True):
             if budget.dollars is not None and member.price is None:
                 problem = f"a dollar budget needs the price of `{member.id}`, which is unknown; give it a `price`"
                 raise MisfitError(["budget"], problem)
-            if member.most_output_tokens is None and (budget.tokens is not None or not member.is_free):
+            if not member.counts_tokens and (budget.tokens is not None or not member.is_free):
                 problem = f"a budget cannot count the tokens of `{member.id}`; drop the budget or the member"
                 raise MisfitError(["budget"], problem)

@@ -22,7 +22,7 @@ class Rates(SparseRecord, frozen=True, kw_only=True):
         cached = cache_read * (read_rate - self.input) + cache_write * (write_rate - self.input)
         return (tokens_in * self.input + cached + tokens_out * self.output) / 1e6
 
-    def most(self, tokens_in: Tokens, tokens_out: int) -> Tokens:
+    def most(self, tokens_in: float, tokens_out: int) -> float:
         dearest_input = max(self.input, self.cache_read or 0, self.cache_write or 0)
         return (tokens_in * dearest_input + tokens_out * self.output) / 1e6
 
@@ -45,9 +45,6 @@ class Price(Rates, frozen=True, kw_only=True):
             dollars += (tokens_in > tier.above) * (tier.charge(*usage) - dollars)
         return dollars
 
-    def at_most(self, tokens_in: Tokens, tokens_out: int) -> Tokens:
-        dollars = self.most(tokens_in, tokens_out)
-        for tier in self.tiers or ():
-            rise = tier.most(tokens_in, tokens_out) - dollars
-            dollars += (tokens_in > tier.above) * (rise > 0) * rise
-        return dollars
+    def at_most(self, tokens_in: float, tokens_out: int) -> float:
+        reachable = [self, *(tier for tier in self.tiers or () if tokens_in > tier.above)]
+        return max(rates.most(tokens_in, tokens_out) for rates in reachable)

@@ -1,6 +1,5 @@
 """Prompt templates. A plan records each member's, so these defaults can change without harm."""
 
-import re
 from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
@@ -8,6 +7,7 @@ from swarmbench.evidence import Question, Request
 from swarmbench.plan.member import Member, Mode
 from swarmbench.plan.split import Item, Split
 from swarmbench.reading import Scoring
+from swarmbench.templates import fill
 
 _ASKED_FOR: dict[Scoring, str] = {
     "choice": "the letter of your choice",
@@ -15,7 +15,6 @@ _ASKED_FOR: dict[Scoring, str] = {
     "text": "the answer alone",
     "exact": "the answer alone",
 }
-_PLACEHOLDER = re.compile(r"\{(prompt|choices)\}")
 
 
 def default_template(scoring: Scoring, mode: Mode | None) -> str:
@@ -26,14 +25,17 @@ def default_template(scoring: Scoring, mode: Mode | None) -> str:
     return f'{{prompt}}\n\nEnd your reply with the line "ANSWER: X", where X is {_ASKED_FOR[scoring]}.'
 
 
+def pose(split: Split, item: Item) -> str:
+    """The item's prompt, and then its choices."""
+    return "\n\n".join(filter(None, (item.prompt, _choices(split, item))))
+
+
 def render(member: Member, split: Split, item: Item) -> str:
     """What a member is asked about an item. Choices follow the prompt unless the template places them."""
-    template, prompt = member.prompt or "{prompt}", item.prompt or ""
-    labels = [f"{letter}. " if split.scoring == "choice" else "- " for letter in LETTERS[: len(item.choices or ())]]
-    choices = "\n".join(map(str.__add__, labels, item.choices or ()))
-    if choices and "{choices}" not in template and member.mode != "text":
-        prompt = f"{prompt}\n\n{choices}"
-    return _PLACEHOLDER.sub(lambda found: prompt if found[1] == "prompt" else choices, template)
+    template = member.prompt or "{prompt}"
+    if "{choices}" in template or member.mode == "text":
+        return fill(template, prompt=item.prompt or "", choices=_choices(split, item))
+    return fill(template, prompt=pose(split, item))
 
 
 def questions_of(request: Request, member: Member, split: Split) -> Sequence[Question]:
@@ -41,3 +43,8 @@ def questions_of(request: Request, member: Member, split: Split) -> Sequence[Que
         return request.questions
     items = map(split.items.__getitem__, request.items)
     return [Question(render(member, split, item), item.choices) for item in items]
+
+
+def _choices(split: Split, item: Item) -> str:
+    lettered = zip(LETTERS, item.choices or (), strict=False)
+    return "\n".join(f"{letter}. {text}" if split.scoring == "choice" else f"- {text}" for letter, text in lettered)

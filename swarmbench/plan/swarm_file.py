@@ -12,6 +12,7 @@ from swarmbench.plan.yaml_tree import Bare
 from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget
 from swarmbench.protocols.faults import FaultSpec
+from swarmbench.protocols.gate import Gate
 from swarmbench.schema import SAFE_INTEGER, Name, SparseRecord
 
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -26,6 +27,8 @@ class SwarmFile(SparseRecord, frozen=True):
     protocol: AnyProtocol | None = None
     faults: list[FaultSpec] | None = None
     budget: Budget | None = None
+    gate: Gate | None = None
+    control: bool | None = None
 
 
 def load_swarm(path: Path) -> tuple[SwarmFile, Document]:
@@ -33,6 +36,8 @@ def load_swarm(path: Path) -> tuple[SwarmFile, Document]:
     tree = _without_nulls(document.tree(mark_bare=True))
     if isinstance(tree.get("protocol"), str):
         tree["protocol"] = {"name": tree["protocol"]}
+    if isinstance(tree.get("gate"), str):
+        tree["gate"] = {"member": tree["gate"]}
     for key, short_for in (("members", "model"), ("faults", "kind")):
         if isinstance(tree.get(key), list):
             tree[key] = [{short_for: entry} if isinstance(entry, str) else entry for entry in tree[key]]

@@ -4,7 +4,7 @@ import json
 
 from swarmbench.measure.figures import counted, dollars, points, whole
 from swarmbench.present.screen import Row, Screen
-from swarmbench.runs.forecast import SUPPOSED_REPLY_TOKENS, Forecast
+from swarmbench.runs.forecast import SUPPOSED_REPLY_TOKENS, Bill, Forecast
 
 
 def show_forecast(screen: Screen, forecast: Forecast) -> None:
@@ -14,12 +14,11 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
         screen.line(request["to"])
         for line in json.dumps(request["body"], indent=2, ensure_ascii=False).split("\n"):
             screen.line(line)
-    screen.heading(f"{counted(forecast.calls, 'call')} to make, on {counted(forecast.items, 'item')}")
+    calls = f"{'Up to ' * forecast.depends_on_replies}{counted(forecast.calls, 'call')}"
+    screen.heading(f"{calls} to make, faults included, to measure {counted(forecast.items, 'item')}")
     if forecast.members:
-        rows = [
-            Row(_cells(each.id, each.calls, each.estimated_dollars, each.most_dollars)) for each in forecast.members
-        ]
-        rows.append(Row(_cells("in all", forecast.calls, forecast.estimated_dollars, forecast.most_dollars), "bold"))
+        rows = [Row(_cells(name, bill)) for name, bill in forecast.members.items()]
+        rows.append(Row(_cells("in all", forecast), "bold"))
         screen.table(("", "calls", "estimated cost", "at most"), rows, "~>>>")
         screen.say(
             f"The estimate supposes replies of {SUPPOSED_REPLY_TOKENS} tokens; reasoning takes more.",
@@ -33,5 +32,6 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
     screen.line(f"Plan {forecast.plan_digest}")
 
 
-def _cells(name: str, calls: int, *amounts: float | None) -> tuple[str, ...]:
-    return name, whole(calls), *("unknown" if amount is None else dollars(amount) for amount in amounts)
+def _cells(name: str, bill: Bill) -> tuple[str, ...]:
+    amounts = bill.estimated_dollars, bill.most_dollars
+    return name, whole(bill.calls), *("unknown" if amount is None else dollars(amount) for amount in amounts)

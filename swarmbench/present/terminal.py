@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import (
+    STYLES,
     Style,
     bounds,
     counted,
@@ -20,6 +21,7 @@ from swarmbench.measure.sentence import CAVEATS, VERDICTS
 from swarmbench.measure.sheets import commonest_unreadable
 from swarmbench.present.screen import Row, Screen
 
+_MOST_LEARNT_SHOWN = 8
 VERDICT_STYLES = {"benefit": "bold green", "no_benefit": "bold yellow", "worse": "bold red"}
 
 
@@ -38,6 +40,13 @@ def show_report(screen: Screen, artefact: Artefact) -> None:
         header = ("", "faulted", "swarm", f"{report.faults[0].single_member} alone")
         screen.table(header, (row for fault in report.faults for row in _fault(fault)), "~><~")
         screen.say("A slope is in points of score for the whole swarm faulted.", style="dim", indent=2)
+    for fault in report.faults:
+        if rows := list(_under_fault(fault)):
+            screen.heading(f"Under {_fault_name(fault)}")
+            screen.table(("faulted", "", "", ""), rows, ">~>>")
+    if report.calibration and report.calibration.learnt:
+        screen.heading(f"Learnt on {counted(report.calibration.items, 'other item')}")
+        screen.table(("", ""), _learnt(report.calibration.learnt), "~>")
     screen.heading("The swarm's items")
     screen.table(("", "", ""), _outcomes(report), "~>>")
     screen.heading("Cost of an item")
@@ -84,11 +93,29 @@ def _show_missing_answers(screen: Screen, artefact: Artefact) -> None:
 
 
 def _fault(fault: FaultResult) -> Iterator[Row]:
-    targets = fault.targets if isinstance(fault.targets, str) else "named"
     for level in fault.levels:
-        name = f"{fault.kind}, {targets}" if level is fault.levels[0] else ""
+        name = _fault_name(fault) if level is fault.levels[0] else ""
         yield Row((name, str(level.count), estimate(level.score, percent), estimate(level.single_score, percent)))
     yield Row(("", "slope", estimate(fault.slope, points), estimate(fault.single_slope, points)), "bold")
+
+
+def _fault_name(fault: FaultResult) -> str:
+    targets = fault.targets if isinstance(fault.targets, str) else "named"
+    return f"{fault.kind}, {targets}" + f", round {fault.round}" * (fault.round > 1)
+
+
+def _under_fault(fault: FaultResult) -> Iterator[Row]:
+    for level in fault.levels:
+        for place, (name, measure) in enumerate(level.measures.items()):
+            cells = _cells(name.replace("_", " "), measure, STYLES[measure.unit])
+            yield Row(("" if place else str(level.count), *cells))
+
+
+def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
+    for name in sorted(learnt, key=lambda name: -learnt[name])[:_MOST_LEARNT_SHOWN]:
+        yield Row((name, plain(learnt[name])))
+    if len(learnt) > _MOST_LEARNT_SHOWN:
+        yield Row((f"and {len(learnt) - _MOST_LEARNT_SHOWN:,} more, in the artefact", ""), "dim")
 
 
 def _outcomes(report: Report) -> Iterator[Row]:
@@ -102,7 +129,7 @@ def _outcomes(report: Report) -> Iterator[Row]:
     for name, share in shares.items():
         yield Row(_cells(name, share, percent))
     for name, measure in report.measures.items():
-        yield Row(_cells(name.replace("_", " "), measure, percent if measure.is_share else plain))
+        yield Row(_cells(name.replace("_", " "), measure, STYLES[measure.unit]))
 
 
 def _costs(swarm: Cost, single: Cost) -> Iterator[Row]:
@@ -119,7 +146,14 @@ def _headline(report: Report) -> Iterator[Row]:
     yield Row((*_cells("uplift, in points", report.uplift, points), ""), "bold")
     yield Row((*_cells("  where members answered", report.uplift_answered, points), ""))
     panel = sum(not member.baseline for member in report.members)
-    yield Row((*_cells("n_eff", report.n_eff, plain), f"of {panel} members"), "bold")
+    if report.n_eff_ballots:
+        yield Row((*_cells("n_eff, final ballots", report.n_eff_ballots, plain), f"of {panel} members"), "bold")
+        yield Row((*_cells("  members alone", report.n_eff_alone, plain), ""))
+    else:
+        yield Row((*_cells("n_eff", report.n_eff, plain), f"of {panel} members"), "bold")
+    if control := report.control:
+        yield Row((*_cells("matched control", control.score, percent), f"{control.member}, resampled"))
+        yield Row((*_cells("  the swarm's lead on it", control.difference, points), ""))
     constant = report.best_constant
     yield Row((*_cells("best constant answer", constant, percent), f"always `{constant.answer[:20]}`"))
 

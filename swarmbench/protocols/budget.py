@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swarmbench.arrays import DECIMALS, Floats, Mask
+from swarmbench.arrays import DECIMALS, Floats, Ints, Mask
 from swarmbench.schema import PositiveAmount, PositiveCount, SparseRecord
 
 
@@ -25,13 +25,17 @@ class Meter:
 
     def reserve(self, wanted: Mask, worst: Floats) -> Mask:
         """The wanted calls whose worst case still fits. One that does not ends all asking on its item."""
-        if self.budget:
-            limits = np.array([[self.budget.tokens or np.inf], [self.budget.dollars or np.inf]])
-            self.exhausted |= wanted & ((self._charged + worst).round(DECIMALS) > limits).any(axis=0)
+        assert self.budget
+        limits = np.array([[self.budget.tokens or np.inf], [self.budget.dollars or np.inf]])
+        self.exhausted |= wanted & ((self._charged + worst).round(DECIMALS) > limits).any(axis=0)
         return wanted & ~self.exhausted
 
-    def settle(self, asked: Mask, cost: Floats, worst: Floats | None = None) -> None:
-        self.calls += asked
-        self.spent += np.where(asked, cost, 0.0)
-        if worst is not None:
-            self._charged += np.where(asked, np.where(np.isnan(cost), worst, cost), 0.0)
+    def settle(self, items: Ints, cost: Floats, worst: Floats) -> None:
+        """Charge one call to each of `items`, which may repeat."""
+        size = len(self.calls)
+        self.calls += np.bincount(items, minlength=size)
+        for kind in range(2):
+            self.spent[kind] += np.bincount(items, cost[kind], size)
+            if self.budget:
+                known = np.where(np.isnan(cost[kind]), worst[kind], cost[kind])
+                self._charged[kind] += np.bincount(items, known, size)

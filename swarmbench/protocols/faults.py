@@ -5,11 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from swarmbench.arrays import NO_ANSWER, Codes, Floats, Mask
-from swarmbench.schema import Count, Record, SparseRecord
+from swarmbench.arrays import Codes, Mask
+from swarmbench.schema import Count, PositiveCount, Record, SparseRecord
 
-Kind = Literal["drop", "garble", "collude"]
+Kind = Literal["drop", "garble", "collude", "partition"]
 Targets = Literal["random", "strongest"] | list[str]
+Delivery = Literal["none", "some"]  # whom a lost member's last ballot reaches, across the divide
 MOST_DEFAULT_LEVELS = 5
 
 
@@ -17,6 +18,8 @@ class FaultSchedule(Record, frozen=True):
     kind: Kind
     counts: list[Count]
     targets: Targets
+    round: PositiveCount  # it strikes in this round, and lasts
+    delivery: Delivery
 
 
 class FaultSpec(SparseRecord, frozen=True):
@@ -25,6 +28,8 @@ class FaultSpec(SparseRecord, frozen=True):
     kind: Kind
     counts: list[Count] | None = None
     targets: str | list[str] | None = None
+    round: PositiveCount | None = None
+    delivery: Delivery | None = None
 
     def resolve(self, panel_size: int) -> FaultSchedule:
         targets: Targets
@@ -38,19 +43,27 @@ class FaultSpec(SparseRecord, frozen=True):
         most = len(targets) if isinstance(targets, list) else panel_size // 2
         steps = MOST_DEFAULT_LEVELS - 1
         spread = [(step * most + steps // 2) // steps for step in range(MOST_DEFAULT_LEVELS)]
-        return FaultSchedule(self.kind, sorted({0, *(spread if self.counts is None else self.counts)}), targets)
+        counts = sorted({0, *(spread if self.counts is None else self.counts)})
+        # Survivors can disagree only once there is a whole round behind them to fall back on.
+        first_round = 2 if self.kind == "partition" or self.delivery == "some" else 1
+        return FaultSchedule(self.kind, counts, targets, self.round or first_round, self.delivery or "none")
 
 
 @dataclass(frozen=True)
 class Fault:
-    """One level of a schedule. Both arrays are [members, items]."""
+    """One level of a schedule."""
 
-    struck: Mask
-    says: Codes  # what a struck member answers instead
+    schedule: FaultSchedule
+    struck: Mask  # [members, items]
+    says: Codes  # [members, items]: what a struck member answers instead
+    reaches: Mask | None = None  # [sender, receiver, items]: who gets a ballot from across the divide
 
-    def answers(self, healthy: Codes) -> Codes:
-        return np.where(self.struck, self.says, healthy)
+    @property
+    def collapses(self) -> bool:
+        return self.schedule.kind in ("drop", "partition")
 
-    def confidence(self, healthy: Floats) -> Floats:
-        """A faulted member is as sure as it was when healthy; wholly sure, if it had no answer then."""
-        return np.where(self.struck & (self.says != NO_ANSWER) & np.isnan(healthy), 1.0, healthy)
+    def alters(self, round: int) -> Mask:
+        """Whose reply in this round is replaced by `says`. A partition changes who hears, not what is said."""
+        last_ballot = self.schedule.delivery == "some"
+        in_force = self.schedule.kind != "partition" and round >= self.schedule.round + last_ballot
+        return self.struck if in_force else np.broadcast_to(False, self.struck.shape)

@@ -1,87 +1,111 @@
-"""What a run would do and cost, found without calling anything."""
+"""What a run would do and cost, found by rehearsing it with stand-in replies. Nothing is called."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
 from swarmbench import canonical
-from swarmbench.evidence import SOLO, Request
+from swarmbench.evidence import SOLO, Question, Reply, Request, Sheet
+from swarmbench.measure.arms import run_arms
 from swarmbench.measure.power import smallest_visible_uplift
+from swarmbench.measure.sheets import read_replies
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.jobs import Job, Watcher
-from swarmbench.members.spending import worst_case
+from swarmbench.members.spending import cost_of
 from swarmbench.runs.gathering import Gatherer, key_routes
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup, prepare
 
 SUPPOSED_REPLY_TOKENS = 500
 _CHARACTERS_PER_TOKEN = 4
+_STAND_IN = "\N{OBJECT REPLACEMENT CHARACTER}"  # marks each reply that a later prompt quotes
 
 
-@dataclass(frozen=True)
-class MemberForecast:
-    id: str
-    calls: int
-    estimated_dollars: float | None  # None is unknown
-    most_dollars: float | None
+@dataclass
+class Bill:
+    calls: int = 0
+    estimated_dollars: float | None = 0.0  # None is unknown
+    most_dollars: float | None = 0.0
+
+    def add(self, estimated: float | None, most: float | None) -> None:
+        self.calls += 1
+        self.estimated_dollars = _plus(self.estimated_dollars, estimated)
+        self.most_dollars = _plus(self.most_dollars, most)
 
 
-@dataclass(frozen=True)
-class Forecast:
-    plan_digest: str
-    items: int
-    calls: int
-    estimated_dollars: float | None
-    most_dollars: float | None
-    smallest_uplift: float
-    members: list[MemberForecast]
-    keys: list[str]
-    first_request: dict[str, Any] | None
+@dataclass
+class Forecast(Bill):
+    plan_digest: str = ""
+    items: int = 0
+    smallest_uplift: float = 1.0
+    depends_on_replies: bool = False
+    members: dict[str, Bill] = field(default_factory=dict)
+    keys: list[str] = field(default_factory=list)
+    first_request: dict[str, Any] | None = None
 
 
 def forecast(options: Options) -> Forecast:
     setup = prepare(options)
-    items = range(len(setup.split.items))
     gatherer = Gatherer(setup, options, Watcher())
+    rehearsal = _Rehearsal(setup, gatherer)
     try:
-        found = [gatherer.look_up(Request(member.id, SOLO, items)) for member in setup.plan.everyone]
+        measured = run_arms(setup.plan, setup.split, rehearsal.serve).measured
     finally:
         gatherer.close(discard_journal=False)
-    jobs = [job for job in found if isinstance(job, Job) and job.missing()]
-    members = list(map(_member_forecast, jobs))
-    return Forecast(
-        plan_digest=canonical.digest(setup.plan),
-        items=len(items),
-        calls=sum(member.calls for member in members),
-        estimated_dollars=_total([member.estimated_dollars for member in members]),
-        most_dollars=_total([member.most_dollars for member in members]),
-        smallest_uplift=smallest_visible_uplift(max(setup.split.units()) + 1),
-        members=members,
-        keys=key_routes(setup),
-        first_request=_first_request(setup, jobs[0]) if jobs else None,
-    )
+    rehearsal.forecast.items = len(measured.items)
+    rehearsal.forecast.smallest_uplift = smallest_visible_uplift(max(measured.units()) + 1)
+    return rehearsal.forecast
 
 
-def _member_forecast(job: Job) -> MemberForecast:
-    member, questions = job.member, [job.questions[row] for row in job.missing()]
-    if member.price is None or (member.most_output_tokens is None and not member.is_free):
-        return MemberForecast(member.id, len(questions), None, None)
-    reply_tokens = float(min(SUPPOSED_REPLY_TOKENS, member.most_output_tokens or 0))
-    estimated = sum(
-        member.price.of(member.most_input_tokens(question) / _CHARACTERS_PER_TOKEN, reply_tokens, 0.0, 0.0)
-        for question in questions
-    )
-    most = sum(worst_case(member, question, member.most_output_tokens) for question in questions)
-    return MemberForecast(member.id, len(questions), estimated, most)
+class _Rehearsal:
+    def __init__(self, setup: Setup, gatherer: Gatherer) -> None:
+        self._setup, self._gatherer = setup, gatherer
+        self._listed = [member.id for member in setup.plan.members]
+        self.forecast = Forecast(plan_digest=canonical.digest(setup.plan), keys=key_routes(setup))
+
+    def serve(self, requests: Sequence[Request]) -> list[Sheet]:
+        found = map(self._gatherer.look_up, requests)
+        return [self._rehearse(job) if isinstance(job, Job) else job for job in found]
+
+    def _rehearse(self, job: Job) -> Sheet:
+        member, forecast = job.member, self.forecast
+        for row in job.missing():
+            question = job.questions[row]
+            reply = job.replies[row] = self._stand_in(job, row)
+            priced = member.is_free or (member.price is not None and member.counts_tokens)
+            # Nothing bounds a prompt that quotes replies, short of the model's context.
+            most = member.most_dollars(question) if priced and _STAND_IN not in question.prompt else None
+            for bill in (forecast, forecast.members.setdefault(member.id, Bill())):
+                bill.add(cost_of(member, reply) if priced else None, most)
+            forecast.first_request = forecast.first_request or self._describe(member.id, question)
+            forecast.depends_on_replies |= job.request.step != SOLO
+        return read_replies(job.request, list(filter(None, job.replies)), self._setup.split)
+
+    def _stand_in(self, job: Job, row: int) -> Reply:
+        """Unsure, and unlike any other reply, so that a protocol goes on for as long as it can."""
+        member, question = job.member, job.questions[row]
+        unique = int.from_bytes(hashlib.sha256(job.key(row)).digest()[:6])
+        answer = LETTERS[unique % len(question.choices or "AB")] if self._setup.split.scoring == "choice" else unique
+        in_swarm = job.request.step != SOLO and member.id in self._listed
+        opening = self._setup.plan.protocol.rehearsal_reply(member.id, self._listed) if in_swarm else ""
+        quoted = question.prompt.count(_STAND_IN) * SUPPOSED_REPLY_TOKENS
+        return Reply(
+            text=f"{opening} {_STAND_IN}{unique}\nANSWER: {answer}",
+            confidence=0.0,
+            input_tokens=member.most_input_tokens(question) // _CHARACTERS_PER_TOKEN + quoted,
+            output_tokens=min(SUPPOSED_REPLY_TOKENS, member.most_output_tokens(question)),
+        )
+
+    def _describe(self, name: str, question: Question) -> dict[str, Any]:
+        callee = self._setup.callees[name]
+        if callee.endpoint:
+            url, body = describe_request(callee.spec, callee.endpoint, question.prompt)
+            return {"member": name, "to": url, "body": body}
+        system = {"system": callee.member.system} if callee.member.system else {}
+        return {"member": name, "to": callee.member.model, "body": {**system, "prompt": question.prompt}}
 
 
-def _total(amounts: list[float | None]) -> float | None:
-    return None if None in amounts else sum(filter(None, amounts))
-
-
-def _first_request(setup: Setup, job: Job) -> dict[str, Any]:
-    callee, prompt = setup.callees[job.member.id], job.questions[job.missing()[0]].prompt
-    if callee.endpoint:
-        url, body = describe_request(callee.spec, callee.endpoint, prompt)
-        return {"member": job.member.id, "to": url, "body": body}
-    system = {"system": job.member.system} if job.member.system else {}
-    return {"member": job.member.id, "to": job.member.model, "body": {**system, "prompt": prompt}}
+def _plus(total: float | None, amount: float | None) -> float | None:
+    return None if total is None or amount is None else total + amount

@@ -14,6 +14,7 @@ class Options:
     only: Sequence[str] = ()
     protocol: str | None = None
     baselines: Sequence[str] = ()
+    control: bool = False
     seed: int | None = None
     name: str | None = None
     reuse: Sequence[Path] = ()

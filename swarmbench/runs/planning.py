@@ -1,6 +1,7 @@
 """Resolving what the user asked for into a plan. Every check that can come before a call happens here."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,18 +63,21 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     earlier = [verified.artefact.plan for verified in reused]
     lineup = line_up(options, swarm, answers.members, earlier)
     entrants = [*lineup.members, *lineup.baselines]
+    base = earlier[0] if lineup.inherited else None
+    protocol = _protocol(options.protocol, swarm.protocol or (base.protocol if base else None))
     if swarm.prompt is not None and "{prompt}" not in swarm.prompt:
         raise MisfitError(["prompt"], "the template has no place for the item; put {prompt} in it")
     callees = {
-        str(spec.id): roster.describe(spec, swarm.prompt, split) for spec in entrants if isinstance(spec, MemberSpec)
+        str(spec.id): roster.describe(spec, swarm.prompt, split, needs_prose=protocol.needs_prose)
+        for spec in entrants
+        if isinstance(spec, MemberSpec)
     }
     if swarm.prompt is not None and not callees:
         raise MisfitError(["prompt"], "no member is called, so the template would have no effect; remove it")
     members = {entrant.id: entrant for entrant in entrants if isinstance(entrant, Member)}
     offline = options.offline or lineup.inherited or any(member.model for member in members.values())
-    base = earlier[0] if lineup.inherited else None
     described = members | {name: callee.member for name, callee in callees.items()}
-    plan = _plan(options, swarm, split, lineup, described, base, earlier[0].seed if earlier else DEFAULT_SEED)
+    plan = _plan(options, swarm, split, lineup, described, protocol, base, earlier[0].seed if earlier else DEFAULT_SEED)
     # Names are checked before any of the user's code is imported; the rest, once prices are known.
     replace(plan, budget=None).check(split)
 
@@ -104,12 +108,15 @@ def _plan(
     split: Split,
     lineup: Lineup,
     members: dict[str, Member],
+    protocol: AnyProtocol,
     base: Plan | None,
     default_seed: int,
 ) -> Plan:
     """Options win over the swarm file, and the swarm file over an artefact's plan."""
     panel = [members[str(entrant.id)] for entrant in lineup.members]
-    protocol = _protocol(options.protocol, swarm.protocol or (base.protocol if base else None))
+    listed = [member.id for member in panel]
+    with suppress(ValueError, IndexError):  # the plan's own check says what is wrong
+        protocol = protocol.resolve(listed)
     return Plan(
         method=METHOD,
         name=options.name or swarm.name or (base.name if base else options.swarm.stem if options.swarm else "panel"),
@@ -119,8 +126,10 @@ def _plan(
         baselines=[members[str(entrant.id)] for entrant in lineup.baselines],
         left_out=lineup.left_out,
         protocol=protocol,
-        faults=_faults(swarm.faults, base, [member.id for member in panel]),
+        faults=_faults(swarm.faults, base, protocol, listed),
         budget=swarm.budget or (base.budget if base else None),
+        gate=swarm.gate or (base.gate if base else None),
+        control=options.control or bool(swarm.control) or bool(base and base.control and protocol == base.protocol),
         exploratory=False,
     )
 
@@ -133,23 +142,24 @@ def _protocol(name: str | None, configured: AnyProtocol | None) -> AnyProtocol:
     return PROTOCOLS[name or "plurality"]()
 
 
-def _faults(specs: Sequence[FaultSpec] | None, base: Plan | None, panel: list[str]) -> list[FaultSchedule]:
-    if specs is None and base is None:
-        specs = [FaultSpec("drop"), FaultSpec("garble"), FaultSpec("collude")]
-    elif specs is None and base is not None:
+def _faults(
+    specs: Sequence[FaultSpec] | None, base: Plan | None, protocol: AnyProtocol, panel: list[str]
+) -> list[FaultSchedule]:
+    if specs is None and base and not (base.protocol.talks and protocol != base.protocol):
         if {member.id for member in base.members} == set(panel):
             return base.faults
-        # Another panel faces the same faults, at levels that suit its size.
-        specs = [
-            FaultSpec(schedule.kind, targets=targets)
-            for schedule in base.faults
-            if (
-                targets := schedule.targets
-                if isinstance(schedule.targets, str)
-                else [t for t in schedule.targets if t in panel]
-            )
-        ]
-    return [spec.resolve(len(panel)) for spec in specs or ()]
+        specs = list(filter(None, (_for_another_panel(schedule, panel) for schedule in base.faults)))
+    if specs is None:
+        specs = (
+            [FaultSpec("drop")] if protocol.talks else [FaultSpec("drop"), FaultSpec("garble"), FaultSpec("collude")]
+        )
+    return [spec.resolve(len(panel)) for spec in specs]
+
+
+def _for_another_panel(schedule: FaultSchedule, panel: list[str]) -> FaultSpec | None:
+    """The same fault, at levels that suit the panel's size."""
+    targets = schedule.targets if isinstance(schedule.targets, str) else [t for t in schedule.targets if t in panel]
+    return FaultSpec(schedule.kind, None, targets, schedule.round, schedule.delivery) if targets else None
 
 
 def _as_pinned_earlier(member: Member, earlier: Sequence[Plan]) -> Member:

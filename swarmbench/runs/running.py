@@ -43,8 +43,8 @@ def run(options: Options, watcher: Watcher) -> Result:
     gatherer = Gatherer(setup, options, watcher)
     nothing_to_resume = False
     try:
-        report = summarise(plan, split, run_arms(plan, split, gatherer.serve))
-        artefact = Artefact(report, plan, split, Evidence(gatherer.sheets))
+        arms = run_arms(plan, split, gatherer.serve)
+        artefact = Artefact(summarise(plan, split, arms), plan, split, Evidence(gatherer.sheets, arms.traces))
         content = artefact.signed(key, [Reused(earlier.digest, earlier.signer) for earlier in setup.reused])
         try:
             path, moved = destination.write(content)

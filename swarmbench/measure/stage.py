@@ -1,0 +1,80 @@
+"""The members and one part of the split, calibration or measured, in the form in which protocols meet them."""
+
+from collections.abc import Sequence
+from functools import cache
+from string import ascii_uppercase as LETTERS  # noqa: N812
+
+import numpy as np
+
+from swarmbench.arrays import Floats
+from swarmbench.evidence import Question
+from swarmbench.measure import costs
+from swarmbench.measure.transcript import Call, Transcript
+from swarmbench.plan import prompts
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
+from swarmbench.protocols.seats import Ask, Ballots, Heard, Task
+from swarmbench.reading import normalise
+
+
+class Stage:
+    """Implements `Seats`. Items are counted within the part; `positions` places them in the whole split."""
+
+    def __init__(self, plan: Plan, part: Split, positions: Sequence[int], transcript: Transcript) -> None:
+        self.ids = sorted(member.id for member in plan.members)
+        self.listed = [self.ids.index(member.id) for member in plan.members]
+        self._part, self._positions, self._transcript = part, positions, transcript
+        self._pages = [transcript.solo[name] for name in self.ids]
+        self.columns = slice(None) if isinstance(positions, range) else np.array(positions)
+        self.weights = np.array([page.member.weight for page in self._pages], float)
+        confidence = [page.confidence[self.columns] for page in self._pages]
+        self.solo = Ballots(np.stack([page.answers[self.columns] for page in self._pages]), np.stack(confidence))
+        self._task = cache(self._make_task)
+        self._worst_solo_cost = cache(self._find_worst_solo_cost)
+
+    def task(self, item: int) -> Task:
+        return self._task(item)
+
+    def question(self, row: int, item: int) -> str:
+        return prompts.render(self._pages[row].member, self._part, self._part.items[item])
+
+    def answer_text(self, answer: int) -> str | None:
+        return self._transcript.book.text(answer)
+
+    def solo_reply(self, row: int, item: int) -> Heard:
+        return self._spelled_out(row, item, self._pages[row].heard(self._positions[item]))
+
+    def solo_cost(self, row: int) -> Floats:
+        return self._pages[row].cost[:, self.columns]
+
+    def worst_solo_cost(self, row: int) -> Floats:
+        return self._worst_solo_cost(row)
+
+    def call(self, asks: Sequence[Ask]) -> tuple[list[Heard], Floats]:
+        calls = [Call(self.ids[ask.row], ask.step, self._positions[ask.item], self._question(ask)) for ask in asks]
+        replies, cost = self._transcript.call(calls)
+        return [self._spelled_out(ask.row, ask.item, reply) for ask, reply in zip(asks, replies, strict=True)], cost
+
+    def worst_cost(self, ask: Ask) -> tuple[float, float]:
+        return costs.worst_cost(self._pages[ask.row].member, self._question(ask))
+
+    def _spelled_out(self, row: int, item: int, reply: Heard) -> Heard:
+        """A member that scores options replies with a bare letter, which tells the others too little."""
+        if self._pages[row].member.scores_options and reply.answer in (choices := self.task(item).choices):
+            return reply._replace(text=f"{reply.text} {choices[reply.answer]}")
+        return reply
+
+    def _question(self, ask: Ask) -> Question:
+        return Question(ask.prompt, self._part.items[ask.item].choices, ask.max_tokens)
+
+    def _make_task(self, item: int) -> Task:
+        entry, scoring = self._part.items[item], self._part.scoring
+        choices = {}
+        for letter, choice in zip(LETTERS, entry.choices or (), strict=False):
+            if answer := letter if scoring == "choice" else normalise(choice, scoring, None):
+                choices[self._transcript.book.code(answer)] = choice
+        return Task(prompts.pose(self._part, entry), choices, entry.meta or {})
+
+    def _find_worst_solo_cost(self, row: int) -> Floats:
+        asks = (Ask(row, item, "", self.question(row, item)) for item in range(len(self._positions)))
+        return np.array(list(map(self.worst_cost, asks)), float).T
