@@ -59,6 +59,8 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
     answer: list[str | None]
     why: list[Cause | None] | None = None
     text: list[str | None] | None = None
+    score: list[Fraction | None] | None = None  # imported in place of an answer, and taken as given
+    unread_text: list[str | None] | None = None  # the reply behind an imported answer or score
     confidence: list[Fraction | None] | None = None
     input_tokens: list[Count | None] | None = None
     output_tokens: list[Count | None] | None = None
@@ -87,6 +89,8 @@ class Evidence(Record, frozen=True):
 
 
 REPLY_COLUMNS = Reply.__struct_fields__
+
+IMPORT_COLUMNS = ("score", "unread_text")
 
 # Live members in `run`, the artefact's own evidence in `verify`.
 Serve = Callable[[Sequence[Request]], list[Sheet]]

@@ -37,7 +37,7 @@ def test_a_table_as_people_save_it_gives_the_same_report(space, text):
         (CLEAN + "q1,o,1,000\n", [":6", "more cells"]),
         (CLEAN + 'q1,o,"open\nq0,o,a\n', [":6", "quotes"]),
         ("item,member,answer,confidence\nq0,m,a,90\n", [":2", "from 0 to 1"]),
-        ('{"item": "q0", "member": "m"}\n', [":1", "answer or text"]),
+        ('{"item": "q0", "member": "m"}\n', [":1", "answer or text or score"]),
         ('{"item": "q0", \n', [":1", "JSON"]),
     ],
 )

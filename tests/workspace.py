@@ -72,6 +72,7 @@ class Workspace:
             {"id": f"q{position}", "answer": answer, **{key: make(position) for key, make in fields.items() if make}}
             for position, answer in enumerate(gold)
         ]
+        items = [{key: value for key, value in item.items() if value is not None} for item in items]
         self.write(name, json.dumps({"name": "quiz", "origin": origin, "scoring": scoring, "items": items}))
         swarmbench.freeze(name)
         return name

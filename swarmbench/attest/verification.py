@@ -15,7 +15,7 @@ from swarmbench import files, reading
 from swarmbench.attest.artefact import Artefact
 from swarmbench.attest.envelope import Predicate, unseal
 from swarmbench.errors import CheckFailedError, InputError, SwarmbenchError
-from swarmbench.evidence import REPLY_COLUMNS, Request, Sheet
+from swarmbench.evidence import IMPORT_COLUMNS, REPLY_COLUMNS, Request, Sheet
 from swarmbench.measure.arms import Arms, run_arms
 from swarmbench.measure.sheets import check_readings
 from swarmbench.measure.summary import summarise
@@ -108,7 +108,7 @@ class _Replay:
     def __init__(self, artefact: Artefact) -> None:
         self._split = artefact.split
         self._sheets = iter(artefact.evidence.sheets)
-        self._called = {member.id for member in artefact.plan.everyone if member.model}
+        self._called = {member.id for member in artefact.plan.sources if member.model}
         self.exchanges: list[tuple[Request, Sheet]] = []
         self.read_otherwise = 0
 
@@ -122,7 +122,7 @@ class _Replay:
             raise CheckFailedError(f"its evidence from {where} is missing")
         if any(getattr(sheet, name) != value for name, value in request.heading().items()):
             raise CheckFailedError(f"its evidence from {where} answers other questions than the protocol asks")
-        if any(len(sheet.column(name)) != len(request.items) for name in ("answer", *REPLY_COLUMNS)):
+        if any(len(sheet.column(name)) != len(request.items) for name in ("answer", *REPLY_COLUMNS, *IMPORT_COLUMNS)):
             raise CheckFailedError(f"its evidence from {where} does not have one reply for each item asked")
         self.read_otherwise += check_readings(request, sheet, self._split, called=request.member in self._called)
         self.exchanges.append((request, sheet))

@@ -5,15 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from swarmbench.cli.opening import Trust
 from swarmbench.cli.output import complain, print_json
 from swarmbench.errors import SwarmbenchError, UnknownSignerError
 
 if TYPE_CHECKING:
     from swarmbench.attest.verification import Verified
-
-Trust = Annotated[
-    list[Path] | None, Option(metavar="KEY_OR_FOLDER", help="Trust this public key, or those in this folder.")
-]
 
 
 def verify(

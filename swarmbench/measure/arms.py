@@ -77,7 +77,7 @@ class Arms:
     ballot_scores: Floats | None  # [members, items], where members revise their answers
     faults: list[FaultArms]
     control: tuple[Member, SwarmArm] | None
-    constant: tuple[str, Floats]
+    constant: tuple[str, Floats] | None
     traces: list[Trace]
     book: AnswerBook
 
@@ -88,6 +88,7 @@ class Arms:
 
 def run_arms(plan: Plan, split: Split, serve: Serve) -> Arms:
     transcript = Transcript(plan, split, serve)
+    _check_scores(list(transcript.solo.values()), plan, split)
     _check_answers([transcript.solo[member.id] for member in plan.members], plan, split)
     held_out, measured = calibration.part(split, plan.protocol.held_out)
     learnt = _Part(plan, split, held_out, transcript).learn() if held_out else {}
@@ -174,6 +175,22 @@ class _Part:
 
 def _best(arms: list[SoloArm]) -> SoloArm:
     return arms[strongest_first([arm.member.id for arm in arms], np.stack([arm.scores for arm in arms]))[0]]
+
+
+def _check_scores(pages: list[Page], plan: Plan, split: Split) -> None:
+    """Scores cannot vote, and arms that are marked in different ways cannot be compared."""
+    if split.scoring != "given" and not any(page.sheet.score for page in pages):
+        return
+    if not plan.outsider:
+        raise InputError(f"`{plan.protocol.name}` needs answers, and scores cannot vote; use the `recorded` protocol")
+    for page in pages:
+        if answered := next(
+            (item for item, answer in zip(split.items, page.sheet.answer, strict=True) if answer), None
+        ):
+            raise InputError(
+                f"`{page.member.id}` has an answer but no score for item `{answered.id}`, where scores are given; "
+                "give every answer a score, so that both arms are marked alike"
+            )
 
 
 def _check_answers(pages: list[Page], plan: Plan, split: Split) -> None:

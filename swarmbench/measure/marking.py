@@ -26,6 +26,14 @@ class Marker:
 
     def scores(self, answers: Codes) -> Floats:
         """The score of each answer in an array [any, items]."""
+        scores = self._against_gold(answers)
+        if given := self._book.given_scores:
+            by_code = np.full(len(self._book.texts) + 1, np.nan)
+            by_code[list(given)] = list(given.values())
+            return np.where(np.isnan(by_code[answers]), scores, by_code[answers])
+        return scores
+
+    def _against_gold(self, answers: Codes) -> Floats:
         if self._split.scoring != "contains":
             right: Floats = ((answers == self._gold_codes) | (answers == self._unstopped_codes)).astype(float)
             return right
@@ -39,8 +47,10 @@ class Marker:
         scores: Floats = self.scores(answers).sum(axis=0) / np.maximum((answers != NO_ANSWER).sum(axis=0), 1)
         return scores
 
-    def best_constant(self) -> tuple[str, Floats]:
-        """The one answer that scores most when given to every item, and its scores."""
+    def best_constant(self) -> tuple[str, Floats] | None:
+        """The one answer that scores most when given to every item, and its scores; unknown if a grader gave those."""
+        if self._book.given_scores or self._split.scoring == "given":
+            return None
         return max(self._constants(), key=lambda constant: constant[1].sum().round(DECIMALS))
 
     def _constants(self) -> Iterator[tuple[str, Floats]]:

@@ -13,6 +13,8 @@ Caveat = Literal[
     "no_better_than_constant",
     "no_better_than_control",
     "few_units",
+    "arms_may_differ",
+    "scores_as_given",
     "members_left_out",
     "exploratory",
 ]
@@ -33,7 +35,7 @@ class Mean(Interval, frozen=True):
 class Cost(Record, frozen=True):
     """Means for one item. Null is unknown, never zero."""
 
-    calls: Interval
+    calls: Interval | None
     tokens: Interval | None
     dollars: Interval | None
 
@@ -116,7 +118,7 @@ class Report(Record, frozen=True):
     n_eff: Interval  # of the final ballots where members revise them, and otherwise of the members alone
     n_eff_alone: Interval
     n_eff_ballots: Interval | None
-    best_constant: Constant
+    best_constant: Constant | None  # unknown where scores were given
     control: Control | None
     outlook: Outlook | None
     members: list[MemberResult]

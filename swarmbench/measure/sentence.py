@@ -18,6 +18,8 @@ CAVEATS: dict[Caveat, str] = {
     "no_better_than_constant": "the swarm does not beat the best constant answer",
     "no_better_than_control": "the swarm does not beat its best member given as many calls",
     "few_units": "there are too few independent units to rely on",
+    "arms_may_differ": "the arms' prompts or tools may differ",
+    "scores_as_given": "scores were taken as given",
     "members_left_out": "other members were left out",
     "exploratory": "the result is exploratory, as replies were reused under a changed plan",
 }
@@ -32,13 +34,16 @@ _ITEMS: dict[Origin, str] = {
 def sentence(plan: Plan, split: Split, report: Report) -> str:
     best = next(member for member in report.members if member.id == report.best_single.member)
     clauses = [VERDICTS[report.verdict], *(CAVEATS[caveat] for caveat in report.caveats)]
+    if plan.outsider and not plan.faults:
+        clauses.append("faults were not measured")
     if best.baseline:
         clauses[0] = clauses[0].replace("its best member", "the baseline")
     if report.verdict == "no_benefit" and report.items <= _FEW_ITEMS:
         clauses.insert(1, "too few items to show a modest one")
+    make_up = f"{counted(len(plan.members), 'member')}, {plan.protocol.name}{', gated' * bool(plan.gate)}"
     return (
-        f'On "{split.name}" ({_setting(split, report)}), '
-        f'the swarm "{plan.name}" ({len(plan.members)} members, {plan.protocol.name}{", gated" * bool(plan.gate)}) '
+        f'On "{split.name}" ({_setting(plan, split, report)}), '
+        f'the swarm "{plan.name}" ({make_up}) '
         f"scored {estimate(report.swarm, percent)} "
         f'and the best single {"model, the baseline" if best.baseline else "member,"} "{best.id}", '
         f"{estimate(report.best_single, percent)}, "
@@ -48,13 +53,13 @@ def sentence(plan: Plan, split: Split, report: Report) -> str:
     )
 
 
-def _setting(split: Split, report: Report) -> str:
+def _setting(plan: Plan, split: Split, report: Report) -> str:
     setting = counted(report.items, _ITEMS[split.origin])
     if report.units < report.items:
         setting += f" in {counted(report.units, 'cluster')}"
     if report.calibration and report.calibration.items:
         setting += f", after {report.calibration.items:,} more for calibration"
-    recorded = [member.source == "imported" for member in report.members]
+    recorded = [not member.model for member in plan.sources]
     if any(recorded):
         setting += ", recorded replies" if all(recorded) else ", some replies recorded"
     return setting

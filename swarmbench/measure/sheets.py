@@ -29,8 +29,8 @@ def read_columns(request: Request, given: list[str | None], columns: dict[str, l
     answers = list(given)
     texts = columns.get("text") or [None] * len(given)
     causes = list(columns.get("why") or [None] * len(given))
-    for row, answer in enumerate(given):
-        if answer is None:
+    for row, (answer, score) in enumerate(zip(given, columns.get("score") or [None] * len(given), strict=True)):
+        if answer is None and score is None:
             answers[row], causes[row] = _read(texts[row], causes[row], split, request.items[row])
     kept: dict[str, Any] = {
         name: values for name, values in (columns | {"why": causes}).items() if values.count(None) < len(values)
@@ -44,12 +44,18 @@ def replies_in(sheet: Sheet) -> list[Reply]:
 
 def check_readings(request: Request, sheet: Sheet, split: Split, *, called: bool) -> int:
     """Read every reply again. Returns how many an older reader read otherwise; any other difference fails."""
+    if called and (sheet.score or sheet.unread_text):
+        raise CheckFailedError(f"`{sheet.member}` was called, so its replies must be read, not taken as given")
     differences = 0
-    rows = zip(request.items, sheet.answer, sheet.column("why"), sheet.column("text"), strict=True)
-    for position, answer, cause, text in rows:
+    rows = zip(
+        request.items, sheet.answer, sheet.column("why"), sheet.column("text"), sheet.column("score"), strict=True
+    )
+    for position, answer, cause, text, score in rows:
         item = split.items[position]
-        if text is None and answer is not None and not called:
-            again: Reading = normal_form(answer, split.scoring, tuple(item.choices) if item.choices else None), None
+        if score is not None:
+            again: Reading = None, None
+        elif text is None and answer is not None and not called:
+            again = normal_form(answer, split.scoring, tuple(item.choices) if item.choices else None), None
         else:
             again = _read(text, cause, split, position)
         if again != (answer, cause):

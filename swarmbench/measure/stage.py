@@ -6,7 +6,7 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 
 import numpy as np
 
-from swarmbench.arrays import Floats
+from swarmbench.arrays import Codes, Floats
 from swarmbench.evidence import Question
 from swarmbench.measure import costs
 from swarmbench.measure.transcript import Call, Transcript
@@ -24,6 +24,7 @@ class Stage:
         self.ids = sorted(member.id for member in plan.members)
         self.listed = [self.ids.index(member.id) for member in plan.members]
         self._part, self._positions, self._transcript = part, positions, transcript
+        self._outsider = plan.outsider
         self._pages = [transcript.solo[name] for name in self.ids]
         self.columns = slice(None) if isinstance(positions, range) else np.array(positions)
         self.weights = np.array([page.member.weight for page in self._pages], float)
@@ -43,6 +44,10 @@ class Stage:
 
     def solo_reply(self, row: int, item: int) -> Heard:
         return self._spelled_out(row, item, self._pages[row].heard(self._positions[item]))
+
+    def recorded_answers(self) -> Codes:
+        assert self._outsider
+        return self._transcript.solo[self._outsider.id].answers[self.columns]
 
     def solo_cost(self, row: int) -> Floats:
         return self._pages[row].cost[:, self.columns]

@@ -54,12 +54,15 @@ class _Summary:
     def _list_measures(self) -> dict[Hashable, dict[str, Measure]]:
         """Groups of plain means, without those that are unknown or apply to no item."""
         arms = self.arms
-        groups: dict[Hashable, dict[str, Measure]] = {"swarm": arms.swarm.measures, "swarm cost": _bill(arms.swarm)}
-        groups |= {("cost", arm.member.id): _amounts(arm.cost) for arm in arms.everyone}
+        groups: dict[Hashable, dict[str, Measure]] = {
+            "swarm": arms.swarm.measures,
+            "swarm cost": _bill(arms.swarm.meter.calls, arms.swarm.meter.spent),
+        }
+        groups |= {("cost", arm.member.id): _bill(np.ones(len(self.units)), arm.cost) for arm in arms.everyone}
         for position, fault in enumerate(arms.faults):
             groups |= {("level", position, level): measures for level, measures in enumerate(fault.measures)}
         if arms.control:
-            groups["control cost"] = _bill(arms.control[1])
+            groups["control cost"] = _bill(arms.control[1].meter.calls, arms.control[1].meter.spent)
         return {
             group: {name: measure for name, measure in measures.items() if _is_known(measure)}
             for group, measures in groups.items()
@@ -70,10 +73,11 @@ class _Summary:
         columns: dict[Hashable, Table] = {
             "swarm": swarm.scores,
             "members": np.stack([arm.scores for arm in arms.everyone]),
-            "constant": arms.constant[1],
             "outcomes": _outcomes(swarm),
         }
         columns |= {("n_eff", name): independence.columns() for name, independence in self.independence.items()}
+        if arms.constant:
+            columns["constant"] = arms.constant[1]
         if arms.control:
             columns["control"] = arms.control[1].scores
         for arm in arms.everyone:
@@ -110,7 +114,8 @@ class _Summary:
             n_eff=n_eff.get("ballots", n_eff["alone"]),
             n_eff_alone=n_eff["alone"],
             n_eff_ballots=n_eff.get("ballots"),
-            best_constant=Constant(**asdict(estimators.mean(sums["constant"])), answer=arms.constant[0]),
+            best_constant=arms.constant
+            and Constant(**asdict(estimators.mean(sums["constant"])), answer=arms.constant[0]),
             control=control,
             outlook=power.outlook(uplift, len(self.units)) if verdict == "no_benefit" else None,
             members=sorted(members, key=lambda member: listed.index(member.id)),
@@ -133,9 +138,12 @@ class _Summary:
         effective_units = len(self.units) ** 2 / (np.bincount(self.units) ** 2).sum()
         holds: dict[Caveat, bool] = {
             "missing_answers": uplift_answered.low <= 0 < uplift.low,
-            "no_better_than_constant": estimators.difference(self.sums["swarm"], self.sums["constant"]).low <= 0,
+            "no_better_than_constant": "constant" in self.sums
+            and estimators.difference(self.sums["swarm"], self.sums["constant"]).low <= 0,
             "no_better_than_control": control is not None and control.difference.low <= 0,
             "few_units": effective_units < ENOUGH_UNITS,
+            "arms_may_differ": self.plan.outsider is not None,
+            "scores_as_given": bool(self.arms.book.given_scores),
             "members_left_out": bool(self.plan.left_out),
             "exploratory": self.plan.exploratory,
         }
@@ -183,7 +191,7 @@ class _Summary:
 
     def _cost(self, group: Hashable) -> Cost:
         means = {name: Interval(mean.value, mean.low, mean.high) for name, mean in self._means(group).items()}
-        return Cost(means.get("calls", Interval(1.0, 1.0, 1.0)), means.get("tokens"), means.get("dollars"))
+        return Cost(means.get("calls"), means.get("tokens"), means.get("dollars"))
 
     def _means(self, group: Hashable) -> dict[str, Mean]:
         return {
@@ -203,12 +211,8 @@ def _is_known(measure: Measure) -> bool:
     return not np.isnan(measure.values).any() and (measure.where is None or bool(measure.where.any()))
 
 
-def _amounts(cost: Floats) -> dict[str, Measure]:
-    return {"tokens": Measure(cost[0]), "dollars": Measure(cost[1], "dollars")}
-
-
-def _bill(arm: SwarmArm) -> dict[str, Measure]:
-    return {"calls": Measure(arm.meter.calls), **_amounts(arm.meter.spent)}
+def _bill(calls: Floats, cost: Floats) -> dict[str, Measure]:
+    return {"calls": Measure(calls), "tokens": Measure(cost[0]), "dollars": Measure(cost[1], "dollars")}
 
 
 def _outcomes(arm: SwarmArm) -> Table:

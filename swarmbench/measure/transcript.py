@@ -30,6 +30,9 @@ class Page:
     def __init__(self, member: Member, sheet: Sheet, book: AnswerBook) -> None:
         self.member, self.sheet = member, sheet
         self.answers = book.codes(sheet.answer)
+        for row, score in enumerate(sheet.score or ()):
+            if score is not None:
+                self.answers[row] = book.graded(score)
         self.confidence = costs.numbers(sheet, "confidence")
         self.cost = costs.recorded_cost(member, sheet)
 
@@ -45,7 +48,7 @@ class Transcript:
     def __init__(self, plan: Plan, split: Split, serve: Serve) -> None:
         self.book = AnswerBook()
         self._serve = serve
-        self._members = {member.id: member for member in plan.everyone}
+        self._members = {member.id: member for member in plan.sources}
         self._made: dict[object, tuple[Page, int]] = {}
         pages = self._request([Request(name, SOLO, range(len(split.items))) for name in self._members])
         self.solo = dict(zip(self._members, pages, strict=True))

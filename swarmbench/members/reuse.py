@@ -40,7 +40,7 @@ class EarlierReplies:
 
 
 def has_member(earlier: Verified, member: Member) -> bool:
-    return member.identity() in [other.identity() for other in earlier.artefact.plan.everyone]
+    return member.identity() in [other.identity() for other in earlier.artefact.plan.sources]
 
 
 def _asked(split: Split) -> object:

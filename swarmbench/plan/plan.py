@@ -20,6 +20,7 @@ class Plan(Record, frozen=True):
     seed: Count
     members: list[Member]
     baselines: list[Member]  # measured alone, outside the swarm
+    outsider: Member | None  # the swarm itself, where it ran elsewhere and only its answers are known
     left_out: list[str]
     protocol: AnyProtocol
     faults: list[FaultSchedule]
@@ -32,22 +33,29 @@ class Plan(Record, frozen=True):
     def everyone(self) -> list[Member]:
         return [*self.members, *self.baselines]
 
+    @property
+    def sources(self) -> list[Member]:
+        """All whose replies are in the evidence."""
+        return [*self.everyone, *filter(None, [self.outsider])]
+
     def check(self, split: Split) -> None:
         """Raise MisfitError unless the plan can be carried out. Both `run` and `verify` hold it to this."""
         check_name("split", split.name)
         check_name("swarm", self.name, ["name"])
-        ids = [member.id for member in self.everyone]
+        ids = [member.id for member in self.sources]
         for member_id in ids:
             check_name("member", member_id, ["members"])
             if ids.count(member_id) > 1:
                 raise MisfitError(["members"], f"two members have the id `{member_id}`; give each its own")
-        if len(self.members) < 2:
+        if len(self.members) + bool(self.outsider) < 2 or not self.members:
             raise MisfitError(
                 ["members"],
                 f"a swarm needs two or more members, and this has {len(self.members)}; "
                 "add them with -m, --answers or --swarm",
             )
         self._check_protocol()
+        if split.scoring == "given" and (not self.outsider or any(member.model for member in self.sources)):
+            raise MisfitError(["protocol"], "a `given` split has no gold answers; use `recorded`, with scores")
         if self.gate:
             self._check_gate(self.gate, split)
         if self.control:
@@ -59,6 +67,10 @@ class Plan(Record, frozen=True):
 
     def _check_protocol(self) -> None:
         protocol, listed = self.protocol, [member.id for member in self.members]
+        if protocol.runs_elsewhere != bool(self.outsider):
+            raise MisfitError(["protocol"], f"`{protocol.name}` needs the swarm's own answers; name its `member`")
+        if protocol.runs_elsewhere and (self.budget or self.gate or self.control):
+            raise MisfitError(["protocol"], f"`{protocol.name}` can have no budget, gate or control; remove them")
         try:
             if protocol.resolve(listed) != protocol:
                 raise ValueError("its settings are not all filled in")
@@ -103,6 +115,8 @@ class Plan(Record, frozen=True):
             raise MisfitError(["faults", position], "`partition` and `delivery` apply to `debate` only; remove this")
         if schedule.delivery != "none" and schedule.kind not in ("drop", "partition"):
             raise MisfitError(["faults", position], "`delivery` applies to `drop` and `partition` only; remove it")
+        if not protocol.last_round:
+            raise MisfitError(["faults", position], "no fault can strike a swarm that has already run; remove it")
         if schedule.round > protocol.last_round:
             problem = f"`{protocol.name}` ends with round {protocol.last_round}; strike in that round or before"
             raise MisfitError(["faults", position, "round"], problem)

@@ -18,7 +18,7 @@ _ASKED_FOR: dict[Scoring, str] = {
 
 
 def default_template(scoring: Scoring, mode: Mode | None) -> str:
-    if mode == "text" or scoring == "contains":
+    if mode == "text" or scoring in ("contains", "given"):
         return "{prompt}"
     if mode == "letter":
         return "{prompt}\n\nAnswer with the letter of your choice."

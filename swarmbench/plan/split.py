@@ -17,7 +17,7 @@ class Item(SparseRecord, frozen=True, kw_only=True):
     id: Name
     prompt: str | None = None
     choices: list[str] | None = None
-    answer: str | list[str]  # a list only under `contains`: the phrases to find
+    answer: str | list[str] | None = None  # under `contains`, the phrases to find; under `given`, absent
     topic: str | None = None
     cluster: str | None = None
     meta: dict[str, Any] | None = None
@@ -77,6 +77,10 @@ class Split(SparseRecord, frozen=True):
 
 
 def _read_gold(item: Item, scoring: Scoring) -> str:
+    if scoring == "given":
+        return ""
+    if item.answer is None:
+        raise ValueError("`answer` is missing; add it")
     phrases = item.answer if isinstance(item.answer, list) else [item.answer]
     if not phrases or not all(map(str.strip, phrases)):
         raise ValueError("the answer is blank; fill it in")

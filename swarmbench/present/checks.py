@@ -37,5 +37,7 @@ def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, 
     for reused in verified.predicate.reused:
         yield "reused", f"replies signed by {reused.signer}"
     yield "report", "every number, the verdict and the sentence computed again"
+    if outsider := artefact.plan.outsider:
+        yield "not checked", f"how `{outsider.id}` reached its answers: the numbers follow from those as recorded"
     for caveat in artefact.report.caveats:
         yield "caveat", f"{caveat}: {CAVEATS[caveat]}"

@@ -154,8 +154,8 @@ def _headline(report: Report) -> Iterator[Row]:
     if control := report.control:
         yield Row((*_cells("matched control", control.score, percent), f"{control.member}, resampled"))
         yield Row((*_cells("  the swarm's lead on it", control.difference, points), ""))
-    constant = report.best_constant
-    yield Row((*_cells("best constant answer", constant, percent), f"always `{constant.answer[:20]}`"))
+    if constant := report.best_constant:
+        yield Row((*_cells("best constant answer", constant, percent), f"always `{constant.answer[:20]}`"))
 
 
 def _notes(report: Report) -> Iterator[str]:

@@ -10,6 +10,7 @@ from swarmbench.protocols.handoff import Handoff
 from swarmbench.protocols.hypotheses import Hypotheses
 from swarmbench.protocols.judge import Judge
 from swarmbench.protocols.pool import Pool
+from swarmbench.protocols.recorded import Recorded
 from swarmbench.protocols.votes import EvidenceVote, FirstAgreed, Majority, Plurality, Unanimous, Weighted
 
 AnyProtocol = (
@@ -24,6 +25,7 @@ AnyProtocol = (
     | Hypotheses
     | Pool
     | Handoff
+    | Recorded
 )
 
 PROTOCOLS: dict[str, type[AnyProtocol]] = {kind.__struct_config__.tag: kind for kind in get_args(AnyProtocol)}

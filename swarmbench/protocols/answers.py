@@ -12,6 +12,7 @@ class AnswerBook:
 
     def __init__(self) -> None:
         self.texts: list[str] = []
+        self.given_scores: dict[int, float] = {}
         self._codes: dict[str | None, int] = {None: NO_ANSWER}
 
     def codes(self, answers: Sequence[str | None]) -> Codes:
@@ -22,8 +23,14 @@ class AnswerBook:
         self._enter([answer])
         return self._codes[answer]
 
+    def graded(self, score: float) -> int:
+        """The code for an answer of which only the score is known."""
+        code = self.code(f"\ud800{score}")  # no stored text holds a lone surrogate
+        self.given_scores[code] = score
+        return code
+
     def text(self, code: int) -> str | None:
-        return None if code == NO_ANSWER else self.texts[code]
+        return None if code == NO_ANSWER or code in self.given_scores else self.texts[code]
 
     def alphabetical(self, codes: Codes) -> Codes:
         """Each answer's place in code-point order, with no answer last."""

@@ -42,6 +42,7 @@ class Protocol(Record, frozen=True, tag_field="name"):
     revises_ballots: ClassVar[bool] = False  # its ballots have an n_eff of their own
     needs_confidence: ClassVar[bool] = False
     needs_prose: ClassVar[bool] = False  # a member that only scores options cannot take part
+    runs_elsewhere: ClassVar[bool] = False  # only its final answers are known; see `Plan.outsider`
     has_checkpoints: ClassVar[bool] = False
 
     @property

@@ -55,6 +55,9 @@ class Seats(typing.Protocol):
 
     def solo_reply(self, row: int, item: int) -> Heard: ...
 
+    def recorded_answers(self) -> Codes:
+        """Those of a swarm that has already run."""
+
     def solo_cost(self, row: int) -> Floats: ...
 
     def worst_solo_cost(self, row: int) -> Floats: ...

@@ -12,7 +12,7 @@ from swarmbench.reading.options import Options
 from swarmbench.reading.reasoning import without_reasoning
 from swarmbench.reading.statements import Statement, statements
 
-Scoring = Literal["choice", "number", "text", "exact", "contains"]
+Scoring = Literal["choice", "number", "text", "exact", "contains", "given"]
 
 REVISION = 1
 """Recorded in artefacts. Raise it whenever any reply would be read differently."""
@@ -58,14 +58,14 @@ def normalise(answer: str, scoring: Scoring, choices: Sequence[str] | None) -> s
             return free_text.fold(answer) or None
         case "exact":
             return answer if answer.strip() else None
-        case "contains":
+        case "contains" | "given":
             return answer.strip() or None
 
 
 def read(text: str, scoring: Scoring, choices: Sequence[str] | None) -> str | None:
     """The normalised answer that a raw reply gives, or None if it gives no single answer."""
     reply = (without_reasoning(text) or "").strip()
-    if not reply or scoring == "contains":
+    if not reply or scoring in ("contains", "given"):
         return reply or None
     parts = NEXT_QUESTION.split(reply, maxsplit=_MOST_QUESTIONS)
     requested = _REQUESTED_FORM.fullmatch(parts[0], parts[0].rfind("\n") + 1)

@@ -27,7 +27,7 @@ class Gatherer:
     def __init__(self, setup: Setup, options: Options, watcher: Watcher) -> None:
         self.sheets: list[Sheet] = []
         self._setup, self._options, self._watcher = setup, options, watcher
-        self._members = {member.id: member for member in setup.plan.everyone}
+        self._members = {member.id: member for member in setup.plan.sources}
         self._earlier = EarlierReplies(setup.reused, setup.split)
         self._cap = SpendingCap(options.max_spend)
         self._caller: Caller | None = None
@@ -97,7 +97,7 @@ class Gatherer:
     def _journal_name(self) -> str:
         """The same for runs that ask the same members the same things. A revision is part of each reply's key."""
         plan = self._setup.plan
-        members = sorted(canonical.digest(replace(member.identity(), revision=None)) for member in plan.everyone)
+        members = sorted(canonical.digest(replace(member.identity(), revision=None)) for member in plan.sources)
         return canonical.digest([plan.split, plan.seed, members]).removeprefix("sha256:")[:32]
 
 

@@ -12,6 +12,8 @@ from swarmbench.plan.document import MisfitError, nearest
 from swarmbench.plan.member import Member, MemberSpec
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.swarm_file import SwarmFile
+from swarmbench.protocols import AnyProtocol
+from swarmbench.protocols.recorded import Recorded
 from swarmbench.runs.options import Options
 
 # A MemberSpec names a model to call. A Member's replies exist already: recorded, or in an artefact.
@@ -22,12 +24,14 @@ Entrant = MemberSpec | Member
 class Lineup:
     members: list[Entrant]
     baselines: list[Entrant]
+    outsider: Member | None
     left_out: list[str]
-    inherited: bool  # from artefacts, as the user named no member
 
 
-def line_up(options: Options, swarm: SwarmFile, recorded: Sequence[str], earlier: Sequence[Plan]) -> Lineup:
-    known = {member.id: member for plan in reversed(earlier) for member in plan.everyone}
+def line_up(
+    options: Options, swarm: SwarmFile, recorded: Sequence[str], earlier: Sequence[Plan], protocol: AnyProtocol
+) -> Lineup:
+    known = {member.id: member for plan in reversed(earlier) for member in plan.sources}
     known |= {name: Member(id=name, weight=1.0) for name in recorded}
     entrants: dict[str, Entrant] = {}
     for position, spec in enumerate(swarm.members or ()):
@@ -40,6 +44,14 @@ def line_up(options: Options, swarm: SwarmFile, recorded: Sequence[str], earlier
     inherited = bool(earlier) and not entrants
     entrants |= {name: known[name] for name in (known if inherited else recorded) if name not in entrants}
 
+    outsider = None
+    if isinstance(protocol, Recorded):
+        if protocol.member not in known:
+            problem = f"no recorded answers are those of `{protocol.member}`; {nearest(protocol.member, list(known))}"
+            raise MisfitError(["protocol"], problem)
+        outsider = known.pop(protocol.member)
+        entrants.pop(outsider.id, None)
+
     baselines = [member.id for plan in earlier for member in plan.baselines] if inherited else []
     for name in options.baselines:
         matches = (key for key, entrant in entrants.items() if entrant.model == name)
@@ -49,7 +61,7 @@ def line_up(options: Options, swarm: SwarmFile, recorded: Sequence[str], earlier
         spec = MemberSpec(model=name) if name.startswith(roster.MODEL_PREFIXES) else MemberSpec(id=name)
         baselines.append(found or _enter(spec, entrants, known, recorded))
 
-    kept = options.only or swarm.only or entrants
+    kept = [name for name in options.only or swarm.only or entrants if not (outsider and name == outsider.id)]
     for name in kept:
         if name not in entrants:
             raise InputError(f"--only {name}: there is no such member; {nearest(name, list(entrants))}")
@@ -58,8 +70,8 @@ def line_up(options: Options, swarm: SwarmFile, recorded: Sequence[str], earlier
     return Lineup(
         members=[entrants[name] for name in members],
         baselines=[entrants[name] for name in dict.fromkeys(baselines)],
+        outsider=outsider,
         left_out=sorted(seen - {*members, *baselines}),
-        inherited=inherited,
     )
 
 

@@ -24,6 +24,7 @@ from swarmbench.plan.split_file import load_split
 from swarmbench.plan.swarm_file import SwarmFile, load_swarm
 from swarmbench.protocols import PROTOCOLS, AnyProtocol
 from swarmbench.protocols.faults import FaultSchedule, FaultSpec
+from swarmbench.protocols.recorded import Recorded
 from swarmbench.runs.lineup import Lineup, line_up
 from swarmbench.runs.options import Options
 from swarmbench.schema import SAFE_INTEGER
@@ -59,12 +60,13 @@ def prepare(options: Options) -> Setup:
 
 
 def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Verified]) -> Setup:
-    answers = RecordedAnswers(options.answers, split)
     earlier = [verified.artefact.plan for verified in reused]
-    lineup = line_up(options, swarm, answers.members, earlier)
-    entrants = [*lineup.members, *lineup.baselines]
-    base = earlier[0] if lineup.inherited else None
+    # With no member named, the plan itself comes from the artefact.
+    base = earlier[0] if earlier and not (swarm.members or options.models) else None
     protocol = _protocol(options.protocol, swarm.protocol or (base.protocol if base else None))
+    answers = RecordedAnswers(options.answers, split, take_scores=isinstance(protocol, Recorded))
+    lineup = line_up(options, swarm, answers.members, earlier, protocol)
+    entrants = [*lineup.members, *lineup.baselines]
     if swarm.prompt is not None and "{prompt}" not in swarm.prompt:
         raise MisfitError(["prompt"], "the template has no place for the item; put {prompt} in it")
     callees = {
@@ -75,7 +77,7 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     if swarm.prompt is not None and not callees:
         raise MisfitError(["prompt"], "no member is called, so the template would have no effect; remove it")
     members = {entrant.id: entrant for entrant in entrants if isinstance(entrant, Member)}
-    offline = options.offline or lineup.inherited or any(member.model for member in members.values())
+    offline = options.offline or base is not None or any(member.model for member in members.values())
     described = members | {name: callee.member for name, callee in callees.items()}
     plan = _plan(options, swarm, split, lineup, described, protocol, base, earlier[0].seed if earlier else DEFAULT_SEED)
     # Names are checked before any of the user's code is imported; the rest, once prices are known.
@@ -96,9 +98,9 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     plan.check(split)
     _check_callees(list(callees.values()), plan, split, options)
 
-    reused = [verified for verified in reused if any(has_member(verified, member) for member in plan.everyone)]
+    reused = [verified for verified in reused if any(has_member(verified, member) for member in plan.sources)]
     exploratory = any(_essence(verified.artefact.plan) != _essence(plan) for verified in reused)
-    recorded = {member.id: answers.sheet(member.id) for member in plan.everyone if member.id in answers.members}
+    recorded = {member.id: answers.sheet(member.id) for member in plan.sources if member.id in answers.members}
     return Setup(replace(plan, exploratory=exploratory), split, callees, recorded, reused)
 
 
@@ -124,6 +126,7 @@ def _plan(
         seed=default_seed if options.seed is None else options.seed,
         members=panel,
         baselines=[members[str(entrant.id)] for entrant in lineup.baselines],
+        outsider=lineup.outsider,
         left_out=lineup.left_out,
         protocol=protocol,
         faults=_faults(swarm.faults, base, protocol, listed),
@@ -145,7 +148,9 @@ def _protocol(name: str | None, configured: AnyProtocol | None) -> AnyProtocol:
 def _faults(
     specs: Sequence[FaultSpec] | None, base: Plan | None, protocol: AnyProtocol, panel: list[str]
 ) -> list[FaultSchedule]:
-    if specs is None and base and not (base.protocol.talks and protocol != base.protocol):
+    if specs is None and not protocol.last_round:
+        return []
+    if specs is None and base and not ((base.protocol.talks or base.outsider) and protocol != base.protocol):
         if {member.id for member in base.members} == set(panel):
             return base.faults
         specs = list(filter(None, (_for_another_panel(schedule, panel) for schedule in base.faults)))
