@@ -1,0 +1,108 @@
+"""From an artefact to advice: choose, assess, and say what follows."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from swarmbench.analysis.advice.assessing import Assessor
+from swarmbench.analysis.advice.choosing import choose
+from swarmbench.analysis.advice.findings import Action, Advice, Assessed, Doubt
+from swarmbench.analysis.advice.halves import halve
+from swarmbench.attest.artefact import Artefact
+from swarmbench.attest.verification import Verified
+from swarmbench.measure.figures import counted, estimate, percent, plain, points
+from swarmbench.measure.report import Caveat, Report
+from swarmbench.measure.sentence import CAVEATS
+
+_DOUBTS: dict[Doubt, str] = {
+    "no_lead": "shows no gain over the best single model",
+    "missing_answers": "leads only by filling in members' missing answers, so mend those first",
+    "no_better_than_constant": "does not beat the best constant answer",
+}
+_UNDO_A_BENEFIT: set[Caveat] = {"missing_answers", "no_better_than_constant"}
+# These reach the held-out items too, whatever is chosen.
+_INHERITED: dict[Caveat, str] = {
+    "members_left_out": "The artefact left members out, and one of them may be better.",
+    "exploratory": "The artefact is exploratory: its members may have been picked on the held-out items too.",
+    "scores_as_given": "Scores were taken as given.",
+}
+
+
+def advise(verified: Verified) -> Advice:
+    plan, report = verified.artefact.plan, verified.artefact.report
+    choosing, held_out = halve(verified)
+    choices = choose(choosing)
+    assessor = Assessor(held_out, choices, plan.seed)
+    panel = assessor.assess(choices.best_panel) if choices.best_panel else None
+    gain = panel is not None and panel.gain
+    action = _action(report, gain, choices.swarm_leads)
+    advice = Advice(
+        action=action,
+        gain=action == "use_panel",
+        sentence="",
+        caveats=report.caveats,
+        notes=list(_notes(verified.artefact)),
+        choosing_items=len(choosing.units),
+        held_out_items=len(held_out.units),
+        cost_unit=held_out.cost_unit,
+        members=assessor.contributions({member.id for member in plan.baselines}),
+        near_duplicates=assessor.near_duplicates(),
+        ceiling=assessor.ceiling(),
+        best_single=assessor.best_single(),
+        one_model=assessor.assess(choices.one_model),
+        best_panel=panel,
+        # Tested in a fixed order, two panels have no more chance of a false claim than one.
+        cheapest_good=assessor.assess(choices.cheapest_good, may_claim=gain),
+    )
+    warnings = [_INHERITED[caveat] for caveat in report.caveats if caveat in _INHERITED]
+    return replace(advice, sentence=" ".join([_sentence(advice, report), *warnings]))
+
+
+def _action(report: Report, gain: bool, swarm_leads: bool) -> Action:
+    """Half the items can miss a benefit that all of them showed, and no vote stands in for a conversation."""
+    swarm_is_proven = report.verdict == "benefit" and not _UNDO_A_BENEFIT.intersection(report.caveats)
+    if swarm_is_proven and (swarm_leads or not gain):
+        return "keep_swarm"
+    return "use_panel" if gain else "use_one_model"
+
+
+def _sentence(advice: Advice, report: Report) -> str:
+    panel, single, items = advice.best_panel, advice.one_model, counted(advice.held_out_items, "held-out item")
+    if advice.action == "keep_swarm":
+        return (
+            f"Keep the swarm as it ran: its signed report has an uplift of {estimate(report.uplift, points, ' points')}"
+            + "".join(f" ({CAVEATS[caveat]})" for caveat in report.caveats if caveat not in _INHERITED)
+            + ", and no panel was shown to do better."
+        )
+    if panel and advice.action == "use_panel":
+        return (
+            f"Use the best panel, {len(panel.members)} members in a{'n' * (panel.vote == 'evidence')} {panel.vote} "
+            f"vote: on {items} it scored {_figures(panel)}, a measured gain over every single model."
+        )
+    sentence = f'Use this one model: "{single.members[0]}". On {items} it scored {estimate(single.score, percent)}.'
+    if panel and panel.doubt:
+        sentence += f" The best panel {_DOUBTS[panel.doubt]}: it scored {_figures(panel)}."
+    return sentence
+
+
+def _figures(panel: Assessed) -> str:
+    return (
+        f"{estimate(panel.score, percent)} with n_eff {estimate(panel.n_eff, plain)} "
+        f"and an uplift of {estimate(panel.uplift, points, ' points')}"
+    )
+
+
+def _notes(artefact: Artefact) -> Iterator[str]:
+    plan = artefact.plan
+    if "scores_as_given" in artefact.report.caveats:
+        yield "Given scores cannot vote, so no panel was tried; record the answers themselves to get one."
+    elif len(plan.members) < 2:
+        yield "A vote needs two members besides baselines, so no panel was tried."
+    elif plan.protocol.talks or plan.outsider:
+        yield f"Panels are votes on solo answers. How they would do under `{plan.protocol.name}` is not known."
+    if plan.gate or plan.budget:
+        yield "The swarm ran with a gate or a budget; the panels have neither."
+    if artefact.split.scoring == "contains":
+        yield "Under `contains` scoring only identical replies agree, so a vote can add little."
+    if plan.baselines:
+        yield "A baseline can be the one model, but takes no part in a panel."

@@ -1,0 +1,105 @@
+"""Every number that the advice reports, from the held-out half: list the columns, resample once, then estimate."""
+
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+from msgspec.structs import asdict
+
+from swarmbench.analysis.advice.choosing import Choices
+from swarmbench.analysis.advice.findings import Assessed, Candidate, Contribution, Doubt, NearDuplicate
+from swarmbench.analysis.advice.halves import Half
+from swarmbench.analysis.advice.likeness import mistakes
+from swarmbench.arrays import NO_ANSWER
+from swarmbench.measure import estimators
+from swarmbench.measure.bootstrap import Table, resample
+from swarmbench.measure.estimators import Independence, Interval
+from swarmbench.measure.report import BestSingle
+
+Columns = Iterator[tuple[Hashable, Table]]
+
+
+class Assessor:
+    def __init__(self, half: Half, choices: Choices, seed: int) -> None:
+        self._half, self._choices = half, choices
+        chosen = filter(None, (choices.one_model, choices.best_panel, choices.cheapest_good))
+        self._outcomes = {candidate: half.outcome(candidate) for candidate in chosen}
+        self._independence = {each: Independence(half.scores[half.rows(each.members)]) for each in self._outcomes}
+        columns = dict([*self._member_columns(), *self._vote_columns(), *self._candidate_columns()])
+        self._sums = resample(columns, half.units, seed)
+
+    def _member_columns(self) -> Columns:
+        half = self._half
+        ordered = np.sort(np.vstack([np.zeros(len(half.units)), half.scores]), axis=0)
+        yield "members", half.scores
+        yield "swarm", half.swarm_scores
+        yield "ceiling", ordered[-1]
+        yield "adds to ceiling", np.maximum(half.scores - ordered[-2], 0)
+        if constant := half.marker.best_constant():
+            yield "constant", constant[1]
+        for pair in self._choices.near_duplicates:
+            row, other = half.rows(pair)
+            yield ("mistakes", pair), np.concatenate(mistakes(half, row, [other]))
+
+    def _vote_columns(self) -> Columns:
+        voters = tuple(self._half.voters)
+        if len(voters) > 1:
+            yield "vote", self._half.outcome(Candidate(voters, "plurality")).scores
+            for name in voters:
+                others = tuple(other for other in voters if other != name)
+                yield ("vote without", name), self._half.outcome(Candidate(others, "plurality")).scores
+
+    def _candidate_columns(self) -> Columns:
+        silent = self._half.answers == NO_ANSWER
+        for candidate, (scores, cost) in self._outcomes.items():
+            yield ("score", candidate), scores
+            yield ("cost", candidate), cost
+            yield ("n_eff", candidate), self._independence[candidate].columns()
+            yield ("members, blanks filled", candidate), np.where(silent, scores, self._half.scores)
+
+    def ceiling(self) -> Interval:
+        return estimators.mean(self._sums["ceiling"])
+
+    def best_single(self) -> BestSingle:
+        _, row = estimators.uplift(self._sums["swarm"], self._sums["members"], self._half.ids)
+        return BestSingle(**asdict(estimators.means(self._sums["members"])[row]), member=self._half.ids[row])
+
+    def contributions(self, baselines: set[str]) -> list[Contribution]:
+        scores, to_ceiling = (estimators.means(self._sums[name]) for name in ("members", "adds to ceiling"))
+        members = [
+            Contribution(name, name in baselines, scores[row], self._adds_to_vote(name), to_ceiling[row])
+            for row, name in enumerate(self._half.ids)
+        ]
+        return sorted(members, key=lambda member: -member.score.value)
+
+    def _adds_to_vote(self, name: str) -> Interval | None:
+        without = self._sums.get(("vote without", name))
+        return without and estimators.difference(self._sums["vote"], without)
+
+    def near_duplicates(self) -> list[NearDuplicate]:
+        among = {pair: estimators.among(self._sums["mistakes", pair]) for pair in self._choices.near_duplicates}
+        seen = {pair for pair in among if self._sums["mistakes", pair].of[0].any()}
+        return [NearDuplicate(*pair, estimators.mean(sums) if pair in seen else None) for pair, sums in among.items()]
+
+    def assess(self, candidate: Candidate, *, may_claim: bool = True) -> Assessed:
+        sums, ids, cost = self._sums, self._half.ids, self._outcomes[candidate].cost
+        score = sums["score", candidate]
+        uplift, _ = estimators.uplift(score, sums["members"], ids)
+        uplift_answered, _ = estimators.uplift(score, sums["members, blanks filled", candidate], ids)
+        doubts: dict[Doubt, bool] = {
+            "no_lead": uplift.low <= 0,
+            "missing_answers": uplift_answered.low <= 0,
+            "no_better_than_constant": "constant" in sums and estimators.difference(score, sums["constant"]).low <= 0,
+            "best_panel_unproven": not may_claim,
+        }
+        doubt = next((doubt for doubt in doubts if doubts[doubt]), None)
+        return Assessed(
+            **asdict(candidate),
+            score=estimators.mean(score),
+            n_eff=self._independence[candidate].n_eff(sums["n_eff", candidate]),
+            uplift=uplift,
+            uplift_answered=uplift_answered,
+            lead_on_swarm=estimators.difference(score, sums["swarm"]),
+            cost=estimators.mean(sums["cost", candidate], cost.min(), cost.max()),
+            gain=doubt is None,
+            doubt=doubt,
+        )
