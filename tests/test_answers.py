@@ -1,7 +1,11 @@
+import csv
+import json
+
 import pytest
 from workspace import member
 
 CLEAN = "item,member,answer\nq0,m,é\nq1,m,b\nq0,n,\nq1,n,b\n"
+ROWS = list(csv.DictReader(CLEAN.splitlines()))
 
 
 def run(space, text, *arguments):
@@ -19,6 +23,14 @@ def run(space, text, *arguments):
         CLEAN.replace("answer", "answer,notes"),
         CLEAN.replace("é", " E\u0301"),
         CLEAN + "q1,n,B\n",
+        CLEAN + CLEAN,
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("item,member,answer", "Question ID,Model,Prediction"),
+        "item,m,n\nq0,é,\nq1,b,b\n",
+        ",ID,Question,Correct Answer,Category,m,n,Notes\n0,q0,Why?,é,x,é,,\n1,q1,How?,b,y,b,b,hard\n",
+        json.dumps(ROWS, indent=2),
+        json.dumps({"run": 1, "answers": ROWS}),
+        '{"item": "q0", "m": "é", "n": NaN}\n{"n": "b", "m": "b", "item": "q1"}',
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_report(space, text):
@@ -30,7 +42,24 @@ def test_a_table_as_people_save_it_gives_the_same_report(space, text):
     [
         ("", ["is empty"]),
         ("item,member,answer\n", ["no rows"]),
-        ("item,model,answer\nq0,m,a\n", ["no header", "member"]),
+        ("what,who,answer\nq0,m,a\n", ["no header", "member"]),
+        ("item,llm,answer\nq0,m,a\n", [":1", "no `member` column"]),
+        ("item,model,agent,answer\nq0,m,n,a\n", [":1", "`model`, `agent` could each be the member"]),
+        ("item,member,answer,Answer\nq0,m,a,b\n", [":1", "could each be the answer"]),
+        ("item,model,answer,prediction\nq0,m,é,b\n", [":1", "`answer` may be the gold"]),
+        ("item,model,answer,response\nq0,m,é,b\n", [":1", "`answer` may be the gold"]),
+        ("item,answer,m,n\nq0,é,a,b\n", [":1", "rename it `gold`"]),
+        ("item,m,right one\nq0,a,é\n", [":1", "`right one` may not be a member"]),
+        ("item,m,m_confidence\nq0,a,1\n", [":1", "`m_confidence` may not be a member"]),
+        ("item,m,m\nq0,a,b\n", [":1", "two columns"]),
+        ("item,m,,n\nq0,a,b,c\n", [":2", "name is blank"]),
+        ("item,m,n,asked\nq0,a,b,Question 0?\nq1,a,b,Question 1?\n", ["`asked` repeats each item's prompt"]),
+        ("item,m,n\nq0,a,b\n", ["no row for item `q1`"]),
+        ('{"item": "q0", "member": "m", "answer": "a", "answer": "b"}', [":1", "`answer` twice"]),
+        (
+            '[\n{"item": "q0", "member": "m", "answer": "a"},\n{"item": "q0", "member": "n", "answer": []}]',
+            [":3", "list"],
+        ),
         (CLEAN.replace("q0,n,\n", ""), ["`n` has no row for item `q0`"]),
         (CLEAN + "q1,n,c\n", [":6", "another answer"]),
         (CLEAN + "q9,n,c\n", [":6", "not in the split"]),
@@ -60,3 +89,38 @@ def test_raw_replies_are_read_and_lone_surrogates_mended(space):
     ]
     report = space.run(space.split(["18"], "number"), "--answers", space.write("a.jsonl", "\n".join(rows)))
     assert (member(report, "m")["score"]["value"], member(report, "n")["causes"]) == (1, {"truncated": 1})
+
+
+def test_an_answer_beside_a_reply_is_used_and_the_reply_kept(space):
+    rows = "item,member,answer,text\nq0,m,18.0,It is 7\nq0,n,,It is 7\n"
+    space.run(space.split(["18"], "number"), "--answers", space.write("a.csv", rows))
+    m, n = space.read()["evidence"]["sheets"]
+    assert (m["answer"], m["unread_text"], n["answer"]) == (["18"], ["It is 7"], ["7"])
+
+
+def test_a_decimal_comma_is_never_guessed(space):
+    answers = space.write("a.csv", "item;m;n\nq0;1,234;1.234\n")
+    space.cli("run", space.split(["1.234"], "number"), "--answers", answers).fails(2, "a.csv:2", "`1,234`", "decimals")
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"), [(str, "equals the gold on every item"), (lambda _: "easy", "never holds any item's gold")]
+)
+def test_a_column_that_cannot_be_a_member_is_known_by_its_content(space, cell, words):
+    gold = "ab" * 25
+    rows = "".join(f"q{position},a,b,{cell(answer)}\n" for position, answer in enumerate(gold))
+    arguments = space.split(gold), "--answers", space.write("a.csv", "item,m,n,x\n" + rows)
+    space.cli("run", *arguments).fails(2, "`x`", words)
+    assert space.run(*arguments, "--only", "m", "--only", "n")["swarm"]["value"] == 0.5
+
+
+def test_columns_of_choices_are_not_members(space):
+    split = space.split("AB", "choice", choices=lambda _: ["yes", "no"])
+    answers = space.write("a.csv", "item,A,B,m,n\nq0,yes,no,A,B\nq1,yes,no,B,B\n")
+    space.cli("run", split, "--answers", answers).fails(2, "`A` repeats each item's choice A")
+
+
+def test_a_column_for_each_member_holds_scores_where_they_are_given(space):
+    answers = space.write("a.csv", "item;swarm;solo\nq0;TRUE;0,5\nq1;50%;\n")
+    report = space.run(space.split([None] * 2, "given"), "--answers", answers, "--protocol", "recorded")
+    assert (report["swarm"]["value"], report["best_single"]["value"]) == (0.75, 0.25)

@@ -1,44 +1,48 @@
-"""A split from a plain table of items and their gold answers."""
+"""What gold answers say about how to score them."""
 
+import re
 from collections.abc import Sequence
-from pathlib import Path
+from string import ascii_uppercase as LETTERS  # noqa: N812
 
-from swarmbench import files
-from swarmbench.errors import InputError
-from swarmbench.importers.tables import Columns, read_rows
+from swarmbench.measure.sheets import normal_form
 from swarmbench.plan.document import MisfitError
-from swarmbench.plan.register import check_name
-from swarmbench.plan.split import Item, Split
-from swarmbench.plan.split_file import to_yaml
 from swarmbench.reading import Scoring
 
-_COLUMNS = Columns(required=("item",), one_of=("gold",), optional=("prompt", "topic", "cluster"))
+_LETTER = re.compile(r"\([A-Za-z]\)|[A-J]")
+_LEADING_ZERO = re.compile(r"0\d")
+_LONGEST_SHORT_ANSWER = 100
 
 
-def import_gold(paths: Sequence[Path], folder: Path, scoring: Scoring, name: str | None) -> tuple[Split, Path]:
-    items, sources = [], []
-    for path in paths:
-        for line, (item, gold, prompt, topic, cluster) in read_rows(path, _COLUMNS):
-            if not item.strip():
-                raise InputError(f"{path}:{line}: the item's id is blank; fill it in")
-            items.append(
-                Item(
-                    id=item.strip(),
-                    prompt=prompt.strip() or None,
-                    answer=gold.strip(),
-                    topic=topic.strip() or None,
-                    cluster=cluster.strip() or None,
-                )
-            )
-            sources.append(f"{path}:{line}")
-    split = Split(name or folder.resolve().name, "imported", scoring, items)
-    try:
-        check_name("split", split.name)
-        split.gold()
-    except MisfitError as misfit:
-        where = sources[int(misfit.location[1])] if len(misfit.location) > 1 else paths[0]
-        raise InputError(f"{where}: {misfit}") from None
-    target, content = folder / "split.yaml", to_yaml(split)
-    if not files.create(target, content.encode()) and files.read_text(target) != content:
-        raise InputError(f"{target}: holds another split already; remove it, or import to another folder")
-    return split, target
+def final_answer(gold: str) -> str:
+    """GSM8K puts the answer after its working and `####`."""
+    working, mark, answer = gold.rpartition("####")
+    is_last_line = mark and "\n" not in answer.strip() and not working.endswith("#")
+    return (answer if is_last_line else gold).strip()
+
+
+def written_letter(position: int, choices: Sequence[str]) -> str:
+    """A choice's letter, in brackets if it could be taken for the text of a choice."""
+    letter = LETTERS[position]
+    return f"({letter})" if any(choice.strip().upper() == letter for choice in choices) else letter
+
+
+def infer_scoring(golds: Sequence[str]) -> tuple[Scoring, str]:
+    """The scoring for items with no choices, and why. Raises MisfitError at an item that leaves it in doubt."""
+
+    def doubt(position: int, problem: str) -> MisfitError:
+        return MisfitError(["items", position], f"the gold answer `{golds[position][:60]}` {problem}")
+
+    if all(map(_LETTER.fullmatch, golds)):
+        return "choice", "every gold answer is a letter"
+    words = [position for position, gold in enumerate(golds) if normal_form(gold, "number", None) is None]
+    if not words:
+        for position, gold in enumerate(golds):
+            if _LEADING_ZERO.match(gold):
+                raise doubt(position, "may be a code or a number; pass --scoring text or --scoring number")
+        return "number", "every gold answer is a number"
+    if 2 * len(words) < len(golds):
+        raise doubt(words[0], "is not a plain number, though most are; correct it, or pass --scoring text")
+    long = [position for position, gold in enumerate(golds) if len(gold) > _LONGEST_SHORT_ANSWER]
+    if 2 * len(long) > len(golds):
+        raise doubt(long[0], "is too long to match, as most are; name another column with --gold, or pass --scoring")
+    return "text", "the gold answers are neither all numbers nor all letters"

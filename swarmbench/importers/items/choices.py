@@ -1,0 +1,129 @@
+"""An item's choices in their many layouts, and which of them its gold answer means."""
+
+import ast
+import re
+from collections.abc import Callable, Sequence
+from string import ascii_uppercase as LETTERS  # noqa: N812
+from typing import Any, NamedTuple
+
+from swarmbench.importers.options import GoldForm
+from swarmbench.importers.tables import as_text
+from swarmbench.measure.sheets import normal_form
+from swarmbench.plan.document import MisfitError
+
+_LONGEST_LIST = 100_000  # characters in one cell; Python's parser needs far more memory than its input
+_LISTED_CHOICE = re.compile(r"\(([A-Z])\) (.+)")
+_FORMS: dict[GoldForm, str] = {
+    "letter": "a choice's letter",
+    "text": "a choice's text",
+    "index0": "a choice's position from 0",
+    "index1": "a choice's position from 1",
+}
+
+
+class Choices(NamedTuple):
+    texts: list[str]
+    labels: Sequence[str] = LETTERS  # what the file calls each
+
+
+def read_choices(cells: Sequence[Any]) -> Choices | None:
+    """From one cell that lists them, or a cell for each. Raises ValueError."""
+    listing = cells[0] if len(cells) == 1 else list(cells)
+    if isinstance(listing, str):
+        listing = _parse_list(listing.strip())
+    labels: Any = None
+    match listing:
+        case {"text": list(texts), "label": list(labels)}:
+            pass
+        case dict():
+            labels, texts = list(listing), list(listing.values())
+        case [{"text": _}, *_] if all(isinstance(choice, dict) for choice in listing):
+            labels, texts = [choice.get("label") for choice in listing], [choice.get("text") for choice in listing]
+        case _:
+            texts = listing if isinstance(listing, list) else [listing]
+    texts = [as_text(text).strip() for text in texts]
+    while texts and not texts[-1]:
+        texts.pop()
+    if texts and (not all(texts) or not 2 <= len(texts) <= len(LETTERS)):
+        raise ValueError("an item needs 2 to 26 choices with no blank among them; correct these")
+    if labels and all(labels):
+        return Choices(texts, [as_text(label).strip().upper() for label in labels]) if texts else None
+    return Choices(texts) if texts else None
+
+
+def _parse_list(cell: str) -> Any:
+    if not cell.startswith(("[", "{")):
+        return cell.split("|")
+    try:
+        listing = ast.literal_eval(cell) if len(cell) <= _LONGEST_LIST else None
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        listing = None
+    if not isinstance(listing, list | dict):
+        raise ValueError('the choices are not a list; write ["a", "b"] or a|b, or give each its own column')
+    return listing
+
+
+def choices_in_prompt(prompt: str) -> tuple[str, Choices] | None:
+    """BBH ends a question with `Options:` and a line `(A) text` for each choice."""
+    question, _, listing = prompt.rpartition("\nOptions:\n")
+    lines = [_LISTED_CHOICE.fullmatch(line.strip()) for line in listing.split("\n")]
+    found = {line[1]: line[2] for line in lines if line}
+    is_listing = question and len(lines) > 1 and list(found) == list(LETTERS[: len(lines)])
+    return (question, Choices(list(found.values()))) if is_listing else None
+
+
+def gold_positions(golds: Sequence[str], choices: Sequence[Choices], form: GoldForm | None) -> tuple[list[int], str]:
+    """Each gold answer's place among its choices, and how it was written. One form must fit every item.
+
+    Raises MisfitError if none does, or if two do and they disagree.
+    """
+    readings = {each: list(map(_READERS[each], golds, choices)) for each in ([form] if form else _FORMS)}
+    fitting = [each for each, positions in readings.items() if None not in positions]
+    if not fitting:
+        closest = min(readings, key=lambda each: readings[each].count(None))
+        position = readings[closest].index(None)
+        problem = f"the gold answer `{golds[position][:60]}` is not among its choices as {_FORMS[closest]}; correct it"
+        raise MisfitError(["items", position], problem)
+    first, *others = fitting
+    for other in others:
+        for position, (one, another) in enumerate(zip(readings[first], readings[other], strict=True)):
+            if one != another:
+                raise MisfitError(
+                    ["items", position],
+                    f"the gold answer `{golds[position][:60]}` may be {_FORMS[first]} or {_FORMS[other]}, "
+                    f"and so may all the others; pass --gold-is {first} or --gold-is {other}",
+                )
+    return [position for position in readings[first] if position is not None], _FORMS[first]
+
+
+def _by_letter(gold: str, choices: Choices) -> int | None:
+    return _only_place(gold.strip("().").upper(), list(choices.labels[: len(choices.texts)]))
+
+
+def _by_text(gold: str, choices: Choices) -> int | None:
+    if gold in choices.texts:
+        return _only_place(gold, choices.texts)
+    return _only_place(gold.casefold(), [text.casefold() for text in choices.texts])
+
+
+def _by_index(start: int) -> Callable[[str, Choices], int | None]:
+    positions = {str(start + position): position for position in range(len(LETTERS))}
+
+    def read(gold: str, choices: Choices) -> int | None:
+        position = positions.get(normal_form(gold, "number", None) or "")
+        is_counted = choices.labels is LETTERS or not choices.labels[0].isdigit()  # its own numbers say where it starts
+        return position if is_counted and position is not None and position < len(choices.texts) else None
+
+    return read
+
+
+def _only_place(wanted: str, among: list[str]) -> int | None:
+    return among.index(wanted) if among.count(wanted) == 1 else None
+
+
+_READERS: dict[GoldForm, Callable[[str, Choices], int | None]] = {
+    "letter": _by_letter,
+    "text": _by_text,
+    "index0": _by_index(0),
+    "index1": _by_index(1),
+}

@@ -1,0 +1,88 @@
+"""JSON from other people. Numbers stay as typed, NaN is null, and a repeated key is an error."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from swarmbench.errors import InputError
+from swarmbench.importers.limits import MAX_DEPTH
+from swarmbench.schema import storable
+
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise ValueError(next(key for key, _ in pairs if found.pop(key, found) is found))
+    return found
+
+
+_decoder = json.JSONDecoder(
+    object_pairs_hook=_object,
+    parse_float=str,
+    parse_int=str,
+    parse_constant=lambda name: None if name == "NaN" else name,
+)
+
+
+def decode(text: str, path: Path | str, line: int = 1) -> Any:
+    """The value of `text`, which starts on that line of the file."""
+    try:
+        value = _decoder.decode(text)
+        if len(text) > 2 * MAX_DEPTH and _is_too_deep(value):
+            raise RecursionError
+    except json.JSONDecodeError as error:
+        line += text.count("\n", 0, min(error.pos, len(text.rstrip())))
+        raise InputError(f"{path}:{line}: is not valid JSON ({error.msg}); mend it, or save it again") from None
+    except ValueError as key:
+        raise InputError(f"{path}:{line}: an object has the key `{key}` twice; keep one") from None
+    except RecursionError:
+        raise InputError(f"{path}:{line}: is nested deeper than the limit of {MAX_DEPTH} levels; flatten it") from None
+    if "\\u" in text and _SURROGATE.search(text):
+        return json.loads(storable(json.dumps(value, ensure_ascii=False)))
+    return value
+
+
+def decode_lines(lines: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
+    return ((line, decode(text, path, line)) for line, text in enumerate(lines, 1) if text.strip())
+
+
+def is_whole(text: str) -> bool:
+    try:
+        _decoder.decode(text)
+    except (ValueError, RecursionError) as error:
+        return not isinstance(error, json.JSONDecodeError)
+    return True
+
+
+def element_lines(text: str, field: int | None) -> Iterator[int]:
+    """The line on which each element starts, in valid JSON that is a list or has one as its nth field."""
+    start = len(text) - len(text.lstrip())
+    if field is not None:
+        start = list(_children(text, start))[2 * field + 1]
+    line, counted = 1, 0
+    for position in _children(text, start):
+        line, counted = line + text.count("\n", counted, position), position
+        yield line
+
+
+def _children(text: str, start: int) -> Iterator[int]:
+    end = start + 1
+    while (gap := _BETWEEN_VALUES.match(text, end)) and text[gap.end()] not in "]}":
+        yield gap.end()
+        _, end = _decoder.raw_decode(text, gap.end())
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        nests = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
+        if not nests:
+            return False
+        level = list(chain.from_iterable(nests))
+    return True

@@ -1,0 +1,27 @@
+"""How much a file may ask of us. Each limit is well above real use, and docs/importing.md states it."""
+
+from pathlib import Path
+
+from swarmbench import files
+from swarmbench.errors import InputError
+
+MB = 1_000_000
+
+MAX_FILE_BYTES = 1_000 * MB
+MAX_DEPTH = 100  # of JSON
+MAX_COLUMNS = 2_000
+MAX_ITEMS = 2_000_000
+MAX_CELLS = 20_000_000  # rows times columns, in a file of items
+MAX_ANSWERS = 50_000_000  # members times items
+MAX_PROMPT_CHARACTERS = 2_000 * MB  # in all, since a template repeats itself for each item
+MAX_ENTRY_BYTES = 250 * MB  # one unpacked entry of an archive
+MAX_UNPACKED_BYTES = 20_000 * MB
+MAX_EXPANSION = 500  # unpacked over packed, for an archive that unpacks to more than SMALL_ARCHIVE_BYTES
+SMALL_ARCHIVE_BYTES = 20 * MB
+
+
+def check_size(path: Path) -> None:
+    with files.reading(path):
+        size = path.stat().st_size
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: is larger than the limit of {MAX_FILE_BYTES // MB:,} MB; divide it")

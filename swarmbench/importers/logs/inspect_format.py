@@ -1,0 +1,103 @@
+"""The fields of an Inspect AI log that matter here, from a .json or a .eval file."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from swarmbench.errors import InputError
+from swarmbench.importers import json_text
+from swarmbench.importers.logs.archive import read_documents
+from swarmbench.importers.logs.log import shaped
+from swarmbench.importers.tables import read_lines
+
+HARNESS = "Inspect"
+
+
+class Message(Struct):
+    role: str = "user"
+    content: str | list[dict[str, Any]] = ""
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, str):
+            return self.content
+        return "\n".join(str(part.get("text", "")) for part in self.content if part.get("type") == "text")
+
+
+class Completion(Struct):
+    message: Message
+    stop_reason: str | None = None
+
+
+class Output(Struct):
+    completion: str = ""
+    choices: list[Completion] = []
+
+
+class Score(Struct):
+    value: Any = None
+    answer: str | None = None
+    explanation: str | None = None
+
+
+class RawSample(Struct):
+    id: str
+    input: str | list[Message]
+    epoch: int = 1
+    choices: list[str] | None = None
+    target: str | list[str] = ""
+    output: Output = field(default_factory=Output)
+    scores: dict[str, Score] | None = None
+    error: Any = None
+
+
+class Metric(Struct):
+    value: Any = None
+
+
+class Scorer(Struct):
+    name: str
+    reducer: str | None = None
+    params: dict[str, Any] = {}
+    metrics: dict[str, Metric] = {}
+
+
+class Results(Struct):
+    total_samples: int | None = None
+    scores: list[Scorer] = []
+
+
+class Config(Struct):
+    epochs_reducer: list[str] | None = None
+
+
+class Spec(Struct):
+    task: str
+    model: str
+    run_id: str = ""
+    task_id: str = ""
+    config: Config = field(default_factory=Config)
+
+
+class Header(Struct):
+    eval: Spec
+    status: str = "started"
+    results: Results | None = None
+
+
+def read_file(path: Path) -> tuple[Header, list[RawSample]]:
+    if path.suffix.lower() != ".eval":
+        document = json_text.decode("".join(read_lines(path)), path)
+        return shaped(document, Header, path, HARNESS), shaped(
+            document.get("samples") or [], list[RawSample], path, HARNESS
+        )
+    header, samples = None, []
+    for name, document in read_documents(path, ("header.json", "samples/")):
+        if name == "header.json":
+            header = shaped(document, Header, f"{path}:{name}", HARNESS)
+        else:
+            samples.append(shaped(document, RawSample, f"{path}:{name}", HARNESS))
+    if header is None:
+        raise InputError(f"{path}: is unfinished, for it has no header.json; finish it with `inspect eval-retry`")
+    return header, samples
