@@ -1,0 +1,71 @@
+"""`swarmbench leaderboard`."""
+
+from collections.abc import Container, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from swarmbench.cli.opening import Trust
+from swarmbench.cli.output import tell
+from swarmbench.errors import InputError, SwarmbenchError
+
+if TYPE_CHECKING:
+    from swarmbench.attest.verification import Verified
+
+
+def leaderboard(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Holds artefacts (*.json), at any depth.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="SITE", help="The folder to write the site to.")],
+    trust: Trust = None,
+) -> None:
+    """Build a static site that ranks swarms by uplift, split by split.
+
+    Only verified artefacts of trusted signers are entered; the rest are named and skipped. A board is unranked until
+    three different swarms have uplift intervals that do not overlap, and overlapping entries share a rank. Runs of the
+    same members under the same protocol are one swarm, whatever their names, order, seed or settings, and only the
+    earliest counts.
+
+    SITE gets index.html and each run's full report. Nothing in it is replaced or removed but this command's own pages.
+
+    Example: swarmbench leaderboard runs -o site --trust keys
+    """
+    from swarmbench.analysis.boards import draw_up
+    from swarmbench.attest import keys
+    from swarmbench.present.pages.site import Site, status
+    from swarmbench.present.text import inert
+
+    paths = sorted(path for path in folder.rglob("*.json") if path.is_file())
+    if not paths:
+        raise InputError(f"{folder}: is not a folder with .json files; give one that holds what `run` wrote")
+    site = Site(output)
+    entries = {site.add(verified): verified.path for verified in _admitted(paths, keys.trusted_signers(trust or ()))}
+    if not entries:
+        raise InputError(f"{folder}: holds no sound artefact of a trusted signer; pass their public keys to --trust")
+    boards = draw_up(entries)
+    index = site.finish(boards, skipped=len(paths) - len(entries))
+    for board in boards:
+        for _, earliest, reruns in board.standings:
+            for rerun in reruns:
+                tell(f"Not counted {entries[rerun]}: it is a later run of the swarm in {entries[earliest]}.")
+        print(inert(f"{board.name} ({board.split[:19]}): {status(board)}"))
+    tell(f"Wrote {index}.")
+
+
+def _admitted(paths: list[Path], trusted: Container[str]) -> Iterator["Verified"]:
+    from swarmbench.attest.verification import verify
+
+    first_seen: dict[str, Path] = {}
+    for path in paths:
+        try:
+            verified = verify(path)
+        except SwarmbenchError as error:
+            tell(f"Skipped {error}")
+            continue
+        if verified.signer not in trusted:
+            tell(f"Skipped {path}: its signer {verified.signer} is unknown; to enter it, pass their key to --trust")
+        elif (first := first_seen.setdefault(verified.digest, path)) != path:
+            tell(f"Skipped {path}: it is a copy of {first}")
+        else:
+            tell(f"{path}: verified; signed by {verified.signer}.")
+            yield verified

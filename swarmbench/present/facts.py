@@ -1,0 +1,130 @@
+"""What a published report says, whatever its format. Every string here is plain text, and may be a stranger's."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from swarmbench.attest.envelope import PREDICATE_TYPE
+from swarmbench.attest.verification import Verified
+from swarmbench.measure import figures
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.figures import Style, counted, percent, plain, points
+from swarmbench.measure.report import Cost, FaultResult, Mean, Report
+from swarmbench.plan.plan import Plan
+
+COST_STYLES: dict[str, Style] = {"calls": plain, "tokens": figures.whole, "dollars": figures.dollars}
+UNKNOWN_SIGNER = (
+    "The numbers follow from the evidence, but anyone could hold the key that signed it. "
+    "Get the signer's public key from them, and pass it to --trust."
+)
+
+
+class Estimate(NamedTuple):
+    interval: Interval
+    style: Style
+
+    @property
+    def value(self) -> str:
+        return self.style(self.interval.value)
+
+    @property
+    def bounds(self) -> str:
+        return figures.bounds(self.interval, self.style)
+
+    def __str__(self) -> str:
+        return figures.estimate(self.interval, self.style)
+
+
+class Arm(NamedTuple):
+    name: str
+    kind: str  # swarm, best, control, constant or other
+    role: str
+    score: Interval
+    n_eff: Estimate | str
+    no_answer: int | None
+    cost: Cost | None
+
+
+def arms(report: Report, plan: Plan) -> list[Arm]:
+    """Everything that was scored, best first. The swarm is never placed above an equal."""
+    listed = []
+    for member in report.members:
+        best = member.id == report.best_single.member
+        role = ", ".join(["best single"] * best + ["baseline"] * member.baseline)
+        listed.append(
+            Arm(member.id, "best" if best else "other", role, member.score, "1", member.no_answer, member.cost)
+        )
+    if control := report.control:
+        listed.append(
+            Arm(control.member, "control", "matched control", control.score, "not measured", None, control.cost)
+        )
+    if constant := report.best_constant:
+        listed.append(Arm(f"always {constant.answer[:40]}", "constant", "best constant", constant, "1", 0, None))
+    unanswered = round(report.outcomes.no_answer.value * report.items)
+    n_eff = Estimate(report.n_eff, plain)
+    listed.append(Arm(plan.name, "swarm", "the swarm", report.swarm, n_eff, unanswered, report.cost.swarm))
+    return sorted(listed, key=lambda arm: -arm.score.value)
+
+
+def leads(report: Report) -> dict[str, Estimate]:
+    found = {"Uplift": report.uplift, "Uplift where members answered": report.uplift_answered}
+    if report.control:
+        found["Lead on the matched control"] = report.control.difference
+    return {name: Estimate(lead, points) for name, lead in found.items()}
+
+
+def independence(report: Report) -> dict[str, Estimate]:
+    found = {"n_eff of the final ballots": report.n_eff_ballots, "n_eff of the members alone": report.n_eff_alone}
+    return {name: Estimate(n_eff, plain) for name, n_eff in found.items() if n_eff}
+
+
+def outcomes(report: Report) -> dict[str, Estimate]:
+    shares = report.outcomes
+    return {name.replace("_", " "): Estimate(getattr(shares, name), percent) for name in shares.__struct_fields__}
+
+
+def measures(means: Mapping[str, Mean]) -> dict[str, Estimate]:
+    return {
+        name.replace("_", " ") + " (points)" * (mean.unit == "difference"): Estimate(mean, figures.STYLES[mean.unit])
+        for name, mean in means.items()
+    }
+
+
+def bill(cost: Cost) -> list[Estimate | str]:
+    amounts = ((getattr(cost, unit), style) for unit, style in COST_STYLES.items())
+    return [Estimate(amount, style) if amount else "unknown" for amount, style in amounts]
+
+
+def fault_title(fault: FaultResult) -> str:
+    targets = f"{fault.targets} members" if isinstance(fault.targets, str) else " then ".join(fault.targets)
+    return f"{fault.kind} {targets}" + f" from round {fault.round}" * (fault.round > 1)
+
+
+def replies(report: Report, plan: Plan) -> str:
+    sources = {member.source for member in report.members}
+    if plan.outsider:
+        sources.add("called" if plan.outsider.model else "imported")
+    return " and ".join(sorted(sources))
+
+
+def remarks(report: Report) -> Iterator[str]:
+    """Our own words only: no name goes into these."""
+    if outlook := report.outlook:
+        size = points(outlook.difference).lstrip("+")
+        yield f"It would take roughly {outlook.items:,} items to settle a difference of {size} points."
+    if extreme := sum(bool(member.extreme) and not member.baseline for member in report.members):
+        yield f"Read n_eff with care: it takes in {counted(extreme, 'member')} hardly ever right or hardly ever wrong."
+
+
+def provenance(verified: Verified) -> dict[str, str]:
+    plan, predicate = verified.artefact.plan, verified.predicate
+    return {
+        "Artefact": verified.digest,
+        "Format": f"{PREDICATE_TYPE}, method {plan.method}",
+        "Split": verified.artefact.split.name,
+        "Split digest": plan.split,
+        "Seed": str(plan.seed),
+        "Replies": replies(verified.artefact.report, plan) + ", reused from an earlier run" * bool(predicate.reused),
+        **({"Left out": ", ".join(plan.left_out)} if plan.left_out else {}),
+        "Signer": verified.signer,
+        "Signed": f"{predicate.created[:40] or 'undated'}, with {predicate.tool[:40] or 'an unnamed tool'}",
+    }

@@ -1,0 +1,91 @@
+"""A report in GitHub-flavoured Markdown, for a pull request or a job summary."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from swarmbench.attest.envelope import PREDICATE_TYPE
+from swarmbench.attest.verification import LIMITS, Verified
+from swarmbench.measure.figures import counted, estimate, percent, plain, points
+from swarmbench.measure.report import FaultResult, Report
+from swarmbench.measure.sentence import CAVEATS
+from swarmbench.present import facts
+from swarmbench.present.text import inert
+
+_PLAIN_WORDS = re.compile(r"[A-Za-z0-9]++(?:(?:, |[ ./_-])[A-Za-z0-9]++)*+")
+_LINKED_BY_GITHUB = re.compile(r"(?i)www\.|gh-\d|cve-\d|ghsa-|\b[0-9a-f]{7,}\b")
+
+
+def report_markdown(verified: Verified, trusted: bool) -> str:
+    return "\n\n".join(_blocks(verified, trusted)) + "\n"
+
+
+def literal(text: str) -> str:
+    """Text that stays text. Escapes do not stop GitHub's links and mentions, but a code span does."""
+    if _PLAIN_WORDS.fullmatch(text) and not _LINKED_BY_GITHUB.search(text):
+        return text
+    return "`" + re.sub("[`|<]", lambda mark: rf"\x{ord(mark[0]):02x}", inert(text)) + "`"
+
+
+def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
+    report, plan = verified.artefact.report, verified.artefact.plan
+    arms = facts.arms(report, plan)
+    yield f"## {literal(plan.name)} on {literal(verified.artefact.split.name)}"
+    if not trusted:
+        yield f"> [!CAUTION]\n> **Unknown signer.** {facts.UNKNOWN_SIGNER}"
+    # The sentence puts every name in double quotes, and no name can hold one.
+    yield re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', report.sentence)
+    if report.caveats:
+        yield "\n> - ".join(["> [!WARNING]\n> **Caveats**", *(f"`{code}`: {CAVEATS[code]}" for code in report.caveats)])
+    yield _table(("", "Estimate [95% interval]"), _headline(report))
+    yield from facts.remarks(report)
+    yield "### Scores"
+    yield _table(
+        ("", "Score", "n_eff", "No answer"),
+        (
+            (_name(arm), estimate(arm.score, percent), arm.n_eff, "" if arm.no_answer is None else arm.no_answer)
+            for arm in arms
+        ),
+    )
+    if report.faults:
+        yield f"### Faults\n\nWithout them, n_eff is {estimate(report.n_eff, plain)}."
+        header = ("Fault", "Faulted", "Swarm", f"{literal(report.faults[0].single_member)} alone")
+        yield _table(header, (row for fault in report.faults for row in _fault(fault)))
+    yield "### The swarm's items"
+    shares = facts.outcomes(report) | facts.measures(report.measures)
+    yield _table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
+    yield "### Cost of an item"
+    billed = ((_name(arm), *facts.bill(arm.cost)) for arm in arms if arm.cost and arm.kind != "other")
+    yield _table(("", *map(str.capitalize, facts.COST_STYLES)), billed)
+    yield f"### Citation\n\n{_citation(verified, trusted)}"
+    yield LIMITS
+
+
+def _headline(report: Report) -> Iterator[tuple[str, object]]:
+    yield from ((f"{name}, in points", lead) for name, lead in facts.leads(report).items())
+    yield from facts.independence(report).items()
+
+
+def _name(arm: facts.Arm) -> str:
+    return f"**{literal(arm.name)}** ({arm.role})" if arm.role else literal(arm.name)
+
+
+def _fault(fault: FaultResult) -> Iterator[Sequence[object]]:
+    for level in fault.levels:
+        title = "" if level.count else literal(facts.fault_title(fault))
+        yield title, level.count, estimate(level.score, percent), estimate(level.single_score, percent)
+    yield "", "slope, in points", estimate(fault.slope, points), estimate(fault.single_slope, points)
+
+
+def _citation(verified: Verified, trusted: bool) -> str:
+    artefact = verified.artefact
+    return (
+        f"> swarmbench artefact `{verified.digest}`, format `{PREDICATE_TYPE}`, method {artefact.plan.method}, "
+        f"on the split {literal(artefact.split.name)} (`{artefact.plan.split}`, "
+        f"{counted(artefact.report.items, 'item')} measured, {facts.replies(artefact.report, artefact.plan)} replies). "
+        f"Signed by `{verified.signer}`, {'a trusted' if trusted else 'an unknown'} signer."
+    )
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    rule = [":--", *["--:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows))

@@ -1,0 +1,105 @@
+"""The geometry of the degradation curves, the cost plot and the correlation matrix."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from swarmbench.analysis.correlations import Correlations
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.figures import percent
+from swarmbench.measure.report import FaultResult
+from swarmbench.present.facts import COST_STYLES, Arm, Estimate
+from swarmbench.present.pages.axes import Axis, covering
+
+_MOST_NUMBERED_MEMBERS = 12
+_LONGEST_LABEL = 28
+_LETTER_WIDTH = 6.6
+_LABEL_ROOM = 60, 5  # percent of a plot's width and height
+
+
+class Curves(NamedTuple):
+    fault: FaultResult
+    x: Axis
+    y: Axis
+    series: dict[str, list[tuple[int, Interval]]]
+
+
+def curves(faults: Sequence[FaultResult]) -> list[Curves]:
+    """One panel for each schedule, all on the same scale of scores."""
+    seen = [score for fault in faults for level in fault.levels for score in (level.score, level.single_score)]
+    return [
+        Curves(
+            fault,
+            Axis(0, fault.levels[-1].count, {level.count: str(level.count) for level in fault.levels}),
+            covering(seen, percent),
+            {
+                "best": [(level.count, level.single_score) for level in fault.levels],
+                "swarm": [(level.count, level.score) for level in fault.levels],
+            },
+        )
+        for fault in faults
+    ]
+
+
+class Spot(NamedTuple):
+    arm: Arm
+    cost: Estimate
+    x: float
+    y: float
+    label: str  # blank where it would run into another
+
+
+class Scatter(NamedTuple):
+    unit: str
+    x: Axis
+    y: Axis
+    spots: list[Spot]
+
+
+def score_against_cost(arms: Sequence[Arm]) -> Scatter | None:
+    """In the most telling unit that is known for every arm, so that none is left off."""
+    billed = sorted((arm for arm in arms if arm.cost), key=lambda arm: arm.kind == "other")
+    for unit, style in reversed(COST_STYLES.items()):
+        costs = [getattr(arm.cost, unit) for arm in billed]
+        if all(costs) and any(cost.high for cost in costs):
+            chart = Scatter(unit, covering(costs, style, 0), covering((arm.score for arm in billed), percent), [])
+            for arm, cost in zip(billed, costs, strict=True):
+                chart.spots.append(_spot(chart, arm, Estimate(cost, style)))
+            return chart
+    return None
+
+
+def _spot(chart: Scatter, arm: Arm, cost: Estimate) -> Spot:
+    x, y = chart.x.across(cost.interval.value), chart.y.down(arm.score.value)
+    across, down = _LABEL_ROOM
+    crowded = any(spot.label and abs(spot.x - x) < across and abs(spot.y - y) < down for spot in chart.spots)
+    name = arm.role if arm.kind in ("swarm", "control") else _shortened(arm.name)
+    return Spot(arm, cost, x, y, "" if crowded else name)
+
+
+class Matrix(NamedTuple):
+    labels: list[str]
+    cells: list[tuple[int, int, Interval]]  # row, column: the lower triangle
+    numbered: bool  # its cells have room for their figures
+    width: float  # of a cell
+    height: float
+    margin: float
+
+
+def matrix(correlations: Correlations) -> Matrix:
+    order = correlations.order
+    labels = list(map(_shortened, order))
+    cells = [
+        (row, column, correlations.pairs[frozenset((order[row], order[column]))])
+        for row in range(len(order))
+        for column in range(row)
+    ]
+    numbered = len(order) <= _MOST_NUMBERED_MEMBERS
+    side = max(min(700 // max(len(order), 1), 30), 14)
+    width, height = (max(min(720 // max(len(order), 1), 104), 66), 38) if numbered else (side, side)
+    return Matrix(labels, cells, numbered, width, height, round(_LETTER_WIDTH * max(map(len, labels), default=0)) + 36)
+
+
+def _shortened(name: str) -> str:
+    """From the middle, since models of one family differ at the end."""
+    half = _LONGEST_LABEL // 2
+    return name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"

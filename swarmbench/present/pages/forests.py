@@ -1,0 +1,61 @@
+"""Forest plots: tables with an interval drawn in each row."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from swarmbench.analysis.breakdowns import Part
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.figures import percent, points, whole
+from swarmbench.present.facts import Arm, Estimate
+from swarmbench.present.pages.axes import Axis, covering
+
+
+class Row(NamedTuple):
+    name: str
+    note: str
+    marks: dict[str, Interval]  # by the kind of arm
+    cells: Sequence[Estimate | str]
+
+
+class Forest(NamedTuple):
+    header: Sequence[str]
+    rows: list[Row]
+    axis: Axis
+    reference: float | None
+
+
+def scores(arms: Sequence[Arm], best: Interval) -> Forest:
+    rows = [
+        Row(
+            arm.name,
+            arm.role,
+            {arm.kind: arm.score},
+            (Estimate(arm.score, percent), arm.n_eff, "" if arm.no_answer is None else whole(arm.no_answer)),
+        )
+        for arm in arms
+    ]
+    return Forest(("Score", "n_eff", "No answer"), rows, covering(_marked(rows), percent), best.value)
+
+
+def leads(found: dict[str, Estimate]) -> Forest:
+    rows = [Row(name, "", {"swarm": lead.interval}, [lead]) for name, lead in found.items()]
+    return Forest(["Points"], rows, covering(_marked(rows), points, 0), 0)
+
+
+def parts(found: Sequence[Part]) -> Forest | None:
+    rows = [
+        Row(
+            part.name,
+            f"n = {part.items:,}",
+            {"swarm": part.swarm, "best": part.single},
+            (Estimate(part.swarm, percent), Estimate(part.single, percent), Estimate(part.difference, points)),
+        )
+        for part in found
+    ]
+    return (
+        Forest(("Swarm", "Best single", "Difference"), rows, covering(_marked(rows), percent), None) if rows else None
+    )
+
+
+def _marked(rows: Iterable[Row]) -> list[Interval]:
+    return [interval for row in rows for interval in row.marks.values()]

@@ -1,0 +1,197 @@
+import json
+import re
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_pages import readable, shown
+from workspace import SHARED, needs_shared
+
+from swarmbench.analysis.boards import draw_up, most_apart, ranks
+from swarmbench.analysis.entries import enter
+from swarmbench.attest import envelope, keys
+from swarmbench.attest.verification import verify
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.figures import percent, plain, points
+
+GOLD = "a" * 120
+PANELS = {
+    "helps": {"h1": "xaa" * 40, "h2": "axa" * 40, "h3": "aax" * 40},
+    "copies": {"c1": "aax" * 40, "c2": "aax" * 40},
+    "hurts": {"strong": "a" * 120, "w1": "ax" * 60, "w2": "ax" * 60},
+}
+
+
+def enter_panel(space, name, answers, /, *arguments, **settings):
+    report = space.vote(GOLD, answers, *arguments, faults=[], **settings)
+    space.write(f"runs/{name}.json", (space.folder / space.last).read_text())
+    return report
+
+
+def build(space, *arguments):
+    done = space.cli("leaderboard", "runs", "-o", "site", *arguments)
+    assert done.status == 0, done.err
+    return done, (space.folder / "site/index.html").read_text()
+
+
+def signed_at(space, name, created):
+    path, key = space.folder / f"runs/{name}.json", keys.find_key()
+    document, predicate = json.loads(path.read_text()), verify(path).predicate
+    dated = envelope.Predicate(predicate.public_key, created, reused=predicate.reused)
+    path.write_bytes(envelope.seal({block: document[block] for block in envelope.BLOCKS}, dated, key))
+
+
+def test_three_swarms_apart_open_a_board_and_two_do_not(space):
+    reports = [enter_panel(space, name, PANELS[name]) for name in ("hurts", "helps")]
+    done, page = build(space)
+    assert "only 2 swarms" in done.out
+    assert 'class="rank"' not in page
+    reports.append(enter_panel(space, "copies", PANELS["copies"]))
+    done, page = build(space)
+    rows = [readable(row) for row in re.findall(r"(?s)<tr>.*?</tr>", page)[1:]]
+    for rank, (row, report) in enumerate(zip(rows, (reports[1], reports[2], reports[0]), strict=True), 1):
+        numbers = zip(("uplift", "swarm", "best_single", "n_eff"), (points, percent, percent, plain), strict=True)
+        assert row.startswith(f"{rank} swarm")
+        assert row.endswith(" ".join(shown(report[name], style) for name, style in numbers))
+        assert "imported replies" in row
+    assert f"on this split: strong , {shown(reports[0]['best_single'], percent)}" in readable(page)
+    assert all((space.folder / "site" / link).exists() for link in re.findall(r'href="([^#"]+)"', page))
+
+
+def test_three_swarms_that_overlap_stay_unranked(space):
+    for name, answers in {**PANELS, "hurts": {"d1": "ax" * 60, "d2": "ax" * 60}}.items():
+        enter_panel(space, name, answers)
+    assert "3 swarms, of which at most 2 are apart" in build(space)[0].out
+
+
+@pytest.mark.parametrize(
+    ("answers", "arguments", "settings"),
+    [
+        (PANELS["hurts"], (), {"name": "fresh"}),
+        (dict(reversed(PANELS["hurts"].items())), ("--seed", 7), {}),
+        ({f"new-{name}": row for name, row in PANELS["hurts"].items()}, (), {"name": "fresh"}),
+        (dict(zip(PANELS["hurts"], PANELS["helps"].values(), strict=True)), (), {"name": "lucky"}),
+        ({**PANELS["hurts"], "big": GOLD}, ("--baseline", "big"), {}),
+    ],
+    ids=["renamed", "reordered and reseeded", "members renamed", "luckier answers", "with a baseline"],
+)
+def test_only_the_earliest_run_of_a_swarm_counts(space, answers, arguments, settings):
+    enter_panel(space, "z-first", PANELS["hurts"])
+    enter_panel(space, "a-second", answers, *arguments, **settings)
+    done, page = build(space)
+    assert "only 1 swarm" in done.out
+    assert "Not counted runs/a-second.json: it is a later run of the swarm in runs/z-first.json" in done.err
+    assert "1 later run not counted" in page
+
+
+def test_called_members_are_known_by_their_models(space, script):
+    for name, reply in (("first", "x"), ("second", "a")):
+        members = script(m=lambda _, reply=reply: reply, n=lambda _: "x")
+        renamed = [member | {"id": f"{name}-{member['id']}", "weight": len(name)} for member in members]
+        space.run(space.split("a"), "--swarm", space.swarm(members=renamed))
+        space.write(f"runs/{name}.json", (space.folder / space.last).read_text())
+    assert "Not counted runs/second.json" in build(space)[0].err
+
+
+def test_another_protocol_is_another_swarm_and_another_split_another_board(space):
+    enter_panel(space, "plurality", PANELS["helps"])
+    enter_panel(space, "unanimous", PANELS["helps"], protocol="unanimous")
+    space.vote("b" * 120, PANELS["helps"])
+    space.write("runs/deeper/other.json", (space.folder / space.last).read_text())
+    assert sorted(re.findall(r"only (\d)", build(space)[0].out)) == ["1", "2"]
+
+
+@pytest.mark.parametrize("created", ["2001-01-01T00:00:00+00:00", "", "soon"])
+def test_a_replay_never_comes_before_its_source(space, created):
+    enter_panel(space, "source", PANELS["helps"])
+    assert space.cli("run", "--reuse", "runs/source.json", "-o", "runs/replay.json").status == 0
+    signed_at(space, "replay", created)
+    assert "Not counted runs/replay.json" in build(space)[0].err
+
+
+def test_dates_are_compared_as_moments(space):
+    for name, created in {"east": "2030-01-01T09:00:00+09:00", "west": "2030-01-01T01:00:00+00:00"}.items():
+        enter_panel(space, name, PANELS["helps"])
+        signed_at(space, name, created)
+    assert "Not counted runs/west.json" in build(space)[0].err
+
+
+def test_what_is_unsound_untrusted_or_a_copy_is_skipped_and_named(space, monkeypatch):
+    enter_panel(space, "strangers", PANELS["hurts"], name="outsider")
+    monkeypatch.setenv("SWARMBENCH_HOME", str(space.folder / "mine"))
+    space.cli("leaderboard", "runs", "-o", "site").fails(2, "--trust")
+    assert not (space.folder / "site").exists()
+    enter_panel(space, "own", PANELS["helps"])
+    space.write("runs/twin.json", json.dumps(space.read()))
+    space.write("runs/notes.json", "{}")
+    space.sign_again(lambda document: document["report"]["uplift"].update(low=0.9), "runs/forged.json")
+    done, page = build(space)
+    reasons = dict(re.findall(r"Skipped runs/(\w+)\.json: (.*)", done.err))
+    expected = {"strangers": "unknown", "twin": "a copy", "notes": "not an artefact", "forged": "uplift.low"}
+    assert all(words in reasons[name] for name, words in expected.items())
+    assert "outsider" not in page
+    assert "4 files" in page
+
+
+def test_only_its_own_stale_pages_are_removed(space):
+    enter_panel(space, "old", PANELS["helps"])
+    build(space)
+    (stale,) = (space.folder / "site").glob("run-*")
+    kept = ["CNAME", f"run-{'0' * 20}.html"]
+    space.write("site/CNAME", "example.org")
+    space.write("site/saved.html", stale.read_text())
+    space.cli("report", space.last, "-o", f"site/{kept[1]}")
+    (space.folder / "runs/old.json").unlink()
+    enter_panel(space, "new", PANELS["hurts"])
+    build(space)
+    assert not stale.exists()
+    assert all((space.folder / "site" / name).exists() for name in (*kept, "saved.html"))
+
+
+def test_bad_folders_are_refused(space):
+    space.cli("leaderboard", "nowhere", "-o", "site").fails(2, "nowhere", ".json")
+    enter_panel(space, "one", PANELS["helps"])
+    space.write("site/index.html", "my home page")
+    space.cli("leaderboard", "runs", "-o", "site").fails(2, "not a leaderboard's page")
+    space.cli("leaderboard", "runs", "-o", "site/index.html").fails(2, "cannot be written")
+    assert [path.read_text() for path in (space.folder / "site").iterdir()] == ["my home page"]
+
+
+def spans(*ends):
+    return [Interval(low, low, high) for low, high in map(sorted, ends)]
+
+
+def test_an_overlap_through_a_third_entry_shares_the_rank():
+    assert ranks(spans((8, 9), (6, 8), (5, 7), (3, 4), (0, 1), (0, 2))) == [1, 1, 1, 4, 5, 5]
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), min_size=3, max_size=7))
+def test_ranks_and_the_gate_follow_their_definitions(ends):
+    def apart(first, second):
+        return first.low > second.high or second.low > first.high
+
+    intervals = spans(*ends)
+    for (better, above), (worse, below) in combinations(
+        sorted(zip(ranks(intervals), intervals, strict=True), key=lambda ranked: ranked[0]), 2
+    ):
+        assert better == worse or above.low > below.high
+    trios = (all(apart(*pair) for pair in combinations(trio, 2)) for trio in combinations(intervals, 3))
+    assert (most_apart(intervals) >= 3) == any(trios)
+
+
+@needs_shared
+@pytest.mark.slow
+def test_the_three_mmlu_pro_panels_open_a_board_and_no_two_do(space):
+    data = SHARED / "mmlu_pro"
+    space.cli("import", data / "gold.csv", "-o", "mmlu", "--scoring", "text")
+    panels = [case for case in json.loads((SHARED / "expected.json").read_text()) if case["data"] == "mmlu_pro"]
+    entries = []
+    for panel in panels:
+        only = [word for name in panel["only"] or () for word in ("--only", name)]
+        space.run("mmlu", "--answers", data / "answers.csv", *only)
+        entries.append(enter(verify(space.folder / space.last)))
+    (board,) = draw_up(entries)
+    assert [(row.rank, len(row.entry.plan.members)) for row in board.standings] == [(1, 9), (2, 3), (3, 12)]
+    assert board.strongest.report.best_single.member == "gemini-1.5-pro-002"
+    assert not any(draw_up(pair)[0].is_open for pair in combinations(entries, 2))

@@ -1,0 +1,189 @@
+"""What `report` writes, read as files. test_pages_browser.py opens the page."""
+
+import csv
+import html
+import re
+
+import numpy as np
+import pytest
+from workspace import member
+
+from swarmbench.analysis import breakdowns, items
+from swarmbench.analysis.correlations import correlate
+from swarmbench.attest.verification import verify
+from swarmbench.measure.bootstrap import RESAMPLES, TAIL, _count_draws
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.figures import estimate, percent, plain, points
+from swarmbench.present.markdown import literal
+
+VOTERS = {"m": "aabbx-", "n": "abbaa-", "o": "xbxab-"}
+GOLD = "abbbab"
+
+
+def written(space, ending, artefact=None):
+    done = space.cli("report", artefact or space.last, "-o", f"out.{ending}")
+    assert done.status == 0, done.err
+    return (space.folder / f"out.{ending}").read_text()
+
+
+def readable(page):
+    return " ".join(html.unescape(re.sub(r"(?s)<(style|script).*?</\1>|<[^>]*>", " ", page)).split())
+
+
+def shown(interval, style):
+    return estimate(Interval(*(interval[end] for end in ("value", "low", "high"))), style)
+
+
+def verified(space):
+    return verify(space.folder / space.last)
+
+
+@pytest.mark.parametrize("ending", ["html", "md"])
+def test_every_number_is_the_artefacts_with_its_interval(space, ending):
+    report = space.vote(GOLD, VOTERS)
+    text = readable(written(space, ending))
+    assert report["sentence"] in text
+    text = text.replace(report["sentence"], "")
+    expected = [shown(report["swarm"], percent), shown(report["uplift"], points), shown(report["n_eff"], plain)]
+    expected += [shown(entry["score"], percent) for entry in report["members"]]
+    expected += [shown(share, percent) for share in report["outcomes"].values()]
+    for fault in report["faults"]:
+        expected += [shown(fault[slope], points) for slope in ("slope", "single_slope")]
+        expected += [shown(level[arm], percent) for level in fault["levels"] for arm in ("score", "single_score")]
+    expected += [*report["caveats"], verified(space).digest, space.read()["plan"]["split"], "urn:swarmbench:run:v1"]
+    assert [each for each in expected if each not in text] == []
+    assert "Unknown signer" not in text
+
+
+def test_the_spreadsheet_has_a_row_for_each_item_and_arm(space):
+    report = space.vote(GOLD, VOTERS)
+    rows = list(csv.DictReader(written(space, "csv").splitlines()))
+    assert len(rows) == 6 * 4
+    for name, score in {"panel": report["swarm"], **{name: member(report, name)["score"] for name in VOTERS}}.items():
+        assert np.mean([float(row["score"]) for row in rows if row["arm"] == name]) == pytest.approx(score["value"])
+    tie, silence = [row for row in rows if row["role"] == "swarm"][4:]
+    assert (tie["answer"], silence["answer"], silence["why_no_answer"]) == ("a | b | x", "", "undecided")
+
+
+def test_no_cell_is_a_formula_or_holds_a_control_character(space):
+    split = space.split("aa", "exact", topic=lambda position: ["\t=1+1", "x;@SUM(1)"][position])
+    space.run(split, "--answers", space.answers({"=m": ["+cmd|x", "a\x1b[2J\r\nb"], "n": ["-2+3", "@x"]}))
+    text = written(space, "csv")
+    cells = {cell for delimiter in ",;" for row in csv.reader(text.splitlines(), delimiter=delimiter) for cell in row}
+    assert {"'=m", "'-2+3", "'@x"} <= cells
+    assert all(cell.isprintable() and not cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("openai/gpt-4.1_mini", "openai/gpt-4.1_mini"),
+        ("@octocat", "`@octocat`"),
+        ("www.example.com", "`www.example.com`"),
+        ("GH-12", "`GH-12`"),
+        ("![x](https://example.com)", "`![x](https://example.com)`"),
+        ("a|b`<i>\n", r"`a\x7cb\x60\x3ci>\n`"),
+    ],
+)
+def test_names_stay_text_in_markdown(space, name, expected):
+    assert literal(name) == expected
+    name = name.strip()
+    space.vote("ab", {name: "ab", "n": "aa"}, name=name, faults=[{"kind": "drop", "targets": [name]}])
+    assert name == expected or name not in re.sub("`[^`]*`", "", written(space, "md"))
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"), [("html", "Unknown signer"), ("md", "Unknown signer"), ("csv", ",unknown")]
+)
+def test_an_unknown_signer_gets_a_banner(space, monkeypatch, ending, words):
+    space.vote(GOLD, VOTERS)
+    monkeypatch.setenv("SWARMBENCH_HOME", str(space.folder / "stranger"))
+    assert words in written(space, ending)
+
+
+def test_bad_input_writes_nothing(space):
+    space.vote(GOLD, VOTERS)
+    space.cli("report", space.last, "-o", "out.pdf").fails(2, ".html, .md or .csv")
+    space.cli("report", "missing.json", "-o", "out.md").fails(2, "missing.json")
+    forged = space.sign_again(lambda document: document["report"]["swarm"].update(value=1.0))
+    space.cli("report", forged, "-o", "out.md").fails(1, "report.swarm.value")
+    assert not list(space.folder.glob("out.*"))
+    (space.folder / space.last).rename("run.md")
+    space.cli("report", "run.md", "-o", "./run.md").fails(2, "the artefact itself")
+
+
+def test_scores_as_given_and_members_that_never_vary_still_make_every_format(space):
+    rows = [f"q{item},{name},{score}" for item in range(3) for name, score in {"swarm": 0.5, "solo": 0.7}.items()]
+    scores = space.write("scores.csv", "\n".join(["item,member,score", *rows]))
+    space.run(space.split([None] * 3, "given"), "--answers", scores, "--protocol", "recorded")
+    assert "no correlation to show" in written(space, "html")
+    assert "| unknown | unknown | unknown |" in written(space, "md")
+    assert "solo,member,,0.7," in written(space, "csv")
+
+
+def drawn(items, seed=1):
+    """[resamples, items + 1]: how often each item is drawn, and last the phantom."""
+    return _count_draws(items + 1, 0, RESAMPLES, seed).astype(float)
+
+
+def test_a_topic_is_resampled_with_the_whole_split(space):
+    gold, answers = "ab" * 20, "aabab" * 8
+    split = space.split(gold, topic=lambda position: "early" if position < 15 else "late")
+    space.run(split, "--answers", space.answers({"m": answers, "n": answers}))
+    parts = breakdowns.break_down(verified(space))
+    right, counts = np.array([g == a for g, a in zip(gold, answers, strict=True)]), drawn(40)
+    hits, size = counts[:, :15] @ right[:15], counts[:, :15].sum(axis=1) + counts[:, 40]
+    early = parts.topics[0]
+    assert (early.name, early.items, early.difference.value) == ("early", 15, 0)
+    assert (early.swarm.value, early.swarm.low, early.swarm.high) == pytest.approx(
+        (right[:15].mean(), np.sort(hits / size)[TAIL - 1], np.sort((hits + counts[:, 40]) / size)[-TAIL])
+    )
+    assert {part.name: part.single.value for part in parts.recall} == {"a": right[::2].mean(), "b": right[1::2].mean()}
+
+
+def test_rare_labels_are_pooled_and_none_is_dropped(space):
+    gold = [f"label{position % 100}" for position in range(230)]
+    space.vote(gold, {"m": gold, "n": gold})
+    recall = breakdowns.break_down(verified(space)).recall
+    assert (len(recall), recall[-1].name, sum(part.items for part in recall)) == (31, "(70 other labels)", 230)
+
+
+def test_a_label_is_the_choice_and_not_its_shuffled_letter(space):
+    split = space.split("AABB", "choice", choices=lambda position: ["cat", "dog"][:: 1 if position < 2 else -1])
+    space.run(split, "--answers", space.answers({"m": "AAAA", "n": "AAAA"}))
+    assert breakdowns.break_down(verified(space)).recall == []  # every gold answer is "cat"
+
+
+def test_correlations_follow_their_definition_and_families_stand_together(space):
+    chance = np.random.default_rng(0)
+    families = chance.random((2, 200)) < 0.6
+    right = {name: families[row % 2] ^ (chance.random(200) < 0.1) for row, name in enumerate("mnopqr")}
+    space.vote("a" * 200, {**{name: np.where(row, "a", "x") for name, row in right.items()}, "sure": "a" * 200})
+    found = correlate(verified(space).arms, 1)
+    assert ({frozenset(found.order[:3]), frozenset(found.order[3:])}, found.constant) == (
+        {frozenset("moq"), frozenset("npr")},
+        ["sure"],
+    )
+
+    def resampled(first, second):
+        x, y, weights = np.append(right["m"], first), np.append(right["o"], second), drawn(200) / 201
+        both, p, q = weights @ (x * y), weights @ x, weights @ y
+        return (both - p * q) / np.sqrt(p * (1 - p) * q * (1 - q))
+
+    pair = found.pairs[frozenset("mo")]
+    assert pair.value == pytest.approx(np.corrcoef(right["m"], right["o"])[0, 1])
+    assert pair.low == pytest.approx(np.sort(np.minimum(resampled(0, 1), resampled(1, 0)))[TAIL - 1])
+    assert pair.high == pytest.approx(np.sort(np.maximum(resampled(0, 0), resampled(1, 1)))[-TAIL])
+
+
+@pytest.mark.parametrize("protocol", ["debate", "judge", "pool", "handoff"])
+def test_only_the_calls_that_the_swarm_paid_for_are_shown_as_its_own(space, script, protocol):
+    members = script(**dict.fromkeys("mno", lambda _: "CONFIDENCE: 0.9\nANSWER: a"))
+    routes = [{"id": name, "approach": name, "trail": trail} for trail, name in enumerate("wxyz")]
+    settings = {"name": protocol} | ({"routes": routes, "workers": 1} if protocol == "pool" else {})
+    report = space.run(space.split("a" * 10), "--swarm", space.swarm(members=members, protocol=settings))
+    calls = list(items.later_calls(verified(space)))
+    solo = {"debate": 3, "judge": 2}.get(protocol, 0)
+    own = sum(len(each.rows) for each in calls if each.own)
+    assert own / report["items"] + solo == report["cost"]["swarm"]["calls"]["value"]
+    assert not all(each.own for each in calls)
