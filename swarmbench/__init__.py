@@ -3,23 +3,32 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from swarmbench.errors import CheckFailedError, InputError, StoppedError, SwarmbenchError, UnknownSignerError
+from swarmbench.errors import (
+    CheckFailedError,
+    InputError,
+    RequirementError,
+    StoppedError,
+    SwarmbenchError,
+    UnknownSignerError,
+)
 from swarmbench.version import __version__
 
 __all__ = [
     "CheckFailedError",
     "InputError",
+    "RequirementError",
     "StoppedError",
     "SwarmbenchError",
     "UnknownSignerError",
     "__version__",
+    "compare",
     "freeze",
     "run",
     "verify",
 ]
 
 if TYPE_CHECKING:
-    from swarmbench.api import freeze, run, verify
+    from swarmbench.api import compare, freeze, run, verify
 else:
 
     def __getattr__(name):  # NumPy is imported on first use, so that `--help` is quick

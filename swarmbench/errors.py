@@ -1,8 +1,14 @@
 """Failures that a user can act on. Each is one line with its cause and mend, and sets the exit status."""
 
+from typing import Any
+
 
 class SwarmbenchError(Exception):
     status: int
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result  # what the call would have returned, if only a gate stood in the way
 
 
 class CheckFailedError(SwarmbenchError):
@@ -21,6 +27,12 @@ class UnknownSignerError(SwarmbenchError):
     """An artefact is sound, but nobody that the user trusts has signed it."""
 
     status = 3
+
+
+class RequirementError(SwarmbenchError):
+    """A requirement was not met. A run has still written its artefact."""
+
+    status = 4
 
 
 class StoppedError(SwarmbenchError):

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from swarmbench.cli.output import print_json, tell
 from swarmbench.errors import StoppedError
 
 if TYPE_CHECKING:
+    from swarmbench.analysis.requirements import Requirement
     from swarmbench.runs.options import Options
 
 _NEXT_STEPS = """
@@ -78,14 +80,32 @@ def run(
     max_spend: Annotated[
         float | None, Option(metavar="USD", help="Stop, resumably, before the run's calls could cost more.")
     ] = None,
+    require: Annotated[
+        list[str] | None,
+        Option(metavar="EXPR", help="Exit with 4 unless the report meets this. The artefact is still written."),
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Measure a swarm against its best member, and sign the result.
 
     With no arguments, replays a measured swarm offline.
+
+    \b
+    --require compares a field of --json with a number. Scores are fractions:
+      'uplift.low >= 0.1'                  10 points over the best member
+      'n_eff.low > 2'                      members fail on different items
+      'members[*].score.value == 1'        every member passes every item
+      'members[ID].no_answer == 0'         one member, by its id
+      'caveats == 0'                       or one: 'caveats.few_units == 0'
+      'cost.swarm.dollars.high <= 0.01'    for one item; unknown never passes
+      'faults[drop].slope.low > -0.2'      by the kind of fault
+      'measures.NAME.low > 0'              what the protocol counts
     """
+    from swarmbench.analysis.requirements import parse_requirements
+    from swarmbench.measure.report import Report
     from swarmbench.runs.options import Options
 
+    requirements = parse_requirements(require or (), Report)
     options = Options(
         split=split,
         swarm=swarm,
@@ -106,37 +126,51 @@ def run(
         key=key,
     )
     try:
-        (_forecast if dry_run else _measure)(options, as_json)
+        (_forecast if dry_run else _measure)(options, requirements, as_json)
     except KeyboardInterrupt:
         raise StoppedError("interrupted") from None
 
 
-def _measure(options: "Options", as_json: bool) -> None:
+def _measure(options: "Options", requirements: list["Requirement"], as_json: bool) -> None:
+    from swarmbench.analysis.outline import check_names
+    from swarmbench.analysis.requirements import insist, judge
+    from swarmbench.present.findings import show_findings
     from swarmbench.present.progress import TerminalWatcher
     from swarmbench.present.screen import Screen
     from swarmbench.present.terminal import show_report
     from swarmbench.runs import running
 
     with redirect_stdout(sys.stderr):  # a member's own printing must not spoil the result
-        result = running.run(options, TerminalWatcher())
+        result = running.run(options, TerminalWatcher(), partial(check_names, requirements, options))
     if as_json:
         print_json(result.report)
     else:
         show_report(Screen(), result.artefact)
+    findings = judge(requirements, result.report)
+    if findings and not as_json:
+        print()
+    show_findings(Screen(stderr=as_json), findings)
     sys.stdout.flush()
     tell(f"Wrote {result.path}, signed by {result.signer}.")
     if options.wants_example:
         print(_NEXT_STEPS, file=sys.stderr if as_json else sys.stdout)
+    insist(findings, result.path)
 
 
-def _forecast(options: "Options", as_json: bool) -> None:
+def _forecast(options: "Options", requirements: list["Requirement"], as_json: bool) -> None:
+    from swarmbench.analysis.outline import check_names
     from swarmbench.present.forecast import show_forecast
     from swarmbench.present.screen import Screen
     from swarmbench.runs.forecast import forecast
+    from swarmbench.runs.planning import prepare
 
     with redirect_stdout(sys.stderr):
+        if requirements:
+            check_names(requirements, options, prepare(options))
         expected = forecast(options)
     if as_json:
         print_json(expected)
     else:
         show_forecast(Screen(), expected)
+    if requirements:
+        tell("Each --require names a real field, but only a run can show whether it is met.")

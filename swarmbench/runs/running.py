@@ -1,5 +1,6 @@
 """Gather, measure, sign, write."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from swarmbench.members.jobs import Watcher
 from swarmbench.runs.destination import Destination
 from swarmbench.runs.gathering import Gatherer
 from swarmbench.runs.options import Options
-from swarmbench.runs.planning import prepare
+from swarmbench.runs.planning import Setup, prepare
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,10 @@ class Result:
         return self.artefact.report
 
 
-def run(options: Options, watcher: Watcher) -> Result:
+def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambda _: None) -> Result:
+    """`vet` may refuse the plan, by raising, before anything is called or written."""
     setup = prepare(options)
+    vet(setup)
     plan, split = setup.plan, setup.split
     destination = Destination(options, plan, split.name)
     key = keys.signing_key(options.key, watcher.note)

@@ -1,0 +1,66 @@
+"""Checking the names in requirements against a plan, before any call is paid for."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from swarmbench.analysis.field_paths import Step
+from swarmbench.analysis.field_values import ANYTHING, follow
+from swarmbench.analysis.requirements import Requirement, refusal
+from swarmbench.measure.arms import Arms, run_arms
+from swarmbench.members.jobs import Watcher
+from swarmbench.plan.plan import Plan
+from swarmbench.runs.forecast import _Rehearsal
+from swarmbench.runs.gathering import Gatherer
+from swarmbench.runs.options import Options
+from swarmbench.runs.planning import Setup
+
+_NAMED_BY_THE_PROTOCOL = {Step("field", "measures"), Step("field", "learnt")}
+
+
+def check_names(requirements: Sequence[Requirement], options: Options, setup: Setup) -> None:
+    """Raise InputError for a requirement that names something which this plan's report cannot hold."""
+    plan = setup.plan
+    needs_rehearsal = any(_NAMED_BY_THE_PROTOCOL.intersection(requirement.steps) for requirement in requirements)
+    outline = _outline(plan, _rehearse(setup, options) if needs_rehearsal else None)
+    for requirement in requirements:
+        part = requirement.steps[0].name
+        if mend := _parts_left_out(plan).get(part):
+            raise refusal(requirement.text, f"this plan measures no `{part}`; {mend}")
+        for found in follow(requirement.steps, outline):
+            if found.misnamed:
+                raise refusal(requirement.text, found.absence)
+
+
+def _parts_left_out(plan: Plan) -> dict[str, str]:
+    parts = {
+        "control": (plan.control, "add --control"),
+        "calibration": (plan.protocol.held_out, "choose a protocol that learns"),
+        "n_eff_ballots": (plan.protocol.revises_ballots, "use `n_eff`"),
+    }
+    return {part: mend for part, (measured, mend) in parts.items() if not measured}
+
+
+def _rehearse(setup: Setup, options: Options) -> Arms:
+    gatherer = Gatherer(setup, options, Watcher())
+    try:
+        return run_arms(setup.plan, setup.split, _Rehearsal(setup, gatherer).serve)
+    finally:
+        gatherer.close(discard_journal=False)
+
+
+def _outline(plan: Plan, rehearsed: Arms | None) -> dict[str, Any]:
+    """The report's named entries, without their numbers."""
+    faults: list[dict[str, Any]] = [
+        {"kind": schedule.kind, "levels": [{"count": count} for count in schedule.counts]} for schedule in plan.faults
+    ]
+    outline: dict[str, Any] = {"members": [{"id": member.id} for member in plan.everyone], "faults": faults}
+    if rehearsed:
+        outline |= {"measures": _named(rehearsed.swarm.measures), "calibration": {"learnt": _named(rehearsed.learnt)}}
+        for fault, arms in zip(faults, rehearsed.faults, strict=True):
+            for level, measures in zip(fault["levels"], arms.measures, strict=True):
+                level["measures"] = _named(measures)
+    return outline
+
+
+def _named(names: Iterable[str]) -> dict[str, Any]:
+    return dict.fromkeys(names, ANYTHING)

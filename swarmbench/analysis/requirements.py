@@ -1,0 +1,113 @@
+"""`--require`: a field, a comparison and a number. It is parsed, and never evaluated."""
+
+import math
+import operator
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import msgspec
+
+from swarmbench.analysis.field_paths import FieldError, Step, parse_path
+from swarmbench.analysis.field_values import Found, follow
+from swarmbench.errors import InputError, RequirementError
+from swarmbench.schema import Record
+
+_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">": operator.gt,
+    "<": operator.lt,
+    "=": operator.eq,
+}
+_FORM = re.compile(
+    rf"(?P<field>.+?)\s*(?P<comparison>{'|'.join(_COMPARISONS)})\s*"
+    r"(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)(?P<percent>%?)"
+)
+# Fractions that are shown in points, each with the greatest size that makes sense as a fraction.
+_SHOWN_IN_POINTS = {"slope": 5, "single_slope": 5} | dict.fromkeys(
+    ("swarm", "best_single", "best_constant", "uplift", "uplift_answered", "score", "single_score", "difference"), 1
+)
+
+
+class Actual(Record, frozen=True):
+    field: str
+    value: float | None
+    absence: str | None  # why there is no value
+    met: bool
+
+    def __str__(self) -> str:
+        # In full, since a rounded value could seem to lie on the other side of the limit.
+        return self.absence or f"{self.field} is {self.value}"
+
+
+class Finding(Record, frozen=True):
+    requirement: str
+    met: bool
+    actual: list[Actual]  # one for each entry that a wildcard covers
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    steps: list[Step]
+    compare: Callable[[float, float], bool]
+    number: float
+
+    def judge(self, record: object) -> Finding:
+        actual = list(map(self._actual, follow(self.steps, record)))
+        return Finding(self.text, bool(actual) and all(each.met for each in actual), actual)
+
+    def _actual(self, found: Found) -> Actual:
+        met = found.value is not None and self.compare(found.value, self.number)
+        return Actual(found.field, found.value, found.absence, met)
+
+
+def parse_requirements(texts: Iterable[str], record: type) -> list[Requirement]:
+    """Requirements on the numbers in a record of this type."""
+    return [_parse(text.strip(), record) for text in texts]
+
+
+def judge(requirements: Sequence[Requirement], record: Record) -> list[Finding]:
+    return [requirement.judge(msgspec.to_builtins(record)) for requirement in requirements]
+
+
+def insist(findings: Sequence[Finding], subject: object, result: object = None) -> None:
+    """Raise RequirementError unless all are met."""
+    if unmet := [_shortfall(finding) for finding in findings if not finding.met]:
+        raise RequirementError(f"{subject}: does not meet {' or '.join(unmet)}", result)
+
+
+def refusal(text: str, problem: object) -> InputError:
+    return InputError(f"--require '{text}': {problem}")
+
+
+def _parse(text: str, record: type) -> Requirement:
+    form = _FORM.fullmatch(text)
+    if not form or not math.isfinite(float(form["number"])):
+        raise refusal(text, "needs a field, a comparison and a number, all in quotes, as in 'uplift.low >= 0.1'")
+    try:
+        steps = parse_path(form["field"], record)
+    except FieldError as error:
+        raise refusal(text, error) from None
+    number = float(Decimal(form["number"]) / (100 if form["percent"] else 1))
+    requirement = Requirement(text, steps, _COMPARISONS[form["comparison"]], number)
+    if not form["percent"] and _mistakes_points_for_a_fraction(requirement):
+        raise refusal(text, f"this field is a fraction, so any run would pass; write {number / 100:g} or {number:g}%")
+    return requirement
+
+
+def _mistakes_points_for_a_fraction(requirement: Requirement) -> bool:
+    """Such as `uplift.low > -2`, which is meant as two points and would pass every run."""
+    fields = [step.name for step in requirement.steps if step.kind == "field"]
+    interval = fields[-2] if len(fields) > 1 else ""
+    sensible = 1 if fields[0] == "outcomes" else _SHOWN_IN_POINTS.get(interval, math.inf)
+    return abs(requirement.number) > sensible and requirement.compare(0, requirement.number)
+
+
+def _shortfall(finding: Finding) -> str:
+    first = next(actual for actual in finding.actual if not actual.met)
+    return f"'{finding.requirement}' ({first})"

@@ -1,0 +1,60 @@
+"""Whether two runs are of one plan and, if so, whether their intervals overlap."""
+
+from msgspec.structs import asdict, replace
+
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.report import Report
+from swarmbench.plan.plan import Plan
+from swarmbench.protocols.protocol import Unit
+from swarmbench.schema import Record
+
+
+class Overlap(Record, frozen=True):
+    id: str  # the metric's field in a report
+    unit: Unit
+    a: Interval
+    b: Interval
+    overlap: bool
+
+
+def plan_changes(a: Plan, b: Plan) -> list[str]:
+    """The parts of the plan that differ. With none, B is a rerun of A."""
+    before, after = _design(a), _design(b)
+    return [part for part in before if before[part] != after[part]]
+
+
+def overlaps(a: Report, b: Report) -> list[Overlap]:
+    later = _metrics(b)
+    return [_overlap(name, unit, first, later[name][1]) for name, (unit, first) in _metrics(a).items() if name in later]
+
+
+def _design(plan: Plan) -> dict[str, object]:
+    """Without its labels, list prices and seed: a finding should survive a change to any of those."""
+    parts = asdict(replace(plan, name="", seed=0, exploratory=False))
+    for side in ("members", "baselines"):
+        parts[side] = [replace(member, price=None) for member in parts[side]]
+    return parts
+
+
+def _metrics(report: Report) -> dict[str, tuple[Unit, Interval]]:
+    metrics: dict[str, tuple[Unit, Interval]] = {
+        "swarm": ("share", report.swarm),
+        "best_single": ("share", report.best_single),
+        "uplift": ("difference", report.uplift),
+        "uplift_answered": ("difference", report.uplift_answered),
+        "n_eff": ("number", report.n_eff),
+    }
+    metrics |= {f"members[{member.id}].score": ("share", member.score) for member in report.members}
+    kinds = [fault.kind for fault in report.faults]
+    for place, fault in enumerate(report.faults):
+        metrics[f"faults[{fault.kind if kinds.count(fault.kind) == 1 else place}].slope"] = "difference", fault.slope
+    if report.control:
+        metrics["control.score"] = "share", report.control.score
+    # Dollars follow list prices, which a rerun may change.
+    return metrics | {
+        f"measures.{name}": (mean.unit, mean) for name, mean in report.measures.items() if mean.unit != "dollars"
+    }
+
+
+def _overlap(name: str, unit: Unit, a: Interval, b: Interval) -> Overlap:
+    return Overlap(name, unit, a, b, a.low <= b.high and b.low <= a.high)
