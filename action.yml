@@ -1,0 +1,78 @@
+name: swarmbench
+description: Measure a swarm against its best member, sign the evidence, and gate on the result.
+branding:
+  icon: bar-chart-2
+  color: yellow
+
+inputs:
+  signing-key:
+    description: An Ed25519 private key in PEM, from a secret. `swarmbench keys new -o FILE` makes one.
+    required: true
+  split:
+    description: A frozen split's file, or a bundled split's name. A replay needs none.
+  swarm:
+    description: A swarm file.
+  answers:
+    description: Files of recorded answers, one to a line.
+  reuse:
+    description: Artefacts whose replies to keep, one to a line. With no other member named, it replays their plan.
+  trust:
+    description: Public keys, or folders of them, one to a line. A reused artefact needs one of these or the signing key.
+  require:
+    description: Requirements such as `uplift.low >= 0.1`, one to a line. The step fails unless all are met.
+  max-spend:
+    description: Stop before the run's calls could cost more than this many dollars.
+  output:
+    description: Where to write the artefact. By default, the runner's temporary folder.
+  extras:
+    description: Extras to install. `local` runs Hugging Face models.
+  python:
+    description: The command for Python 3.11 or later. `python/` members can import its packages.
+    default: python3
+
+outputs:
+  artefact:
+    description: The signed artefact's path. It is set even if a requirement is not met.
+    value: ${{ steps.run.outputs.artefact }}
+
+# Inputs reach the scripts only through the environment, so that none is ever read as shell code.
+runs:
+  using: composite
+  steps:
+    - id: install
+      name: Install swarmbench
+      shell: bash
+      env:
+        PYTHON: ${{ inputs.python }}
+        EXTRAS: ${{ inputs.extras }}
+      run: |
+        folder=$(mktemp -d "$RUNNER_TEMP/swarmbench.XXXXXX")
+        "$PYTHON" -m venv --system-site-packages "$folder"
+        "$folder/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+        echo "folder=$folder" >> "$GITHUB_OUTPUT"
+
+    - id: run
+      name: Run or replay, and sign
+      shell: bash
+      env:
+        FOLDER: ${{ steps.install.outputs.folder }}
+        SWARMBENCH_SIGNING_KEY: ${{ inputs.signing-key }}
+        SPLIT: ${{ inputs.split }}
+        SWARM: ${{ inputs.swarm }}
+        ANSWERS: ${{ inputs.answers }}
+        REUSE: ${{ inputs.reuse }}
+        TRUST: ${{ inputs.trust }}
+        REQUIRE: ${{ inputs.require }}
+        MAX_SPEND: ${{ inputs.max-spend }}
+        OUTPUT: ${{ inputs.output }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/run.sh"
+
+    - id: gate
+      name: Verify, gate and write the job summary
+      shell: bash
+      env:
+        FOLDER: ${{ steps.install.outputs.folder }}
+        SWARMBENCH_SIGNING_KEY: ${{ inputs.signing-key }}
+        ARTEFACT: ${{ steps.run.outputs.artefact }}
+        REQUIRE: ${{ inputs.require }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/gate.sh"
