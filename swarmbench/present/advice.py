@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from swarmbench.analysis.advice.findings import Advice, Assessed, Contribution, CostUnit, Written
+from swarmbench.analysis.advice.findings import Advice, Assessed, Contribution, CostUnit, Doubt, Written
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, bounds, counted, dollars, estimate, percent, plain, points, whole
@@ -13,6 +13,13 @@ from swarmbench.present.screen import Row, Screen
 from swarmbench.present.text import inert
 
 _COST_STYLES: dict[CostUnit, Style] = {"dollars": dollars, "tokens": whole, "calls": plain}
+_CLAIMS: dict[Doubt | None, str] = {
+    None: "a gain",
+    "no_lead": "no gain shown",
+    "missing_answers": "rests on missing answers",
+    "no_better_than_constant": "but a constant answer does as well",
+    "best_panel_unproven": "not claimed, as the best panel's is not",
+}
 
 
 def show_advice(screen: Screen, artefact: Artefact, advice: Advice, written: Written | None) -> None:
@@ -88,8 +95,9 @@ def _assessment(candidate: Assessed, advice: Advice) -> Iterator[Row]:
         score += f", n_eff {estimate(candidate.n_eff, plain)}"
     yield Row(("score", score))
     if candidate.members != (advice.best_single.member,):
-        claim = "a gain" if candidate.gain else "no gain claimed"
-        yield Row(("vs best single", f"{estimate(candidate.uplift, points, ' points')}: {claim}"), "bold")
+        yield Row(
+            ("vs best single", f"{estimate(candidate.uplift, points, ' points')}: {_CLAIMS[candidate.doubt]}"), "bold"
+        )
         if candidate.vote and candidate.uplift_answered != candidate.uplift:
             yield Row(("  where answered", estimate(candidate.uplift_answered, points, " points")))
     yield Row(("vs as it ran", estimate(candidate.lead_on_swarm, points, " points")))

@@ -76,10 +76,12 @@ def _sentence(advice: Advice, report: Report) -> str:
         )
     if panel and advice.action == "use_panel":
         return (
-            f"Use the best panel, {len(panel.members)} members in a{'n' * (panel.vote == 'evidence')} {panel.vote} "
-            f"vote: on {items} it scored {_figures(panel)}, a measured gain over every single model."
+            f"Use the best panel ({len(panel.members)} members, {panel.vote} vote). "
+            f"On {items} it scored {_figures(panel)}, a measured gain over every single model."
         )
     sentence = f'Use this one model: "{single.members[0]}". On {items} it scored {estimate(single.score, percent)}.'
+    if (best := advice.best_single).value > single.score.value:
+        sentence += f' The pick is uncertain: "{best.member}" scored {estimate(best, percent)} there.'
     if panel and panel.doubt:
         sentence += f" The best panel {_DOUBTS[panel.doubt]}: it scored {_figures(panel)}."
     return sentence

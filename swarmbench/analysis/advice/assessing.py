@@ -41,12 +41,11 @@ class Assessor:
             yield ("mistakes", pair), np.concatenate(mistakes(half, row, [other]))
 
     def _vote_columns(self) -> Columns:
-        voters = tuple(self._half.voters)
+        voters = self._half.voters
         if len(voters) > 1:
-            yield "vote", self._half.outcome(Candidate(voters, "plurality")).scores
+            yield "vote", self._half.plurality(voters)
             for name in voters:
-                others = tuple(other for other in voters if other != name)
-                yield ("vote without", name), self._half.outcome(Candidate(others, "plurality")).scores
+                yield ("vote without", name), self._half.plurality([other for other in voters if other != name])
 
     def _candidate_columns(self) -> Columns:
         silent = self._half.answers == NO_ANSWER

@@ -18,6 +18,7 @@ from swarmbench.measure.summary import ENOUGH_UNITS
 from swarmbench.measure.transcript import Transcript
 from swarmbench.protocols import PROTOCOLS
 from swarmbench.protocols.panel import Panel
+from swarmbench.protocols.tally import tally
 from swarmbench.protocols.votes import Weighted
 
 _CHOOSING_SHARE = 0.5
@@ -61,6 +62,10 @@ class Half:
         panel = self._panel(candidate.members, candidate.weight_of)
         decision = PROTOCOLS[candidate.vote]().decide(panel)
         return Outcome(self.marker.tied_scores(decision.answers), self._in_unit(panel.meter.calls, panel.meter.spent))
+
+    def plurality(self, members: Sequence[str]) -> Floats:
+        """The scores of a plain vote, without the time that it takes to meter its calls."""
+        return self.marker.tied_scores(tally(self.answers[self.rows(members)]).leaders())
 
     def learn_weights(self) -> dict[str, float]:
         return Weighted().learn(self._panel(self.voters, {}), self.marker.scores)

@@ -6,9 +6,10 @@ from swarmbench.analysis.advice.halves import Half
 from swarmbench.arrays import Mask
 from swarmbench.measure.injection import strongest_first
 
-_SAME_MISTAKES = 2 / 3
+# One model served by different hosts just passes these; different models seldom do.
+_SAME_MISTAKES = 0.4
+_LEAST_CORRELATION = 0.7
 _FEWEST_MISTAKES = 10
-_LEAST_CORRELATION = 0.5  # two weak members often fail alike by chance
 
 
 def mistakes(half: Half, row: int, others: list[int]) -> tuple[Mask, Mask]:
@@ -21,13 +22,14 @@ def near_duplicates(half: Half) -> list[tuple[str, str]]:
     """Each member that has one, with the stronger member that it is most like."""
     ranked = strongest_first(half.ids, half.scores)
     with np.errstate(invalid="ignore", divide="ignore"):
-        correlations = np.corrcoef(half.scores)  # NaN for a member whose score never varies
+        correlations = np.atleast_2d(np.corrcoef(half.scores))  # NaN for a member whose score never varies
     pairs = []
     for place, row in enumerate(ranked[1:], 1):
         stronger = ranked[:place]
         same, either = (mask.sum(axis=1) for mask in mistakes(half, row, stronger))
-        telling = (either >= _FEWEST_MISTAKES) & ~(correlations[row, stronger] < _LEAST_CORRELATION)
-        shares = telling * same / np.maximum(either, 1)
+        # Two weak members often fail alike by chance, so they must succeed alike too.
+        in_step = (correlations[row, stronger] >= _LEAST_CORRELATION) | (same == either)
+        shares = (in_step & (either >= _FEWEST_MISTAKES)) * same / np.maximum(either, 1)
         if shares.max() >= _SAME_MISTAKES:
             pairs.append((half.ids[row], half.ids[stronger[shares.argmax()]]))
     return pairs

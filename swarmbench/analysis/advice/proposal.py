@@ -106,7 +106,7 @@ def _describes(spec: MemberSpec, prompt: str | None, member: Member, split: Spli
     try:
         roster.check_settings(spec)
         described = roster.describe(spec, prompt, split, needs_prose=False).member
-    except InputError:
+    except (InputError, OSError, RuntimeError):  # the last two, from a model's name that is no possible path
         return False
     return replace(described, revision=member.revision).identity() == member.identity()
 
