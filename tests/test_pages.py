@@ -187,3 +187,25 @@ def test_only_the_calls_that_the_swarm_paid_for_are_shown_as_its_own(space, scri
     own = sum(len(each.rows) for each in calls if each.own)
     assert own / report["items"] + solo == report["cost"]["swarm"]["calls"]["value"]
     assert not all(each.own for each in calls)
+
+
+def test_a_lead_on_a_topic_names_the_member_that_does_better_there(space):
+    split = space.split("a" * 9, topic=lambda position: "maths" if position < 3 else "words")
+    space.run(split, "--answers", space.answers({"best": "xxxaaaaaa", "adder": "aaayyyyyy", "n": "aazzzzzzz"}))
+    text = readable(written(space, "html"))
+    assert "maths n = 3; best here is adder, 100.0% [" in text
+    assert text.count("best here") == 1
+
+
+def test_a_control_and_a_baseline_are_arms_of_their_own(space, script):
+    chance = np.random.default_rng(0)
+    members = script(**dict.fromkeys(["m", "n", "big"], lambda _: str(chance.choice(["a", "a", "x"]))))
+    swarm = space.swarm(members=members, control=True)
+    control = space.run(space.split("a" * 20), "--swarm", swarm, "--baseline", "big")["control"]
+    for ending in ("html", "md"):
+        text = readable(written(space, ending))
+        assert shown(control["score"], percent) in text
+        assert shown(control["difference"], points) in text
+    rows = list(csv.DictReader(written(space, "csv").splitlines()))
+    assert [row["role"] for row in rows[:5]] == ["swarm", "member", "member", "baseline", "control"]
+    assert np.mean([float(row["score"]) for row in rows[4::5]]) == pytest.approx(control["score"]["value"])

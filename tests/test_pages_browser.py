@@ -128,10 +128,10 @@ def test_hypotheses_stand_side_by_side_with_their_scores(space, script, page, vi
     run(space, incident_split(space, 10), members=script(m=member, n=member), protocol="hypotheses")
     visit()
     first, second, *_ = cards(page, "Competing")
-    assert first.startswith("beacon score 0.79")
-    assert second.startswith("ransomware score 0.32")
+    assert first.startswith("beacon 0.79")
+    assert second.startswith("ransomware 0.32")
     assert second.endswith("For bob Against no files changed")
-    assert len({card.bounding_box()["y"] for card in page.locator(".card:has(meter):visible").all()[:2]}) == 1
+    assert len({card.bounding_box()["y"] for card in page.locator(".card:has(.bar):visible").all()[:2]}) == 1
 
 
 def test_a_trace_that_the_page_does_not_know_still_shows(space, script, page):

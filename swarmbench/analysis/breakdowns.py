@@ -1,13 +1,13 @@
 """Both arms' scores on parts of a split: each topic, and each gold label."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmbench.arrays import Mask
+from swarmbench.arrays import DECIMALS, Mask
 from swarmbench.attest.verification import Verified
 from swarmbench.measure import estimators
 from swarmbench.measure.arms import SoloArm
@@ -25,6 +25,7 @@ class Part(NamedTuple):
     swarm: Interval
     single: Interval  # of the member that is best on the whole split
     difference: Interval  # paired
+    rival: tuple[str, Interval] | None  # the member that is best here, if it scores more than that one
 
 
 class Breakdowns(NamedTuple):
@@ -43,10 +44,19 @@ def break_down(verified: Verified) -> Breakdowns:
     groups = [*topics, *labels]
     if not groups:
         return Breakdowns([], [])
-    scores = np.stack([arms.swarm.scores, best_single(verified).scores, np.ones(len(split.items))])
-    columns: dict[Hashable, Table] = {place: scores * within for place, (_, within) in enumerate(groups)}
+    within = np.stack([mask for _, mask in groups])
+    alone = np.stack([arm.scores for arm in arms.everyone])
+    leaders = (within @ alone.T).round(DECIMALS).argmax(axis=1)
+    columns: dict[Hashable, Table] = {
+        "swarm": arms.swarm.scores * within,
+        "single": best_single(verified).scores * within,
+        "leader": alone[leaders] * within,
+        "items": within,
+    }
     sums = resample(columns, np.array(split.units()), verified.artefact.plan.seed)
-    parts = [_part(name, int(within.sum()), sums[place]) for place, (name, within) in enumerate(groups)]
+    parts = [
+        _part(name, arms.everyone[leaders[column]].member.id, column, sums) for column, (name, _) in enumerate(groups)
+    ]
     return Breakdowns(parts[: len(topics)], parts[len(topics) :])
 
 
@@ -73,6 +83,12 @@ def _groups(names: Sequence[str], most: int, noun: str) -> list[tuple[str, Mask]
     return [(name, places == place) for place, name in enumerate(shown)]
 
 
-def _part(name: str, items: int, sums: Sums) -> Part:
-    swarm, single = (estimators.among(sums.over(sums.of[:, [arm, 2]].astype(float))) for arm in (0, 1))
-    return Part(name, items, estimators.mean(swarm), estimators.mean(single), estimators.difference(swarm, single))
+def _part(name: str, leader: str, column: int, sums: Mapping[Hashable, Sums]) -> Part:
+    items = sums["items"].of[:, column]
+    among = [
+        estimators.among(sums[arm].over(np.stack([sums[arm].of[:, column], items], axis=1, dtype=float)))
+        for arm in ("swarm", "single", "leader")
+    ]
+    swarm, single, best_here = map(estimators.mean, among)
+    rival = (leader, best_here) if best_here.value > single.value else None
+    return Part(name, int(items[0]), swarm, single, estimators.difference(among[0], among[1]), rival)

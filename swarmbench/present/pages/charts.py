@@ -1,16 +1,18 @@
 """The geometry of the degradation curves, the cost plot and the correlation matrix."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from swarmbench.analysis.correlations import Correlations
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import percent
+from swarmbench.measure.figures import percent, plain
 from swarmbench.measure.report import FaultResult
 from swarmbench.present.facts import COST_STYLES, Arm, Estimate
 from swarmbench.present.pages.axes import Axis, covering
 
 _MOST_NUMBERED_MEMBERS = 12
+_MATRIX_WIDTH = 700
 _LONGEST_LABEL = 28
 _LETTER_WIDTH = 6.6
 _LABEL_ROOM = 60, 5  # percent of a plot's width and height
@@ -79,24 +81,35 @@ def _spot(chart: Scatter, arm: Arm, cost: Estimate) -> Spot:
 class Matrix(NamedTuple):
     labels: list[str]
     cells: list[tuple[int, int, Interval]]  # row, column: the lower triangle
+    deepest: float  # the correlation that gets full colour
     numbered: bool  # its cells have room for their figures
     width: float  # of a cell
     height: float
     margin: float
 
+    def shade(self, correlation: float) -> float:
+        """Squared, to part the strong correlations that make a family from the middling ones that all pairs have."""
+        return round((correlation / self.deepest) ** 2, 2)
 
-def matrix(correlations: Correlations) -> Matrix:
+    def key(self) -> dict[str, float]:
+        return {plain(step * self.deepest): self.shade(step * self.deepest) for step in (0, 0.5, 0.75, 1)}
+
+
+def matrix(correlations: Correlations) -> Matrix | None:
     order = correlations.order
+    if not order:
+        return None
     labels = list(map(_shortened, order))
     cells = [
         (row, column, correlations.pairs[frozenset((order[row], order[column]))])
         for row in range(len(order))
         for column in range(row)
     ]
+    deepest = max(0.6, *(math.ceil(5 * abs(pair.value)) / 5 for *_, pair in cells))
     numbered = len(order) <= _MOST_NUMBERED_MEMBERS
-    side = max(min(700 // max(len(order), 1), 30), 14)
-    width, height = (max(min(720 // max(len(order), 1), 104), 66), 38) if numbered else (side, side)
-    return Matrix(labels, cells, numbered, width, height, round(_LETTER_WIDTH * max(map(len, labels), default=0)) + 36)
+    room = _MATRIX_WIDTH // len(order)
+    width, height = (min(max(room, 66), 84), 38) if numbered else [min(max(room, 14), 30)] * 2
+    return Matrix(labels, cells, deepest, numbered, width, height, round(_LETTER_WIDTH * max(map(len, labels))) + 36)
 
 
 def _shortened(name: str) -> str:

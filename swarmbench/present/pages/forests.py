@@ -46,7 +46,7 @@ def parts(found: Sequence[Part]) -> Forest | None:
     rows = [
         Row(
             part.name,
-            f"n = {part.items:,}",
+            f"n = {part.items:,}{_rival(part)}",
             {"swarm": part.swarm, "best": part.single},
             (Estimate(part.swarm, percent), Estimate(part.single, percent), Estimate(part.difference, points)),
         )
@@ -55,6 +55,14 @@ def parts(found: Sequence[Part]) -> Forest | None:
     return (
         Forest(("Swarm", "Best single", "Difference"), rows, covering(_marked(rows), percent), None) if rows else None
     )
+
+
+def _rival(part: Part) -> str:
+    """A lead on the overall best member would flatter the swarm where another member does better."""
+    if part.rival is None or part.difference.value <= 0:
+        return ""
+    name, score = part.rival
+    return f"; best here is {name}, {Estimate(score, percent)}"
 
 
 def _marked(rows: Iterable[Row]) -> list[Interval]:

@@ -3,13 +3,13 @@
 const data = JSON.parse(document.getElementById("replay-data").textContent);
 const [swarm, ...others] = data.arms;
 const best = others.find((arm) => arm.member === data.best);
-const lettered = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
 const markOf = (column, row) => data.words[column.mark?.[row] ?? 0];
 const toneOf = (mark) => (mark === "right" || mark === "wrong" ? `.${mark}` : mark.startsWith("scores") ? ".partial" : "");
 
 function spelledOut(answer, item) {
-  const choice = data.lettered && data.choices[item][lettered.indexOf(answer)];
+  const choice = data.lettered && data.choices[item][LETTERS.indexOf(answer)];
   return choice ? `${answer}. ${choice}` : answer;
 }
 
@@ -34,10 +34,17 @@ function grouped(pairs) {
 }
 
 function steps(item, own) {
-  const replies = data.calls
+  const made = data.calls
     .filter((calls) => calls.own === own)
-    .flatMap((calls) => calls.items.flatMap((asked, row) => (asked === item ? [[calls.step, reply(calls, row, item)]] : [])));
-  return grouped(replies).map(([step, cards]) => section(step.replace("-", " "), el("div.cards", cards)));
+    .flatMap((calls) => calls.items.flatMap((asked, row) => (asked === item ? [[calls.step, { calls, row }]] : [])));
+  const title = (step) => step.replace("-", " ");
+  const rounds = grouped(made);
+  if (rounds.length > 1 && rounds.length === made.length) {
+    const cards = made.map(([step, { calls, row }]) => reply(calls, row, item, `${title(step)}: ${calls.member}`));
+    return [section("Each step", el("div.cards", cards))];
+  }
+  const cards = (replies) => el("div.cards", replies.map(({ calls, row }) => reply(calls, row, item)));
+  return rounds.map(([step, replies]) => section(title(step), cards(replies)));
 }
 
 function traces(item) {
@@ -46,6 +53,7 @@ function traces(item) {
 }
 
 function showItem(item) {
+  const gold = spelledOut(data.gold[item].replaceAll("\n", "; "), item);
   const byArm = traces(item);
   const sideCalls = steps(item, false);
   const control = others.find((arm) => arm.role === "control");
@@ -57,7 +65,7 @@ function showItem(item) {
     el(data.lettered ? "ol.choices.lettered" : "ul.choices", data.choices[item].map((choice) => el("li", choice))),
     el(
       "div.cards",
-      data.gold[item] && el("div.card", heading("Gold"), el("div.answer", spelledOut(data.gold[item].replaceAll("\n", "; "), item))),
+      gold && el("div.card", heading("Gold"), el("div.answer", gold)),
       reply(swarm, item, item, "The swarm"),
       reply({ answer: best.answer, mark: best.mark }, item, item, "Best single"),
       control && reply(control, item, item, "Matched control"),

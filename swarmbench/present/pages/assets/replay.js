@@ -30,7 +30,8 @@ function narrow() {
 
 function option(item, at) {
   const mark = markOf(swarm, item);
-  const row = el(`div${toneOf(mark)}`, heading(data.ids[item], mark), el("small", data.prompts[item].slice(0, 80) || data.topics[item]));
+  const hint = data.prompts[item].slice(0, 80) || data.topics[item];
+  const row = el(`div${toneOf(mark)}`, heading(data.ids[item], mark), el("small", hint));
   row.addEventListener("click", () => select(at));
   return Object.assign(row, { id: `option-${at}`, role: "option", ariaSelected: String(at === place) });
 }
@@ -41,7 +42,8 @@ function select(wanted) {
   const page = found.slice(first, first + PAGE);
   list.replaceChildren(...page.map((item, offset) => option(item, first + offset)));
   list.setAttribute("aria-activedescendant", `option-${place}`);
-  count.textContent = page.length ? `${thousands(first + 1)}–${thousands(first + page.length)} of ${thousands(found.length)}` : "No items";
+  const [from, to, total] = [first + 1, first + page.length, found.length].map(thousands);
+  count.textContent = page.length ? `${from}–${to} of ${total}` : "No items";
   previous.disabled = first === 0;
   next.disabled = first + PAGE >= found.length;
   detail.replaceChildren(...(page.length ? showItem(found[place]) : ["No item matches. Try another search or filter."]));
@@ -57,5 +59,7 @@ previous.addEventListener("click", () => select(place - (place % PAGE) - PAGE));
 next.addEventListener("click", () => select(place - (place % PAGE) + PAGE));
 search.addEventListener("input", narrow);
 filters.addEventListener("change", narrow);
-for (const input of filters.querySelectorAll("input")) input.parentNode.append(el("small", thousands(notable[input.value].length)));
+for (const input of filters.querySelectorAll("input")) {
+  input.parentNode.append(el("small", thousands(notable[input.value].length)));
+}
 narrow();

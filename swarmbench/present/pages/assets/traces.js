@@ -4,10 +4,11 @@ const heading = (title, aside) => el("div.line", el("b", title), el("span.mark",
 const bullets = (title, facts) => facts.length > 0 && [el("small", title), el("ul", facts.map((fact) => el("li", fact)))];
 
 function hypothesis({ hypothesis, score, for: support, against, ...criteria }, leading) {
-  const bar = Object.assign(el("meter"), { value: Number(score), ariaLabel: "score" });
+  const bar = el("div.bar");
+  bar.style.setProperty("--filled", `${100 * score}%`);
   return el(
     leading ? "div.card.leading" : "div.card",
-    heading(hypothesis, `score ${score}`),
+    heading(hypothesis, score),
     bar,
     outline(criteria),
     bullets("For", support),
@@ -17,7 +18,7 @@ function hypothesis({ hypothesis, score, for: support, against, ...criteria }, l
 
 const ranking = ({ confidence, hypotheses }) =>
   section(
-    `Competing hypotheses: ${confidence ? `confidence ${confidence}` : "no evidence, so no answer"}`,
+    `Competing hypotheses and their scores: ${confidence ? `confidence ${confidence}` : "no evidence, so no answer"}`,
     el("div.cards", hypotheses.map((each, place) => hypothesis(each, confidence && place === 0))),
   );
 
