@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint slow-test
+.PHONY: demo test lint slow-test benchmark
 
 demo: .venv/.installed
 	$(BIN)/swarmbench run
@@ -32,4 +32,12 @@ $(BIN)/python:
 # The published battery was measured with this release of torch.
 .venv/.slow-tests: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[slow-tests]" torch==2.13.0
+	touch $@
+
+benchmark: .venv/.slow-tests .peers/.installed
+	$(BIN)/python -m benchmarks
+
+.peers/.installed:
+	$(PYTHON) -m venv .peers/api && .peers/api/bin/pip install --quiet "lm-eval[api]==0.4.13"
+	$(PYTHON) -m venv .peers/hf && .peers/hf/bin/pip install --quiet "lm-eval[hf]==0.4.13" torch==2.13.0
 	touch $@

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from swarmbench.cli import generate, keys, run, splits, verify
+from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, report, run, splits, verify
 from swarmbench.cli.output import complain
 from swarmbench.errors import SwarmbenchError
 from swarmbench.version import __version__
@@ -26,6 +26,11 @@ app.command()(verify.verify)
 app.command()(splits.freeze)
 app.command("import")(splits.import_)
 app.command()(generate.generate)
+app.command()(report.report)
+app.command()(compare.compare)
+app.command()(advise.advise)
+app.command()(leaderboard.leaderboard)
+app.command()(lint.lint)
 app.add_typer(keys.app, name="keys")
 
 

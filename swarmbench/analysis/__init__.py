@@ -1,0 +1,1 @@
+"""Questions put to verified artefacts. Nothing here calls a model."""
