@@ -6,16 +6,24 @@ from typing import Any, Literal, NamedTuple
 from swarmbench import canonical
 from swarmbench.schema import Count, Fraction, PositiveCount, Record, SparseRecord
 
-Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long"]
+Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long", "crashed", "timed_out"]
+
+CUT_SHORT = ("refused", "truncated", "too_long")  # what a provider can say of a call
+DIED = ("crashed", "timed_out")  # what can befall a program
 
 
 class Question(NamedTuple):
     prompt: str  # the whole user message, with the template filled in
     choices: Sequence[str] | None = None
     max_tokens: int | None = None  # a protocol's cap, where it is below the member's own
+    down: tuple[str, ...] = ()  # for a program: the members that it cannot reach
+
+    def terms(self) -> list[Any]:
+        """What a reply depends on, beside the member and the item."""
+        return [self.prompt, self.max_tokens, *self.down]
 
 
-class Reply(SparseRecord, frozen=True):
+class Completion(SparseRecord, frozen=True):
     """One finished call. `why` is set when its text must not be read as an answer."""
 
     text: str | None = None
@@ -27,6 +35,26 @@ class Reply(SparseRecord, frozen=True):
     cache_write_tokens: Count | None = None
     finish: str | None = None  # the provider's own word for why the reply ended
     served_by: str | None = None  # the provider's own name for the model that answered
+
+
+class ToolCall(Record, frozen=True):
+    name: str
+    arguments: str
+
+
+class Relayed(Completion, frozen=True, kw_only=True):
+    """A call that a program made through the gateway."""
+
+    member: str
+    dropped: Literal[True] | None = None  # an injected fault kept it from the member
+    tool_calls: list[ToolCall] | None = None
+    other_texts: list[str] | None = None  # where several candidates were asked for
+
+
+class Reply(Completion, frozen=True):
+    """A model's answer to a question, or a program's, with the calls that it made to reach it."""
+
+    relayed: list[Relayed] | None = None
 
 
 SOLO = "solo"  # the step in which each member answers every item alone
@@ -44,7 +72,7 @@ class Request(NamedTuple):
         """The fields that tie a sheet to this request and no other."""
         if self.questions is None:
             return {"member": self.member, "step": self.step, "items": None, "asked": None}
-        asked = canonical.digest([[question.prompt, question.max_tokens] for question in self.questions])
+        asked = canonical.digest([question.terms() for question in self.questions])
         return {"member": self.member, "step": self.step, "items": list(self.items), "asked": asked}
 
 
@@ -68,6 +96,7 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
     cache_write_tokens: list[Count | None] | None = None
     finish: list[str | None] | None = None
     served_by: list[str | None] | None = None
+    relayed: list[list[Relayed]] | None = None
 
     def column(self, name: str) -> list[Any]:
         values: list[Any] | None = getattr(self, name)

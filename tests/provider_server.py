@@ -1,4 +1,4 @@
-"""A scriptable loopback server that speaks the OpenAI, Anthropic and Gemini dialects.
+"""A scriptable loopback server that speaks the OpenAI (Responses and streams too), Anthropic and Gemini dialects.
 
 with ProviderServer() as server:
     server.respond = lambda request: Raw(429) if request.number == 0 else "ANSWER: B"
@@ -11,7 +11,7 @@ import json
 import socket
 import struct
 import threading
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -45,6 +45,7 @@ class Text:
     input_tokens: int = 10
     output_tokens: int = 5
     truncated: bool = False
+    tool: str | None = None  # OpenAI only: call this tool, with `text` as its arguments
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,7 @@ class ProviderServer:
     async def _serve(self, listener: socket.socket) -> None:
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._handle, name="openai")
+        app.router.add_post("/v1/responses", self._handle, name="responses")
         app.router.add_post("/v1/messages", self._handle, name="anthropic")
         app.router.add_post("/v1beta/models/{model:.+}:generateContent", self._handle, name="gemini")
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
@@ -149,6 +151,10 @@ def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Reque
         model, cap = http.match_info["model"], body["generationConfig"]["maxOutputTokens"]
         system = body["systemInstruction"]["parts"][0]["text"] if "systemInstruction" in body else None
         prompt = body["contents"][-1]["parts"][0]["text"]
+    elif dialect == "responses":
+        model, cap, system, prompt = body["model"], body["max_output_tokens"], body.get("instructions"), body["input"]
+        if isinstance(prompt, list):
+            prompt = next(entry["content"] for entry in prompt if entry.get("role") == "user")
     else:
         model, cap = body["model"], body.get("max_tokens") or body["max_completion_tokens"]
         by_role = {message["role"]: message["content"] for message in body["messages"]}
@@ -159,7 +165,9 @@ def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Reque
 async def _perform(action: Action, request: Request, http: web.Request) -> web.Response:
     match action:
         case str():
-            return web.json_response(reply_body(request.dialect, request.model, Text(action)))
+            return await _perform(Text(action), request, http)
+        case Text() if request.body.get("stream"):
+            return web.Response(text="".join(stream(request, action)), content_type="text/event-stream")
         case Text():
             return web.json_response(reply_body(request.dialect, request.model, action))
         case Raw(status, body, headers):
@@ -179,11 +187,20 @@ async def _perform(action: Action, request: Request, http: web.Request) -> web.R
 
 
 def reply_body(dialect: str, model: str, reply: Text) -> dict[str, Any]:
+    if dialect == "responses":
+        return _response(model, reply)
     if dialect == "openai":
-        message = {"role": "assistant", "content": reply.text}
+        message, finish = {"role": "assistant", "content": reply.text}, "length" if reply.truncated else "stop"
+        if reply.tool:
+            call = {
+                "id": f"call_{reply.tool}",
+                "type": "function",
+                "function": {"name": reply.tool, "arguments": reply.text},
+            }
+            message, finish = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
         return {
             "model": model,
-            "choices": [{"index": 0, "message": message, "finish_reason": "length" if reply.truncated else "stop"}],
+            "choices": [{"index": 0, "message": message, "finish_reason": finish}],
             "usage": {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens},
         }
     if dialect == "anthropic":
@@ -203,3 +220,50 @@ def reply_body(dialect: str, model: str, reply: Text) -> dict[str, Any]:
             "candidatesTokenCount": reply.output_tokens,
         },
     }
+
+
+def _response(model: str, reply: Text) -> dict[str, Any]:
+    part = {"type": "output_text", "text": reply.text, "annotations": []}
+    item = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": [part]}
+    if reply.tool:
+        item = {
+            "type": "function_call",
+            "id": f"fc_{reply.tool}",
+            "call_id": f"call_{reply.tool}",
+            "name": reply.tool,
+            "arguments": reply.text,
+        }
+    return {
+        "id": "resp_1",
+        "object": "response",
+        "model": model,
+        "status": "incomplete" if reply.truncated else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if reply.truncated else None,
+        "output": [item],
+        "usage": {
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+            "total_tokens": reply.input_tokens + reply.output_tokens,
+        },
+    }
+
+
+def stream(request: Request, reply: Text) -> Iterator[str]:
+    """The reply as server-sent events, a character at a time."""
+    whole = reply_body(request.dialect, request.model, reply)
+    if request.dialect == "responses":
+        events = [{"type": "response.output_text.delta", "delta": letter} for letter in reply.text]
+        events.append({"type": f"response.{whole['status']}", "response": whole})
+        yield from (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return
+    deltas = [{"role": "assistant"}, *({"content": letter} for letter in reply.text)]
+    if reply.tool:
+        opening = {"id": f"call_{reply.tool}", "type": "function", "function": {"name": reply.tool, "arguments": ""}}
+        pieces = [opening, *({"function": {"arguments": letter}} for letter in reply.text)]
+        deltas[1:] = [{"tool_calls": [{"index": 0, **piece}]} for piece in pieces]
+    chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+    chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": whole["choices"][0]["finish_reason"]}]})
+    if request.body.get("stream_options", {}).get("include_usage"):
+        chunks.append({"choices": [], "usage": whole["usage"]})
+    yield from (f"data: {json.dumps({'model': request.model, **chunk})}\n\n" for chunk in chunks)
+    yield "data: [DONE]\n\n"

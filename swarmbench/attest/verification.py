@@ -14,6 +14,7 @@ import msgspec
 from swarmbench import files, reading
 from swarmbench.attest.artefact import Artefact
 from swarmbench.attest.envelope import Predicate, unseal
+from swarmbench.attest.relayed import check_relayed
 from swarmbench.errors import CheckFailedError, InputError, SwarmbenchError
 from swarmbench.evidence import IMPORT_COLUMNS, REPLY_COLUMNS, Request, Sheet
 from swarmbench.measure.arms import Arms, run_arms
@@ -106,7 +107,7 @@ class _Replay:
     """Serves an artefact's sheets in order, each to exactly the request that it claims to answer."""
 
     def __init__(self, artefact: Artefact) -> None:
-        self._split = artefact.split
+        self._plan, self._split = artefact.plan, artefact.split
         self._sheets = iter(artefact.evidence.sheets)
         self._called = {member.id for member in artefact.plan.sources if member.model}
         self.exchanges: list[tuple[Request, Sheet]] = []
@@ -124,6 +125,7 @@ class _Replay:
             raise CheckFailedError(f"its evidence from {where} answers other questions than the protocol asks")
         if any(len(sheet.column(name)) != len(request.items) for name in ("answer", *REPLY_COLUMNS, *IMPORT_COLUMNS)):
             raise CheckFailedError(f"its evidence from {where} does not have one reply for each item asked")
+        check_relayed(self._plan, request, sheet)
         self.read_otherwise += check_readings(request, sheet, self._split, called=request.member in self._called)
         self.exchanges.append((request, sheet))
         return sheet

@@ -43,6 +43,7 @@ class SoloArm:
     scores: Floats
     cost: Floats
     causes: dict[Cause, int]
+    calls: Floats
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,8 @@ class _Part:
     def _alone(self, name: str) -> SoloArm:
         page, columns = self.transcript.solo[name], self.stage.columns
         answers, causes = page.answers[columns], count_causes(page.sheet, self.positions)
-        return SoloArm(page.member, answers, self.marker.scores(answers), page.cost[:, columns], causes)
+        scores = self.marker.scores(answers)
+        return SoloArm(page.member, answers, scores, page.cost[:, columns], causes, page.calls[columns])
 
     def _together(self, arm: str, fault: Fault | None, learnt: dict[str, float], best_row: int) -> SwarmArm:
         plan = self.plan

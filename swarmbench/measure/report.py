@@ -16,6 +16,7 @@ Caveat = Literal[
     "arms_may_differ",
     "scores_as_given",
     "members_left_out",
+    "members_unused",
     "exploratory",
 ]
 

@@ -21,6 +21,7 @@ CAVEATS: dict[Caveat, str] = {
     "arms_may_differ": "the arms' prompts or tools may differ",
     "scores_as_given": "scores were taken as given",
     "members_left_out": "other members were left out",
+    "members_unused": "the program never called some of its members",
     "exploratory": "the result is exploratory, as replies were reused under a changed plan",
 }
 _ITEMS: dict[Origin, str] = {

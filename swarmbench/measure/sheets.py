@@ -8,12 +8,12 @@ from typing import Any
 
 from swarmbench import reading
 from swarmbench.errors import CheckFailedError
-from swarmbench.evidence import REPLY_COLUMNS, SOLO, Cause, Reply, Request, Sheet
+from swarmbench.evidence import CUT_SHORT, DIED, REPLY_COLUMNS, SOLO, Cause, Reply, Request, Sheet
 from swarmbench.plan.split import Split
 
 Reading = tuple[str | None, Cause | None]
 
-_DECIDED_BY_THE_CALL = ("refused", "truncated", "too_long")
+_DECIDED_BY_THE_CALL = (*CUT_SHORT, *DIED)
 
 # Answers repeat so often that most need no second look.
 normal_form = lru_cache(maxsize=1 << 16)(reading.normalise)

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
 import numpy as np
 
-from swarmbench.arrays import Codes, Floats
-from swarmbench.evidence import Question
+from swarmbench.arrays import Codes, Floats, Mask
+from swarmbench.evidence import DIED, Question
 from swarmbench.measure import costs
-from swarmbench.measure.transcript import Call, Transcript
+from swarmbench.measure.transcript import Call, Transcript, cost_of_rows
 from swarmbench.plan import prompts
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
-from swarmbench.protocols.seats import Ask, Ballots, Heard, Task
+from swarmbench.protocols.seats import Ask, Ballots, Heard, Runs, Task
 from swarmbench.reading import normalise
 
 
@@ -49,6 +50,20 @@ class Stage:
         assert self._outsider
         return self._transcript.solo[self._outsider.id].answers[self.columns]
 
+    def run_program(self, down: Mask) -> Runs:
+        assert self._outsider
+        if down.any():
+            rows = self._transcript.find([self._faulted_run(item, struck) for item, struck in enumerate(down.T)])
+        else:
+            rows = [(self._transcript.solo[self._outsider.id], position) for position in self._positions]
+        reached = [page.reached(row) for page, row in rows]
+        return Runs(
+            answers=np.array([page.answers[row] for page, row in rows]),
+            died=np.array([page.sheet.why is not None and page.sheet.why[row] in DIED for page, row in rows]),
+            calls=np.array([[members.count(name) for members in reached] for name in self.ids], float),
+            cost=cost_of_rows(rows),
+        )
+
     def solo_cost(self, row: int) -> Floats:
         return self._pages[row].cost[:, self.columns]
 
@@ -62,6 +77,12 @@ class Stage:
 
     def worst_cost(self, ask: Ask) -> tuple[float, float]:
         return costs.worst_cost(self._pages[ask.row].member, self._question(ask))
+
+    def _faulted_run(self, item: int, struck: Mask) -> Call:
+        assert self._outsider
+        entry = self._part.items[item]
+        prompt, down = prompts.render(self._outsider, self._part, entry), tuple(compress(self.ids, struck))
+        return Call(self._outsider.id, "faults", self._positions[item], Question(prompt, entry.choices, down=down))
 
     def _spelled_out(self, row: int, item: int, reply: Heard) -> Heard:
         """A member that scores options replies with a bare letter, which tells the others too little."""

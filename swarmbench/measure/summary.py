@@ -58,7 +58,7 @@ class _Summary:
             "swarm": arms.swarm.measures,
             "swarm cost": _bill(arms.swarm.meter.calls, arms.swarm.meter.spent),
         }
-        groups |= {("cost", arm.member.id): _bill(np.ones(len(self.units)), arm.cost) for arm in arms.everyone}
+        groups |= {("cost", arm.member.id): _bill(arm.calls, arm.cost) for arm in arms.everyone}
         for position, fault in enumerate(arms.faults):
             groups |= {("level", position, level): measures for level, measures in enumerate(fault.measures)}
         if arms.control:
@@ -142,9 +142,10 @@ class _Summary:
             and estimators.difference(self.sums["swarm"], self.sums["constant"]).low <= 0,
             "no_better_than_control": control is not None and control.difference.low <= 0,
             "few_units": effective_units < ENOUGH_UNITS,
-            "arms_may_differ": self.plan.outsider is not None,
+            "arms_may_differ": self.plan.arms_may_differ,
             "scores_as_given": bool(self.arms.book.given_scores),
             "members_left_out": bool(self.plan.left_out),
+            "members_unused": self.arms.swarm.decision.members_unused,
             "exploratory": self.plan.exploratory,
         }
         return [caveat for caveat in holds if holds[caveat]]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,14 +27,24 @@ class Call(NamedTuple):
 class Page:
     """A sheet, with its columns as arrays."""
 
-    def __init__(self, member: Member, sheet: Sheet, book: AnswerBook) -> None:
-        self.member, self.sheet = member, sheet
+    def __init__(self, members: Mapping[str, Member], sheet: Sheet, book: AnswerBook) -> None:
+        self.member, self.sheet = members[sheet.member], sheet
         self.answers = book.codes(sheet.answer)
         for row, score in enumerate(sheet.score or ()):
             if score is not None:
                 self.answers[row] = book.graded(score)
         self.confidence = costs.numbers(sheet, "confidence")
-        self.cost = costs.recorded_cost(member, sheet)
+        if sheet.relayed is None:
+            self.calls: Floats = np.broadcast_to(1.0, len(sheet.answer))
+            self.cost = costs.recorded_cost(self.member, sheet)
+        else:
+            self.calls = np.array([len(self.reached(row)) for row in range(len(sheet.answer))], float)
+            self.cost = costs.relayed_cost(members, sheet.relayed)
+
+    def reached(self, row: int) -> list[str]:
+        """The member behind each call that a program's run got through."""
+        assert self.sheet.relayed
+        return [call.member for call in self.sheet.relayed[row] if not call.dropped]
 
     def heard(self, row: int) -> Heard:
         sheet = self.sheet
@@ -55,7 +65,14 @@ class Transcript:
 
     def call(self, calls: Sequence[Call]) -> tuple[list[Heard], Floats]:
         """Each call's reply, and their costs."""
-        keys = [(*call[:3], hashlib.sha256(call.question.prompt.encode()).digest()) for call in calls]
+        made = self.find(calls)
+        return [page.heard(row) for page, row in made], cost_of_rows(made)
+
+    def find(self, calls: Sequence[Call]) -> list[tuple[Page, int]]:
+        """The page and row of each call's reply. Those that are new are asked for."""
+        keys = [
+            (*call[:3], call.question.down, hashlib.sha256(call.question.prompt.encode()).digest()) for call in calls
+        ]
         new: dict[tuple[str, str], dict[object, Call]] = defaultdict(dict)
         for key, call in zip(keys, calls, strict=True):
             if key not in self._made:
@@ -68,9 +85,11 @@ class Transcript:
         ]
         for batch, page in zip(new.values(), self._request(requests), strict=True):
             self._made |= {key: (page, row) for row, key in enumerate(batch)}
-        made = [self._made[key] for key in keys]
-        cost = np.array([page.cost[:, row] for page, row in made]).reshape(len(made), 2).T
-        return [page.heard(row) for page, row in made], cost
+        return [self._made[key] for key in keys]
 
     def _request(self, requests: Sequence[Request]) -> list[Page]:
-        return [Page(self._members[sheet.member], sheet, self.book) for sheet in self._serve(requests)]
+        return [Page(self._members, sheet, self.book) for sheet in self._serve(requests)]
+
+
+def cost_of_rows(rows: Sequence[tuple[Page, int]]) -> Floats:
+    return np.array([page.cost[:, row] for page, row in rows]).reshape(len(rows), 2).T

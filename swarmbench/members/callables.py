@@ -71,12 +71,17 @@ def load_function(name: str, folders: Sequence[Path]) -> Function:
 
 
 def describe(error: BaseException) -> str:
-    """An exception from the user's code in one line, without any secret of the environment."""
-    message = " ".join(str(error).split())
+    """An exception from the user's code."""
+    return f"{type(error).__name__}: {one_safe_line(str(error))}".removesuffix(": ")
+
+
+def one_safe_line(text: str) -> str:
+    """Short, and without any secret of the environment."""
+    message = " ".join(text.split())
     for variable, value in os.environ.items():
         if len(value) >= 8 and _SECRET_VARIABLE.search(variable):
             message = message.replace(value, f"${variable}")
-    return f"{type(error).__name__}: {message[:300]}".removesuffix(": ")
+    return message[:300]
 
 
 def _as_reply(member: str, result: Any) -> Reply:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from swarmbench.errors import StoppedError
+from swarmbench.errors import SwarmbenchError
 from swarmbench.evidence import Reply
 from swarmbench.members.jobs import Job
 from swarmbench.members.journal import Journal
@@ -21,9 +21,11 @@ from swarmbench.members.roster import Callee
 from swarmbench.members.spending import SpendingCap
 
 if TYPE_CHECKING:
+    from swarmbench.members.external.runner import Runner
     from swarmbench.members.hosted.client import Client, HostedModel
 
 DEFAULT_CONCURRENCY = 16
+PROGRAMS_AT_ONCE = 8  # each is a process, often with a whole framework loaded
 
 Call = tuple[Job, int]
 
@@ -43,13 +45,15 @@ class Caller:
         self._concurrency = concurrency or DEFAULT_CONCURRENCY
         # A plain function may not be safe in threads, so it runs in parallel only on request.
         self._plain_concurrency = concurrency or 1
+        self._programs_at_once = concurrency or PROGRAMS_AT_ONCE
         self._threads = ThreadPoolExecutor(self._plain_concurrency)
         self._local = LocalModels()
         self._hosted: dict[str, HostedModel] = {}
         self._client: Client | None = None
+        self._runner: Runner | None = None
         self._open = AsyncExitStack()
         self._tried: set[str] = set()
-        self._failure: StoppedError | None = None
+        self._failure: SwarmbenchError | None = None
         self._loop = asyncio.new_event_loop()
         self._loop_thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._loop_thread.start()
@@ -79,15 +83,27 @@ class Caller:
 
     async def _complete(self, jobs: Sequence[Job]) -> None:
         untried = {job.member.id: job for job in jobs if job.member.id not in self._tried}
+        self._tried.update(untried)
         for name in untried:
             await self._connect(self._callees[name])
         # One call each comes first, so that a wrong key or name costs seconds and not a bill.
         await self._call_all([[(job, job.missing()[0])] for job in untried.values()])
         await self._call_all([[(job, row) for row in job.missing()] for job in jobs])
+        if self._runner:
+            await self._runner.dismiss_workers()  # so that none remembers an item when it meets it in the next arm
 
     async def _connect(self, callee: Callee) -> None:
-        self._tried.add(callee.member.id)
-        if callee.endpoint:
+        for name in callee.program.reaches if callee.program else [callee.member.id]:
+            await self._connect_hosted(self._callees[name])
+        if callee.program and not self._runner:
+            from swarmbench.members.external.relay import Relay
+            from swarmbench.members.external.runner import Runner
+
+            relay = Relay(self._hosted, self._journal, self._cap)
+            self._runner = await self._open.enter_async_context(Runner(self._callees, relay))
+
+    async def _connect_hosted(self, callee: Callee) -> None:
+        if callee.endpoint and callee.member.id not in self._hosted:
             from swarmbench.members.hosted.client import Client
 
             self._client = self._client or await self._open.enter_async_context(Client(self._concurrency))
@@ -98,8 +114,9 @@ class Caller:
         for calls in filter(None, calls_by_job):
             lanes[self._lane(self._callees[calls[0][0].member.id])].append(calls)
         workers = []
-        for (_, width), lane in lanes.items():
-            in_turn = filter(None, chain.from_iterable(zip_longest(*lane)))
+        for (queue, width), lane in lanes.items():
+            # A program's workers serve one job each, so its jobs go one after another.
+            in_turn = filter(None, chain.from_iterable(lane if queue == "programs" else zip_longest(*lane)))
             workers += [self._work(in_turn) for _ in range(min(width, sum(map(len, lane))))]
         await asyncio.gather(*workers)
         if self._failure:
@@ -107,6 +124,8 @@ class Caller:
 
     def _lane(self, callee: Callee) -> tuple[object, int]:
         """What a member's calls queue for, and how many may be under way there."""
+        if callee.program:
+            return "programs", self._programs_at_once
         if callee.endpoint:
             return (callee.endpoint.public_url, callee.endpoint.key_variable), self._concurrency
         if callee.function and callee.function.is_async:
@@ -119,7 +138,7 @@ class Caller:
                 if self._failure:
                     return
                 await self._call(job, row)
-        except StoppedError as failure:
+        except SwarmbenchError as failure:
             # Calls that are on the wire are paid for, so the other workers finish and keep theirs.
             self._failure = self._failure or failure
             if self._client:
@@ -127,6 +146,10 @@ class Caller:
 
     async def _call(self, job: Job, row: int) -> None:
         member, question = job.member, job.questions[row]
+        if member.runs_program:
+            assert self._runner
+            self._keep(job, [(row, await self._runner.answer(job, row))])
+            return
         if function := self._callees[member.id].function:
             self._keep(job, [(row, await function.answer(member.id, question.prompt, self._threads))])
             return

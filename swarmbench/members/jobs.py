@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from swarmbench.evidence import Question, Reply, Request
-from swarmbench.members.spending import cost_of
+from swarmbench.measure.costs import cost_of
 from swarmbench.plan.member import Member
+from swarmbench.plan.split import Split
 
 
 @dataclass
@@ -16,6 +17,7 @@ class Job:
     request: Request
     questions: Sequence[Question]
     replies: list[Reply | None]
+    split: Split
     done: int = field(init=False)
     spent: float = 0.0
 
@@ -25,9 +27,12 @@ class Job:
     def missing(self) -> list[int]:
         return [row for row, reply in enumerate(self.replies) if reply is None]
 
+    def item_id(self, row: int) -> str:
+        return self.split.items[self.request.items[row]].id
+
     def accept(self, row: int, reply: Reply) -> float:
         """Take a reply that this run paid for, and return what it cost: its worst case, if that is unknown."""
-        cost = cost_of(self.member, reply)
+        cost = 0.0 if self.member.runs_program else cost_of(self.member, reply)  # the gateway charges call by call
         if cost is None:
             cost = self.member.most_dollars(self.questions[row])
         self.replies[row] = reply
@@ -39,7 +44,7 @@ class Job:
         """Names one call within a journal. Copies of a model differ by id, so each gets its own replies."""
         question = self.questions[row]
         call = self.member.id, self.member.revision, self.request.step, self.request.items[row], question.max_tokens
-        return hashlib.sha256(f"{call!a}{question.prompt}".encode()).digest()[:16]
+        return hashlib.sha256(f"{(*call, *question.down)!a}{question.prompt}".encode()).digest()[:16]
 
 
 class Watcher:

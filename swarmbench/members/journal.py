@@ -1,8 +1,8 @@
 """The replies of an unfinished run, kept on disk as they arrive."""
 
 import sqlite3
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -10,7 +10,17 @@ import msgspec
 
 from swarmbench import files
 from swarmbench.errors import StoppedError
-from swarmbench.evidence import Reply
+from swarmbench.evidence import Relayed, Reply
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """A relayed call with its whole response, so that a program that starts its item again does not pay twice."""
+
+    call: Relayed
+    status: int
+    content_type: str
+    body: bytes
+
 
 _FORMAT = 1
 _encode = msgspec.json.Encoder().encode
@@ -31,17 +41,34 @@ class Journal:
             self.earlier: dict[bytes, Reply] = {
                 key: _decode(reply) for key, reply in self._database.execute("SELECT key, reply FROM replies")
             }
+            receipts, self.relayed_dollars = self._database.execute(
+                "SELECT count(*), total(dollars) FROM receipts"
+            ).fetchone()
         except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
             raise StoppedError(
                 f"{first}: the journal cannot be opened ({error}); free some space, or move SWARMBENCH_HOME"
             ) from None
-        self._is_empty = not self.earlier
+        self._is_empty = not (self.earlier or receipts)
 
     def add(self, replies: Iterable[tuple[bytes, Reply]]) -> None:
+        with self._writing():
+            rows = [(key, _encode(reply)) for key, reply in replies]
+            self._database.executemany("INSERT INTO replies VALUES (?, ?)", rows)
+
+    def add_receipt(self, key: bytes, receipt: Receipt, dollars: float) -> None:
+        with self._writing():
+            row = key, msgspec.msgpack.encode(receipt), dollars
+            self._database.execute("INSERT INTO receipts VALUES (?, ?, ?)", row)
+
+    def receipt(self, key: bytes) -> Receipt | None:
+        row = self._database.execute("SELECT receipt FROM receipts WHERE key = ?", (key,)).fetchone()
+        return msgspec.msgpack.decode(row[0], type=Receipt) if row else None
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
             with self._database:
-                rows = [(key, _encode(reply)) for key, reply in replies]
-                self._database.executemany("INSERT INTO replies VALUES (?, ?)", rows)
+                yield
         except sqlite3.Error as error:
             raise StoppedError(f"{self.path}: the journal cannot be written ({error}); free some space") from None
         self._is_empty = False
@@ -50,7 +77,7 @@ class Journal:
         if discard:
             # Emptied under the lock, so that no run starting this instant can take these replies for its own.
             with suppress(sqlite3.Error):
-                self._database.execute("DROP TABLE replies")
+                self._database.executescript("DROP TABLE replies; DROP TABLE receipts")
         self._database.close()
         if discard or self._is_empty:
             self.path.unlink(missing_ok=True)
@@ -69,6 +96,7 @@ def _lock(path: Path) -> sqlite3.Connection | None:
             PRAGMA synchronous = NORMAL;
             PRAGMA user_version = {_FORMAT};
             CREATE TABLE IF NOT EXISTS replies (key BLOB NOT NULL, reply BLOB NOT NULL);
+            CREATE TABLE IF NOT EXISTS receipts (key BLOB PRIMARY KEY, receipt BLOB NOT NULL, dollars REAL NOT NULL);
         """)
     except sqlite3.Error as error:
         database.close()

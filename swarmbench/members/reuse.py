@@ -49,4 +49,4 @@ def _asked(split: Split) -> object:
 
 def _keys(split: Split, request: Request, questions: Sequence[Question]) -> Iterator[tuple[object, ...]]:
     for position, question in zip(request.items, questions, strict=True):
-        yield split.items[position].id, question.prompt, question.max_tokens, *(question.choices or ())
+        yield split.items[position].id, tuple(question.terms()), *(question.choices or ())

@@ -11,6 +11,7 @@ import msgspec
 from swarmbench.errors import InputError
 from swarmbench.members import local
 from swarmbench.members.callables import Function, load_function
+from swarmbench.members.external.program import Program
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.hosted.endpoints import KINDS as HOSTED
 from swarmbench.members.hosted.endpoints import Endpoint, find_endpoint
@@ -41,6 +42,7 @@ class Callee:
     spec: MemberSpec
     endpoint: Endpoint | None = None
     function: Function | None = None
+    program: Program | None = None
 
 
 def public_model(spec: MemberSpec) -> str | None:
@@ -86,7 +88,7 @@ def pin(callee: Callee, folders: Sequence[Path]) -> Callee:
         function = load_function(spec.model_name, folders)
         spec = msgspec.structs.replace(spec, revision=function.revision)
     member = msgspec.structs.replace(callee.member, revision=spec.revision, price=spec.price)
-    return Callee(member, spec, callee.endpoint, function)
+    return Callee(member, spec, callee.endpoint, function, callee.program)
 
 
 def _with_local_defaults(spec: MemberSpec, split: Split, needs_prose: bool) -> MemberSpec:

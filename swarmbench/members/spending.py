@@ -4,17 +4,7 @@ import asyncio
 import math
 
 from swarmbench.errors import StoppedError
-from swarmbench.evidence import Reply
 from swarmbench.measure.figures import dollars
-from swarmbench.plan.member import Member
-
-
-def cost_of(member: Member, reply: Reply) -> float | None:
-    """None if the price or the usage is unknown."""
-    if member.price is None or reply.input_tokens is None or reply.output_tokens is None:
-        return None
-    cached = float(reply.cache_read_tokens or 0), float(reply.cache_write_tokens or 0)
-    return member.price.of(float(reply.input_tokens), float(reply.output_tokens), *cached)
 
 
 class SpendingCap:

@@ -51,6 +51,11 @@ class Member(Settings, frozen=True, kw_only=True):
     id: Name
     weight: PositiveAmount
     prompt: str | None = None
+    solo_program: str | None = None  # the digest of the program through which it answers alone
+
+    @property
+    def runs_program(self) -> bool:
+        return self.kind == "external" or self.solo_program is not None
 
     @property
     def is_free(self) -> bool:

@@ -1,11 +1,13 @@
 """The plan: everything but the split and the replies that a report depends on."""
 
+from swarmbench.plan import external
 from swarmbench.plan.document import MisfitError, nearest
 from swarmbench.plan.member import Member
 from swarmbench.plan.register import check_name
 from swarmbench.plan.split import Split
 from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget
+from swarmbench.protocols.external import External
 from swarmbench.protocols.faults import FaultSchedule
 from swarmbench.protocols.gate import Gate
 from swarmbench.schema import Count, PositiveCount, Record
@@ -38,6 +40,10 @@ class Plan(Record, frozen=True):
         """All whose replies are in the evidence."""
         return [*self.everyone, *filter(None, [self.outsider])]
 
+    @property
+    def arms_may_differ(self) -> bool:
+        return self.outsider is not None and not all(member.solo_program for member in self.everyone)
+
     def check(self, split: Split) -> None:
         """Raise MisfitError unless the plan can be carried out. Both `run` and `verify` hold it to this."""
         check_name("split", split.name)
@@ -54,6 +60,7 @@ class Plan(Record, frozen=True):
                 "add them with -m, --answers or --swarm",
             )
         self._check_protocol()
+        external.check(self.protocol, self.members, self.baselines, self.outsider)
         if split.scoring == "given" and (not self.outsider or any(member.model for member in self.sources)):
             raise MisfitError(["protocol"], "a `given` split has no gold answers; use `recorded`, with scores")
         if self.gate:
@@ -111,6 +118,8 @@ class Plan(Record, frozen=True):
                 problem = f"the fault target `{target}` is repeated or not in the swarm; {nearest(target, panel)}"
                 raise MisfitError(["faults", position, "targets"], problem)
         protocol = self.protocol
+        if isinstance(protocol, External) and schedule.kind != "drop":
+            raise MisfitError(["faults", position], f"`{schedule.kind}` cannot strike a program; use `drop`")
         if (schedule.kind == "partition" or schedule.delivery != "none") and not protocol.has_checkpoints:
             raise MisfitError(["faults", position], "`partition` and `delivery` apply to `debate` only; remove this")
         if schedule.delivery != "none" and schedule.kind not in ("drop", "partition"):

@@ -32,12 +32,16 @@ def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, 
     texts = sum(len(sheet.text) - sheet.text.count(None) for sheet in artefact.evidence.sheets if sheet.text)
     yield "evidence", f"{counted(replies, 'answer')}, none missing or unused"
     yield "", f"{texts:,} read again from their text" if texts else "all came extracted, with no text to read again"
+    if relayed := sum(len(calls) for sheet in artefact.evidence.sheets for calls in sheet.relayed or ()):
+        yield "", f"{counted(relayed, 'call')} through the gateway, from which the costs follow"
     if verified.read_otherwise:
         yield "", f"today's reader reads {verified.read_otherwise:,} of them otherwise than the older one did"
     for reused in verified.predicate.reused:
         yield "reused", f"replies signed by {reused.signer}"
     yield "report", "every number, the verdict and the sentence computed again"
-    if outsider := artefact.plan.outsider:
+    if (outsider := artefact.plan.outsider) and outsider.runs_program:
+        yield "not checked", "the program, which cannot be replayed: the numbers follow from its recorded final answers"
+    elif outsider:
         yield "not checked", f"how `{outsider.id}` reached its answers: the numbers follow from those as recorded"
     for caveat in artefact.report.caveats:
         yield "caveat", f"{caveat}: {CAVEATS[caveat]}"

@@ -15,16 +15,17 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
         for line in json.dumps(request["body"], indent=2, ensure_ascii=False).split("\n"):
             screen.line(line)
     calls = f"{'Up to ' * forecast.depends_on_replies}{counted(forecast.calls, 'call')}"
+    if forecast.program_runs:
+        calls = f"{calls} and " * bool(forecast.calls) + counted(forecast.program_runs, "program run")
     screen.heading(f"{calls} to make, faults included, to measure {counted(forecast.items, 'item')}")
     if forecast.members:
         rows = [Row(_cells(name, bill)) for name, bill in forecast.members.items()]
         rows.append(Row(_cells("in all", forecast), "bold"))
         screen.table(("", "calls", "estimated cost", "at most"), rows, "~>>>")
-        screen.say(
-            f"The estimate supposes replies of {SUPPOSED_REPLY_TOKENS} tokens; reasoning takes more.",
-            "dim",
-            2,
-        )
+    if forecast.calls:
+        screen.say(f"The estimate supposes replies of {SUPPOSED_REPLY_TOKENS} tokens; reasoning takes more.", "dim", 2)
+    if forecast.program_runs:
+        screen.say("A program's calls cannot be foreseen; --max-spend caps what they cost.", "dim", 2)
     screen.console.print()
     for route in forecast.keys:
         screen.line(route)
@@ -34,4 +35,5 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
 
 def _cells(name: str, bill: Bill) -> tuple[str, ...]:
     amounts = bill.estimated_dollars, bill.most_dollars
-    return name, whole(bill.calls), *("unknown" if amount is None else dollars(amount) for amount in amounts)
+    counts = [whole(bill.calls)] * bool(bill.calls) + [counted(bill.program_runs, "run")] * bool(bill.program_runs)
+    return name, " + ".join(counts), *("unknown" if amount is None else dollars(amount) for amount in amounts)

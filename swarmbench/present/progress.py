@@ -80,5 +80,5 @@ class _Gauge:
         if not made:
             self._started = now  # it is waiting its turn, which says nothing of its pace
         left = f"{timedelta(seconds=round((now - self._started) / made * to_make))} left" if made and to_make else ""
-        spend = dollars(job.spent) if job.member.price else ""
+        spend = dollars(job.spent) if job.member.price or job.spent else ""
         return job.member.id, f"{job.done:,}/{len(job.replies):,}", spend, left

@@ -6,6 +6,7 @@ To add a protocol, subclass `protocol.Protocol` in a file of its own, and list i
 from typing import get_args
 
 from swarmbench.protocols.debate import Debate
+from swarmbench.protocols.external import External
 from swarmbench.protocols.handoff import Handoff
 from swarmbench.protocols.hypotheses import Hypotheses
 from swarmbench.protocols.judge import Judge
@@ -26,6 +27,7 @@ AnyProtocol = (
     | Pool
     | Handoff
     | Recorded
+    | External
 )
 
 PROTOCOLS: dict[str, type[AnyProtocol]] = {kind.__struct_config__.tag: kind for kind in get_args(AnyProtocol)}

@@ -33,6 +33,7 @@ class Decision:
     solo_measures: dict[str, Floats] = field(default_factory=dict)
     scored_where: dict[str, Mask] = field(default_factory=dict)  # the report gives the swarm's score on each
     traces: dict[str, dict[int, Any]] = field(default_factory=dict)  # by step and item; kept in the evidence
+    members_unused: bool = False  # dropping them costs nothing, which flattens a fault's slope
 
 
 class Protocol(Record, frozen=True, tag_field="name"):

@@ -4,7 +4,7 @@ import typing
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from swarmbench.arrays import Codes, Floats
+from swarmbench.arrays import Codes, Floats, Mask
 
 
 class Ballots(NamedTuple):
@@ -35,6 +35,15 @@ class Heard(NamedTuple):
     cut_off: bool = False
 
 
+class Runs(NamedTuple):
+    """A program's run on each item."""
+
+    answers: Codes
+    died: Mask
+    calls: Floats  # [members, items]: those that reached the member
+    cost: Floats
+
+
 class Seats(typing.Protocol):
     """Rows are members in order of id, so that a place in the swarm file can change nothing by accident.
 
@@ -57,6 +66,9 @@ class Seats(typing.Protocol):
 
     def recorded_answers(self) -> Codes:
         """Those of a swarm that has already run."""
+
+    def run_program(self, down: Mask) -> Runs:
+        """Those of a swarm that is someone's program, which cannot reach the members that are `down`."""
 
     def solo_cost(self, row: int) -> Floats: ...
 

@@ -9,11 +9,11 @@ from typing import Any
 from swarmbench import canonical
 from swarmbench.evidence import SOLO, Question, Reply, Request, Sheet
 from swarmbench.measure.arms import run_arms
+from swarmbench.measure.costs import cost_of
 from swarmbench.measure.power import smallest_visible_uplift
 from swarmbench.measure.sheets import read_replies
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.jobs import Job, Watcher
-from swarmbench.members.spending import cost_of
 from swarmbench.runs.gathering import Gatherer, key_routes
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup, prepare
@@ -28,6 +28,11 @@ class Bill:
     calls: int = 0
     estimated_dollars: float | None = 0.0  # None is unknown
     most_dollars: float | None = 0.0
+    program_runs: int = 0  # their calls cannot be foreseen, and are not among `calls`
+
+    def add_program_run(self) -> None:
+        self.program_runs += 1
+        self.estimated_dollars = self.most_dollars = None
 
     def add(self, estimated: float | None, most: float | None) -> None:
         self.calls += 1
@@ -78,9 +83,12 @@ class _Rehearsal:
             # Nothing bounds a prompt that quotes replies, short of the model's context.
             most = member.most_dollars(question) if priced and _STAND_IN not in question.prompt else None
             for bill in (forecast, forecast.members.setdefault(member.id, Bill())):
-                bill.add(cost_of(member, reply) if priced else None, most)
+                if member.runs_program:
+                    bill.add_program_run()
+                else:
+                    bill.add(cost_of(member, reply) if priced else None, most)
             forecast.first_request = forecast.first_request or self._describe(member.id, question)
-            forecast.depends_on_replies |= job.request.step != SOLO
+            forecast.depends_on_replies |= job.request.step != SOLO and not member.runs_program
         return read_replies(job.request, list(filter(None, job.replies)), self._setup.split)
 
     def _stand_in(self, job: Job, row: int) -> Reply:
@@ -96,10 +104,13 @@ class _Rehearsal:
             confidence=0.0,
             input_tokens=member.most_input_tokens(question) // _CHARACTERS_PER_TOKEN + quoted,
             output_tokens=min(SUPPOSED_REPLY_TOKENS, member.most_output_tokens(question)),
+            relayed=[] if member.runs_program else None,
         )
 
     def _describe(self, name: str, question: Question) -> dict[str, Any]:
         callee = self._setup.callees[name]
+        if callee.program:
+            return {"member": name, "to": callee.program.label, "body": {"prompt": question.prompt}}
         if callee.endpoint:
             url, body = describe_request(callee.spec, callee.endpoint, question.prompt)
             return {"member": name, "to": url, "body": body}

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from swarmbench import canonical
 from swarmbench.errors import InputError
-from swarmbench.evidence import SOLO, Request, Sheet
+from swarmbench.evidence import SOLO, Reply, Request, Sheet
 from swarmbench.measure.figures import counted
 from swarmbench.measure.sheets import read_replies
 from swarmbench.members.hosted.endpoints import require_key
@@ -32,6 +32,8 @@ class Gatherer:
         self._cap = SpendingCap(options.max_spend)
         self._caller: Caller | None = None
         self._journal = Journal(self._journal_name()) if setup.callees else None
+        if self._journal:
+            self._cap.spent = self._journal.relayed_dollars
         if self._journal and self._journal.earlier:
             watcher.note(f"Resuming with {counted(len(self._journal.earlier), 'call')} from the journal.")
 
@@ -60,10 +62,10 @@ class Gatherer:
                 f"the answers of `{member.id}` were recorded for other questions; pass them with --answers"
             )
         questions = questions_of(request, member, self._setup.split)
-        job = Job(member, request, questions, self._earlier.replies(member, request, questions))
+        job = Job(member, request, questions, self._earlier.replies(member, request, questions), self._setup.split)
         if self._journal and self._journal.earlier:
             for row in job.missing():
-                if reply := self._journal.earlier.get(job.key(row)):
+                if (reply := self._journal.earlier.get(job.key(row))) and self._stands(member.id, reply):
                     self._cap.spent += job.accept(row, reply)
         if job.missing() and member.id not in self._setup.callees:
             raise InputError(
@@ -79,9 +81,16 @@ class Gatherer:
         if self._journal:
             self._journal.close(discard=discard_journal)
 
+    def _stands(self, name: str, reply: Reply) -> bool:
+        """A run that met another time limit than today's is made again."""
+        program = self._setup.callees[name].program if reply.why == "timed_out" else None
+        return program is None or reply.finish == program.overran
+
     def _call(self, jobs: list[Job]) -> None:
         callees = self._setup.callees
-        for callee in (callees[job.member.id] for job in jobs):
+        asked = [callees[job.member.id] for job in jobs]
+        reached = [callees[name] for callee in asked if callee.program for name in callee.program.reaches]
+        for callee in (*asked, *reached):
             if callee.endpoint:
                 require_key(callee.spec, callee.endpoint)
         if self._caller is None:

@@ -31,7 +31,7 @@ class Lineup:
 def line_up(
     options: Options, swarm: SwarmFile, recorded: Sequence[str], earlier: Sequence[Plan], protocol: AnyProtocol
 ) -> Lineup:
-    known = {member.id: member for plan in reversed(earlier) for member in plan.sources}
+    known = {member.id: member for plan in reversed(earlier) for member in plan.sources if member.kind != "external"}
     known |= {name: Member(id=name, weight=1.0) for name in recorded}
     entrants: dict[str, Entrant] = {}
     for position, spec in enumerate(swarm.members or ()):

@@ -16,6 +16,7 @@ from swarmbench.importers.answers import RecordedAnswers
 from swarmbench.members import roster
 from swarmbench.members.reuse import has_member
 from swarmbench.members.roster import Callee
+from swarmbench.plan import external
 from swarmbench.plan.document import Document, MisfitError, nearest
 from swarmbench.plan.member import Member, MemberSpec
 from swarmbench.plan.plan import METHOD, Plan
@@ -23,10 +24,12 @@ from swarmbench.plan.split import Split
 from swarmbench.plan.split_file import load_split
 from swarmbench.plan.swarm_file import SwarmFile, load_swarm
 from swarmbench.protocols import PROTOCOLS, AnyProtocol
+from swarmbench.protocols.external import External
 from swarmbench.protocols.faults import FaultSchedule, FaultSpec
 from swarmbench.protocols.recorded import Recorded
 from swarmbench.runs.lineup import Lineup, line_up
 from swarmbench.runs.options import Options
+from swarmbench.runs.programs import Programs
 from swarmbench.schema import SAFE_INTEGER
 
 DEFAULT_SEED = 1
@@ -64,6 +67,11 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     # With no member named, the plan itself comes from the artefact.
     base = earlier[0] if earlier and not (swarm.members or options.models) else None
     protocol = _protocol(options.protocol, swarm.protocol or (base.protocol if base else None))
+    programs = None
+    # Only the user's own file can name something to run. An artefact's protocol is a mere description.
+    if isinstance(protocol, External) and not (base and protocol is base.protocol):
+        programs = Programs(protocol, options.swarm, swarm.members or ())
+        protocol = programs.public_protocol
     answers = RecordedAnswers(options.answers, split, take_scores=isinstance(protocol, Recorded))
     lineup = line_up(options, swarm, answers.members, earlier, protocol)
     entrants = [*lineup.members, *lineup.baselines]
@@ -74,6 +82,8 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
         for spec in entrants
         if isinstance(spec, MemberSpec)
     }
+    if programs:
+        callees = {name: programs.alone(callee) for name, callee in callees.items()}
     if swarm.prompt is not None and not callees:
         raise MisfitError(["prompt"], "no member is called, so the template would have no effect; remove it")
     members = {entrant.id: entrant for entrant in entrants if isinstance(entrant, Member)}
@@ -97,6 +107,8 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     )
     plan.check(split)
     _check_callees(list(callees.values()), plan, split, options)
+    if programs and callees:
+        callees |= programs.together(plan)
 
     reused = [verified for verified in reused if any(has_member(verified, member) for member in plan.sources)]
     exploratory = any(_essence(verified.artefact.plan) != _essence(plan) for verified in reused)
@@ -126,7 +138,7 @@ def _plan(
         seed=default_seed if options.seed is None else options.seed,
         members=panel,
         baselines=[members[str(entrant.id)] for entrant in lineup.baselines],
-        outsider=lineup.outsider,
+        outsider=external.as_member(protocol, panel) if isinstance(protocol, External) else lineup.outsider,
         left_out=lineup.left_out,
         protocol=protocol,
         faults=_faults(swarm.faults, base, protocol, listed),
@@ -154,6 +166,8 @@ def _faults(
         if {member.id for member in base.members} == set(panel):
             return base.faults
         specs = list(filter(None, (_for_another_panel(schedule, panel) for schedule in base.faults)))
+    if specs is None and len(panel) == 1:  # only a program can be a swarm of one
+        specs = [FaultSpec("drop", [0, 1])]
     if specs is None:
         specs = (
             [FaultSpec("drop")] if protocol.talks else [FaultSpec("drop"), FaultSpec("garble"), FaultSpec("collude")]

@@ -1,7 +1,8 @@
 """Calls to hosted models. Each ends in a model's own result or stops the run: an outage is never a reply."""
 
 import time
-from typing import Self
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -14,10 +15,20 @@ from swarmbench.members.hosted.failures import Failure, classify, embedded_error
 from swarmbench.members.hosted.redaction import Redactor
 from swarmbench.members.hosted.retries import Health, Retries, Waits
 from swarmbench.members.hosted.throttle import Throttle, Turn
-from swarmbench.members.hosted.wire import Wire, open_session
+from swarmbench.members.hosted.wire import Response, Wire, open_session
 from swarmbench.plan.member import MemberSpec
 
 _LABEL_LENGTH = 200
+
+
+class Exchange(NamedTuple):
+    """The try that brought a result. Only `reply` has been redacted."""
+
+    reply: Reply
+    response: Response
+    document: Any
+    seconds: float
+    failures: int  # the tries before it
 
 
 class HostedModel:
@@ -26,32 +37,37 @@ class HostedModel:
         self._wire = wire
         self._throttle = throttle
         self._health = Health(waits)
-        self._redactor = Redactor(wire.secrets)
+        self.redactor = Redactor(wire.secrets)
 
     async def call(self, prompt: str, max_tokens: int) -> Reply:
-        """Raises StoppedError if retries bring no result, or the client is stopped first."""
         body = msgspec.json.encode(self._dialect.body(prompt, max_tokens))
+        return (await self.exchange(self._dialect.path(), body, max_tokens, parse)).reply
+
+    async def exchange(self, path: str, body: bytes, max_tokens: int, decode: Callable[[bytes], Any]) -> Exchange:
+        """Raises StoppedError if retries bring no result, or the client is stopped first."""
         retries = Retries(self._health)
         while turn := await self._throttle.enter():
             began = time.monotonic()
             try:
-                outcome = await self._try_once(body, max_tokens)
+                response = await self._wire.post(path, body)
+                document = decode(response.body) if isinstance(response, Response) else None
+                outcome = self._read(response, document, max_tokens)
                 self._take_note(outcome, turn)
             finally:
                 self._throttle.leave()
+            seconds = time.monotonic() - began
             if isinstance(outcome, Reply):
-                return self._fit_to_store(outcome)
-            wait = retries.next_wait(outcome, time.monotonic() - began)
+                assert isinstance(response, Response)
+                return Exchange(self._fit_to_store(outcome), response, document, seconds, retries.failures)
+            wait = retries.next_wait(outcome, seconds)
             if wait is None:
                 raise StoppedError(self._explain(outcome, retries.failures))
             await self._throttle.rest(wait)
         raise StoppedError(f"{self._dialect.spec.id}: the run was stopped.")
 
-    async def _try_once(self, body: bytes, max_tokens: int) -> Reply | Failure:
-        response = await self._wire.post(body)
+    def _read(self, response: Response | Failure, document: Any, max_tokens: int) -> Reply | Failure:
         if isinstance(response, Failure):
             return response
-        document = parse(response.body)
         if 200 <= response.status < 300 and not embedded_error(document):
             return self._dialect.read(document)
         return classify(response.status, response.headers, response.body, document, max_tokens)
@@ -65,7 +81,7 @@ class HostedModel:
             self._throttle.rate_limited(turn, waits.hinted(outcome), pause=waits.first)
 
     def _fit_to_store(self, reply: Reply) -> Reply:
-        clean = self._redactor.evidence
+        clean = self.redactor.evidence
         read, written = reply.cache_read_tokens, reply.cache_write_tokens
         if (read or 0) + (written or 0) > (reply.input_tokens or 0):  # would give a negative price
             read = written = None
@@ -83,7 +99,7 @@ class HostedModel:
         cause = f"{endpoint.host} {failure.cause}"
         if tries > 1:
             cause += f" on the last of {tries} tries"
-        if said := self._redactor.message(failure.said):
+        if said := self.redactor.message(failure.said):
             cause += f': "{said}"'
         mend = failure.mend.format(key=endpoint.key_variable or "the key (none was sent)")
         return f"{self._dialect.spec.id}: {cause}. {mend}."

@@ -83,8 +83,7 @@ class OpenAI(Dialect):
 
     def own_fields(self, prompt: str, max_tokens: int) -> Json:
         spec = self.spec
-        # OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
-        cap = spec.max_tokens_field or ("max_completion_tokens" if self.endpoint.official else "max_tokens")
+        cap = cap_field(spec, self.endpoint)
         system = [{"role": "system", "content": spec.system}] if spec.system else []
         messages = [*system, {"role": "user", "content": prompt}]
         return _present(
@@ -238,6 +237,11 @@ def dialect_for(spec: MemberSpec, endpoint: Endpoint) -> Dialect:
     if not spec.model_name:
         raise InputError(f"{spec.id}: the model has no name. Write it as {spec.kind}/NAME.")
     return _DIALECTS[spec.kind](spec, endpoint)
+
+
+def cap_field(spec: MemberSpec, endpoint: Endpoint) -> str:
+    """OpenAI's reasoning models reject the old name, and Ollama ignores the new one."""
+    return spec.max_tokens_field or ("max_completion_tokens" if endpoint.official else "max_tokens")
 
 
 def describe_request(spec: MemberSpec, endpoint: Endpoint, prompt: str) -> tuple[str, Json]:

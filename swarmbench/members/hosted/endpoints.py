@@ -29,6 +29,8 @@ _PROVIDERS = {
     ),
 }
 KINDS = tuple(_PROVIDERS)
+URL_VARIABLES = tuple(name for provider in _PROVIDERS.values() for name in provider.url_variables)
+KEY_VARIABLES = tuple(name for provider in _PROVIDERS.values() for name in provider.key_variables)
 
 _STANDARD_VARIABLES = {"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_ADMIN_KEY", "OPENAI_ADMIN_KEY"}.union(
     *(provider.key_variables + provider.url_variables for provider in _PROVIDERS.values())

@@ -36,7 +36,7 @@ class Wire:
         endpoint = dialect.endpoint
         query = urlsplit(endpoint.base_url).query
         self._session = session
-        self._url = f"{dialect.url}?{query}" if query else dialect.url
+        self._base_url, self._query = endpoint.public_url, f"?{query}" if query else ""
         self._headers = {"Content-Type": "application/json", **dialect.headers()}
         if credentials := basic_credentials(endpoint.base_url):  # displaces a bearer key, as in OpenAI's SDK
             self._headers["Authorization"] = f"Basic {credentials}"
@@ -46,10 +46,10 @@ class Wire:
         )
         self.secrets = [endpoint.key, *url_secrets(endpoint.base_url), *url_secrets(self._proxy or "")]
 
-    async def post(self, body: bytes) -> Response | Failure:
+    async def post(self, path: str, body: bytes) -> Response | Failure:
         try:
             async with self._session.post(
-                self._url,
+                self._base_url + path + self._query,
                 data=body,
                 headers=self._headers,
                 proxy=self._proxy,
