@@ -41,7 +41,9 @@ COMMAND = [sys.executable, "-S", "program.py"]
 
 def cpu_seconds(command: list[str], folder: Path, **variables: str) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=folder, env=os.environ | variables, check=True, capture_output=True)
+    ran = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True)
+    if ran.returncode:
+        sys.exit(ran.stderr)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 

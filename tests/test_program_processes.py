@@ -48,6 +48,35 @@ def test_after_a_signal(space, server, all_gone, entry_point, stop):
     assert all_gone()
 
 
+def test_a_killed_run_resumes_and_repeats_only_the_call_in_flight(space, server):
+    def respond(request):
+        if request.number == 13:
+            process.kill()
+        return Delay(600 if request.number == 13 else 0, "a")
+
+    server.respond = respond
+    body = 'open("runs", "a").write("."); ask("m", prompt); return ask("n", prompt)'
+    arguments = *external(space, body, "aaaa"), "--concurrency", 1
+    process = space.start("run", *arguments)
+    process.communicate(timeout=60)
+    finished = (space.folder / "runs").read_text().count(".") - 1
+    report = space.run(*arguments)
+    assert (report["swarm"]["value"], report["cost"]["swarm"]["calls"]["value"], finished > 0) == (1, 2, True)
+    assert ((space.folder / "runs").read_text(), len(server.requests) <= 16 + 2) == (".....", True)
+
+
+def test_a_program_may_call_the_moment_that_it_starts(space, server):
+    request = r"POST /v1/responses HTTP/1.0\r\nAuthorization: Bearer %s\r\nContent-Length: 25\r\n\r\n"
+    script = f"""
+        port=${{OPENAI_BASE_URL##*:}}
+        exec 3<>/dev/tcp/127.0.0.1/${{port%/v1}}
+        printf '{request}{{"model":"m","input":"?"}}' "$OPENAI_API_KEY" >&3
+        cat <&3 >/dev/null && echo a
+    """
+    arguments = external(space, "pass", "a" * 20, command=["bash", space.write("team.sh", script)])
+    assert space.run(*arguments)["swarm"]["value"] == 1
+
+
 def test_an_entry_point_is_imported_once_for_each_arm(space, server):
     server.play("a")
     body = 'print("noise"); ask("n", prompt); return os.getpid()'

@@ -48,7 +48,7 @@ def show_report(screen: Screen, artefact: Artefact) -> None:
         screen.heading(f"Learnt on {counted(report.calibration.items, 'other item')}")
         screen.table(("", ""), _learnt(report.calibration.learnt), "~>")
     screen.heading("The swarm's items")
-    screen.table(("", "", ""), _outcomes(report), "~>>")
+    screen.table(("", "", ""), _outcomes(report, has_ballots=not plan.outsider), "~>>")
     screen.heading("Cost of an item")
     screen.table(("", "swarm", "best single"), _costs(report.cost.swarm, report.cost.best_single), "<~~")
     screen.heading(f"Result: {VERDICTS['benefit' if report.verdict == 'benefit' else 'no_benefit']}")
@@ -118,14 +118,15 @@ def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
         yield Row((f"and {len(learnt) - _MOST_LEARNT_SHOWN:,} more, in the artefact", ""), "dim")
 
 
-def _outcomes(report: Report) -> Iterator[Row]:
+def _outcomes(report: Report, *, has_ballots: bool) -> Iterator[Row]:
     shares = {
         "right": report.outcomes.right,
         "wrong": report.outcomes.wrong,
         "tied (scored as the mean of the tied answers)": report.outcomes.tied,
         "no answer": report.outcomes.no_answer,
-        "members dissented": report.outcomes.dissent,
     }
+    if has_ballots:
+        shares["members dissented"] = report.outcomes.dissent
     for name, share in shares.items():
         yield Row(_cells(name, share, percent))
     for name, measure in report.measures.items():

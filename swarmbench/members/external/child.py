@@ -1,6 +1,7 @@
 """One process of a program, under a keeper, with bounded output."""
 
 import asyncio
+import io
 import json
 import os
 import sys
@@ -32,7 +33,7 @@ class Child(asyncio.SubprocessProtocol):
 
     async def start(self, environment: Mapping[str, str]) -> None:
         try:
-            theirs, self._lifeline = (os.fdopen(end, mode) for end, mode in zip(os.pipe(), "rw", strict=True))
+            theirs, self._lifeline = map(io.FileIO, os.pipe(), "rw")
             with theirs:
                 self._transport, _ = await asyncio.get_running_loop().subprocess_exec(
                     lambda: self,
@@ -42,6 +43,7 @@ class Child(asyncio.SubprocessProtocol):
                     pass_fds=[theirs.fileno()],
                     start_new_session=True,  # a signal to our own group must not end the keeper before its child
                 )
+            self._lifeline.write(b".")
         except OSError as error:
             raise StoppedError(f"the program cannot be started ({error.strerror}); lower --concurrency") from None
 

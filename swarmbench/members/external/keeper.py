@@ -1,19 +1,22 @@
 """Runs a command, and leaves none of its descendants behind: `python keeper.py LIFELINE COMMAND...`.
 
 LIFELINE is a pipe that only swarmbench holds open, so it closes however swarmbench ends, even by `kill -9`.
+The command starts when a byte arrives on it: by then swarmbench is ready for its calls, and able to end it.
 This starts once for every item, so it imports as little as it can.
 """
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` adds enums, and a third to the start-up
 import _thread
 import ctypes
 import os
-import signal
 import sys
 
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def keep(lifeline: int, command: list[str]) -> int:
+    if not os.read(lifeline, 1):
+        return 0
     os.set_inheritable(lifeline, False)
     if sys.platform == "linux":  # orphans then become our children, even those that leave the process group
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
