@@ -8,9 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import asdict
-
-from swarmbench.evidence import CUT_SHORT, Relayed, Reply, ToolCall
+from swarmbench.evidence import CUT_SHORT, Completion, Relayed, Reply, ToolCall
 from swarmbench.members.hosted.dialects import Json
 from swarmbench.members.hosted.documents import as_list, as_text, dig, parse
 from swarmbench.members.hosted.failures import embedded_error
@@ -44,17 +42,12 @@ def record(member: str, reply: Reply, completion: Any, redact: Callable[[str], s
     calls = [call for message in messages for call in as_list(dig(message, "tool_calls"))]
     tools = [dig(call, "function") or dig(call, "custom") for call in calls]
     tools += filter(None, (dig(message, "function_call") for message in messages))
-    fields = (
-        asdict(reply)
-        | {
-            "why": reply.why if reply.why in CUT_SHORT else None,  # a tool call with no text is no failure here
-            "tool_calls": [ToolCall(redact(text_of(dig(tool, "name"))), redact(_arguments(tool))) for tool in tools]
-            or None,
-            "other_texts": [redact(text_of(dig(message, "content"))) for message in messages[1:]] or None,
-        }
-    )
-    del fields["relayed"]
-    return Relayed(member=member, **fields)
+    tool_calls = [ToolCall(redact(text_of(dig(tool, "name"))), redact(_arguments(tool))) for tool in tools]
+    other_texts = [redact(text_of(dig(message, "content"))) for message in messages[1:]]
+    fields = {name: getattr(reply, name) for name in Completion.__struct_fields__}
+    if reply.why not in CUT_SHORT:  # a tool call with no text is no failure here
+        fields["why"] = None
+    return Relayed(member=member, tool_calls=tool_calls or None, other_texts=other_texts or None, **fields)
 
 
 def text_of(content: Any) -> str:
