@@ -51,6 +51,8 @@ def test_a_table_as_people_save_it_gives_the_same_report(space, text):
         ("item,answer,m,n\nq0,é,a,b\n", [":1", "rename it `gold`"]),
         ("item,m,right one\nq0,a,é\n", [":1", "`right one` may not be a member"]),
         ("item,m,m_confidence\nq0,a,1\n", [":1", "`m_confidence` may not be a member"]),
+        ("item,m,n\nq0,a,#N/A\n", [":2", "spreadsheet's error"]),
+        ("item,m,n\nq0,a,\nq1,a,\n", ["`n` holds no readable answer"]),
         ("item,m,m\nq0,a,b\n", [":1", "two columns"]),
         ("item,m,,n\nq0,a,b,c\n", [":2", "name is blank"]),
         ("item,m,n,asked\nq0,a,b,Question 0?\nq1,a,b,Question 1?\n", ["`asked` repeats each item's prompt"]),
@@ -98,9 +100,10 @@ def test_an_answer_beside_a_reply_is_used_and_the_reply_kept(space):
     assert (m["answer"], m["unread_text"], n["answer"]) == (["18"], ["It is 7"], ["7"])
 
 
-def test_a_decimal_comma_is_never_guessed(space):
-    answers = space.write("a.csv", "item;m;n\nq0;1,234;1.234\n")
-    space.cli("run", space.split(["1.234"], "number"), "--answers", answers).fails(2, "a.csv:2", "`1,234`", "decimals")
+@pytest.mark.parametrize("cell", ["1,234", "1.234,5", "(7)", "7-"])
+def test_a_spreadsheets_number_is_never_guessed(space, cell):
+    answers = space.write("a.csv", f"item;m;n\nq0;{cell};1.234\n")
+    space.cli("run", space.split(["1.234"], "number"), "--answers", answers).fails(2, "a.csv:2", f"`{cell}`", "may")
 
 
 @pytest.mark.parametrize(
@@ -124,3 +127,8 @@ def test_a_column_for_each_member_holds_scores_where_they_are_given(space):
     answers = space.write("a.csv", "item;swarm;solo\nq0;TRUE;0,5\nq1;50%;\n")
     report = space.run(space.split([None] * 2, "given"), "--answers", answers, "--protocol", "recorded")
     assert (report["swarm"]["value"], report["best_single"]["value"]) == (0.75, 0.25)
+
+
+def test_a_name_is_one_member_however_its_accents_are_stored(space):
+    answers = space.write("a.csv", "item,member,answer\nq0,Zo\u00e9,a\nq1,Zoe\u0301,b\nq0,n,a\nq1,n,a\n")
+    assert member(space.run(space.split("ab"), "--answers", answers), "Zo\u00e9")["score"]["value"] == 1

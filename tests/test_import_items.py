@@ -111,6 +111,7 @@ def test_scoring_is_inferred_from_the_gold(space, golds, scoring, normal):
         (CLEAN + ",Nameless?,x\n", [":4", "id", "blank"]),
         (CLEAN + "q2,Open?,\n", [":4", "blank"]),
         (CLEAN + "q2,Lost?,#N/A\n", [":4", "#N/A"]),
+        ("id,gold\nq0,1\nq1,2\nTotal,3\n", [":4", "`Total`"]),
         ("id,gold,\nq0,1,000\n", [":2", "more cells"]),
         ("id;gold\nq0;1,234\n", [":2", "decimals or thousands"]),
         ("id,gold\na,1\nb,2\nc,about 3\n", [":4", "though most are", "--scoring"]),

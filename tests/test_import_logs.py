@@ -204,6 +204,18 @@ def test_lm_eval_logs_that_cannot_be_compared_are_refused(space, edit, words):
     space.cli("import", lm_eval_logs("sums", edit), "-o", "out").fails(2, *words)
 
 
+def test_one_document_with_other_choices_is_another_question(space):
+    logs = lm_eval_logs("colours", lambda rows, _: rows[1]["arguments"]["gen_args_1"].update(arg_1=" teal"))
+    space.cli("import", logs, "-o", "out").fails(2, "words differently", "`1`")
+
+
+def test_logs_are_not_joined_by_guesswork(space):
+    shutil.copytree(LOGS / "lm_eval", "logs")
+    for path in Path("logs/sums/ant").iterdir():
+        shutil.copy(path, Path("logs", path.name.replace("_20", "_21")))
+    space.cli("import", "logs", "-o", "out").fails(2, "which logs belong together")
+
+
 def test_samples_need_their_results_file(space):
     samples = shutil.copy(next(LOGS.glob("lm_eval/sums/ant/samples_*")), ".")
     space.cli("import", samples, "-o", "out").fails(2, "can name its model")

@@ -1,6 +1,8 @@
 """Recorded answers, which make a member of each name."""
 
+import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -42,23 +44,27 @@ class RecordedAnswers:
             )
         columns = {name: [entry[place] for entry in entries] for place, name in enumerate(Entry._fields)}
         sheet = read_columns(Request(member, SOLO, range(len(entries))), columns.pop("answer"), columns, self._split)
-        if is_wide and (why := suspicion(sheet, table.header, self._split)):
+        if is_wide and (why := suspicion(sheet, table.header, self._split, self._gold)):
             raise InputError(
                 f"{table.path}:{table.line}: the column `{member}` {why}; "
                 "remove it, or if it is a member, give the answers as rows of item, member and answer"
             )
         return sheet
 
+    @cached_property
+    def _gold(self) -> list[str]:
+        return self._split.gold()
+
     def _read(self, run: Run, reader: EntryReader) -> bool:
         """Says whether there were any rows."""
         positions, members, read, line = self._positions, self._entries, reader.read, 0
-        checks_commas = self._split.scoring == "number"
+        is_number = self._split.scoring == "number"
         try:
             for line, (item, name, answer, text, score, confidence) in run.rows:
                 if (position := positions.get(item)) is None and (position := positions.get(item.strip())) is None:
                     raise ValueError(f"item `{item[:80]}` is not in the split; correct it, or remove the row")
-                entries = members.get(name) or self._enrol(name.strip(), run)
-                if checks_commas and "," in answer:
+                entries = members.get(name) or self._enrol(unicodedata.normalize("NFC", name.strip()), run)
+                if is_number and not answer.isdigit():
                     run.table.check_number(answer, line)
                 entry = read(position, answer, text, score, confidence)
                 if entries[position] is not None and entries[position] != entry:

@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
+from swarmbench.importers.tables import FORMULA_ERRORS
 from swarmbench.plan.split import Split
 from swarmbench.reading import normalise
 
@@ -39,6 +40,8 @@ class EntryReader:
         )
 
     def _new_entry(self, answer: str, text: str, score: str, confidence: str, choices: Choices) -> Entry:
+        if answer in FORMULA_ERRORS:
+            raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
         reply, sureness = answer if answer.strip() else text or None, _fraction("confidence", confidence)
         if score.strip() and (self._take_scores or reply is None):
             return Entry(None, None, _fraction("score", score), text or reply, sureness)

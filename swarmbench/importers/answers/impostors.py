@@ -11,11 +11,11 @@ from swarmbench.plan.split import Split
 _TOO_MANY_FOR_CHANCE = 50  # items; on fewer, a real member may well get all or none right
 
 
-def suspicion(sheet: Sheet, columns: Sequence[str], split: Split) -> str | None:
+def suspicion(sheet: Sheet, columns: Sequence[str], split: Split, gold: Sequence[str]) -> str | None:
     """Why this one of a wide file's columns seems not to be a member, if it does."""
     if split.scoring == "given":
         return None
-    if sheet.text and not any(sheet.answer):
+    if not any(sheet.answer):
         return "holds no readable answer"
     for field in ("prompt", "topic", "cluster"):
         cells = (normal_form(getattr(item, field) or "", split.scoring, None) for item in split.items)
@@ -24,8 +24,8 @@ def suspicion(sheet: Sheet, columns: Sequence[str], split: Split) -> str | None:
     letter = dict(zip(choice_columns(columns), LETTERS, strict=False)).get(sheet.member)
     if split.scoring == "choice" and letter and set(sheet.answer) <= {letter, None}:
         return f"repeats each item's choice {letter}"
-    if len(split.items) < _TOO_MANY_FOR_CHANCE or split.scoring == "contains" or not any(sheet.answer):
+    if len(split.items) < _TOO_MANY_FOR_CHANCE or split.scoring == "contains":
         return None
-    if sheet.answer == (gold := split.gold()):
+    if sheet.answer == gold:
         return "equals the gold on every item"
     return "never holds any item's gold answer" if set(gold).isdisjoint(sheet.answer) else None

@@ -15,7 +15,21 @@ _NEEDS = "the columns item, member and answer or text or score, or item and one 
 _VALUES = (*ANSWER, *REPLY, "score")
 _ABOUT_THE_ITEM = (
     *(*ID, *headings.GOLD, *headings.PROMPT, *headings.CONTEXT, *headings.CHOICES, *headings.TOPIC, *headings.CLUSTER),
-    *("note", "notes", "comment", "comments", "difficulty", "level", "source", "split", "date", "index", "unnamed:_0"),
+    *(
+        "note",
+        "notes",
+        "comment",
+        "comments",
+        "remark",
+        "remarks",
+        "difficulty",
+        "level",
+        "source",
+        "split",
+        "date",
+        "index",
+        "unnamed:_0",
+    ),
 )
 _DOUBTFUL_WORDS = {
     *("gold", "golden", "truth", "true", "correct", "right", "actual", "expected", "target", "reference", "key"),

@@ -13,13 +13,13 @@ from swarmbench.importers.headings import CHOICES, heading
 from swarmbench.importers.items.choices import Choices, read_choices
 from swarmbench.importers.items.columns import PLACE, Columns, find_columns, sought
 from swarmbench.importers.options import ItemOptions
-from swarmbench.importers.tables import Table, as_text, read_tables
+from swarmbench.importers.tables import FORMULA_ERRORS, Table, as_text, read_tables
 from swarmbench.measure.figures import counted
 
 Record = dict[str, Any]
 
 _FORMATS = {None: "JSON", ",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
-_FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!")
+_SUMMARIES = ("total", "totals", "grand_total", "sum", "average", "mean")
 
 
 @dataclass(slots=True)
@@ -54,6 +54,8 @@ def read_drafts(
                 raise ValueError(
                     f"the prompts pass the limit of {limits.MAX_PROMPT_CHARACTERS:,} characters; use fewer"
                 )
+        if table.delimiter and heading(label := next(iter(record.values()))).rstrip(":") in _SUMMARIES:
+            raise ValueError(f"the last row, `{label}`, seems to sum up the others; remove it, or move it up")
     except ValueError as error:
         raise InputError(f"{path}:{line}: {error}") from None
     return drafts, _notes(table, columns, header, records)
@@ -91,7 +93,7 @@ def _draft(table: Table, line: int, record: Record, columns: Columns, template: 
     def cell(column: str | None, role: str | None = None) -> str:
         """A column that has a role must be filled in."""
         text = as_text(record.get(column)).strip() if column else ""
-        if column and role and (not text or text in _FORMULA_ERRORS):
+        if column and role and (not text or text in FORMULA_ERRORS):
             raise ValueError(f"the {role} in `{column}` is {text or 'blank'}; fill it in, or remove the row")
         return text
 

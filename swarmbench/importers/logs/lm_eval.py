@@ -63,7 +63,7 @@ def _sample(
     return Sample(
         task=task,
         id=row.doc_id,
-        content=fingerprint(row.doc),
+        content=fingerprint([row.doc, sorted(outcome.choices or ())]),
         prompt=question_of(row),
         **outcome._asdict(),
         mark=fraction(fields.get(metric.metric), metric.metric, row.doc_id, where),

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 
 from swarmbench.errors import InputError
 
-_DECIMAL_COMMA = re.compile(r"\W{0,2}\d[\d. ]*,\d+\W{0,2}")
+FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!")
+
+_ACCOUNTANTS_MINUS = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
+_DECIMAL_COMMA = re.compile(r"\W{0,2}\d[\d. ]*+,\d++\W{0,2}")
 
 Header = tuple[str, ...]
 Row = tuple[int, Sequence[Any]]  # its line, and a cell for each column: text, or from JSON any value
@@ -30,7 +33,10 @@ class Table(NamedTuple):
     delimiter: str | None = None  # None in JSON
 
     def check_number(self, cell: str, line: int) -> None:
-        """Where commas do not part the cells, they may well be decimal marks."""
+        """Refuse a spreadsheet's ways to write a number that mean something else in a reply."""
+        if self.delimiter and _ACCOUNTANTS_MINUS.fullmatch(cell.strip()):
+            raise InputError(f"{self.path}:{line}: `{cell}` may or may not be negative; write it as a plain number")
+        # Where commas do not part the cells, they may well be decimal marks.
         if self.delimiter not in (None, ",") and _DECIMAL_COMMA.fullmatch(cell.strip()):
             raise InputError(
                 f"{self.path}:{line}: the comma in `{cell}` may mark decimals or thousands; "
