@@ -208,3 +208,9 @@ def test_verify_imports_no_member_and_no_network_code(signed):
     )
     loaded = subprocess.run([sys.executable, "-c", script, signed.last], capture_output=True, text=True, check=True)
     assert not {"agents", "aiohttp", "torch"} & set(loaded.stdout.split())
+
+
+def test_a_gate_cannot_lean_on_the_tolerance(space):
+    space.vote("ab", {"m": "ab", "n": "ab"})
+    nudged = space.sign_again(setting(["report", "uplift", "value"], 1e-10))
+    assert space.cli("verify", nudged, "--require", "uplift.value > 0").status == 4

@@ -1,18 +1,16 @@
 """What happened on each measured item."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from swarmbench.analysis.breakdowns import best_single
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats, Mask
 from swarmbench.attest.verification import Verified
 from swarmbench.evidence import SOLO, Request, Sheet
-from swarmbench.measure.arms import Arms, SwarmArm, run_arms
-from swarmbench.measure.summary import _outcomes
+from swarmbench.measure.arms import Arms, SwarmArm
 
 
 class Answered(NamedTuple):
@@ -55,8 +53,8 @@ def notable(verified: Verified) -> dict[str, Mask]:
     """The items that a reader may want to single out. Fixed and broke are against the best single member."""
     swarm = verified.arms.swarm
     lead = (swarm.scores - best_single(verified).scores).round(DECIMALS)
-    *_, no_answer, dissent = _outcomes(swarm)
-    return {"fixed": lead > 0, "broke": lead < 0, "dissent": dissent, "no_answer": no_answer}
+    outcomes = {name: found for name, found in swarm.outcomes().items() if name in ("dissent", "no_answer")}
+    return {"fixed": lead > 0, "broke": lead < 0, **outcomes}
 
 
 def later_calls(verified: Verified) -> Iterator[Calls]:
@@ -64,7 +62,7 @@ def later_calls(verified: Verified) -> Iterator[Calls]:
     later = [(place, *exchange) for place, exchange in enumerate(verified.exchanges) if exchange[1].step != SOLO]
     if not later:
         return
-    faultless = _sheets_without_faults(verified)
+    faultless = verified.arms.faultless_sheets
     # A protocol makes its own calls before any that it makes for comparison, and meters only its own.
     metered = dict(
         zip(verified.arms.positions, np.nan_to_num(verified.arms.swarm.meter.calls, nan=np.inf), strict=True)
@@ -77,18 +75,6 @@ def later_calls(verified: Verified) -> Iterator[Calls]:
                 made[position] += 1
                 rows.setdefault(place < faultless and bool(made[position] <= metered[position]), []).append(row)
         yield from (Calls(request, sheet, found, own) for own, found in rows.items())
-
-
-def _sheets_without_faults(verified: Verified) -> int:
-    """A sheet does not name its arm, but those of the faultless swarm come first: a replay of it counts them."""
-    artefact = verified.artefact
-    unserved = iter(artefact.evidence.sheets)
-
-    def serve(requests: Sequence[Request]) -> list[Sheet]:
-        return [next(unserved) for _ in requests]
-
-    run_arms(replace(artefact.plan, faults=[], control=False), artefact.split, serve)
-    return len(artefact.evidence.sheets) - len(list(unserved))
 
 
 def _together(arms: Arms, name: str, role: str, arm: SwarmArm) -> Answered:

@@ -6,11 +6,9 @@ from typing import Any
 from swarmbench.analysis.field_paths import Step
 from swarmbench.analysis.field_values import ANYTHING, follow
 from swarmbench.analysis.requirements import Requirement, refusal
-from swarmbench.measure.arms import Arms, run_arms
-from swarmbench.members.jobs import Watcher
+from swarmbench.measure.arms import Arms
 from swarmbench.plan.plan import Plan
-from swarmbench.runs.forecast import _Rehearsal
-from swarmbench.runs.gathering import Gatherer
+from swarmbench.runs.forecast import rehearse
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
 
@@ -21,7 +19,7 @@ def check_names(requirements: Sequence[Requirement], options: Options, setup: Se
     """Raise InputError for a requirement that names something which this plan's report cannot hold."""
     plan = setup.plan
     needs_rehearsal = any(_NAMED_BY_THE_PROTOCOL.intersection(requirement.steps) for requirement in requirements)
-    outline = _outline(plan, _rehearse(setup, options) if needs_rehearsal else None)
+    outline = _outline(plan, rehearse(setup, options)[1] if needs_rehearsal else None)
     for requirement in requirements:
         part = requirement.steps[0].name
         if mend := _parts_left_out(plan).get(part):
@@ -38,14 +36,6 @@ def _parts_left_out(plan: Plan) -> dict[str, str]:
         "n_eff_ballots": (plan.protocol.revises_ballots, "use `n_eff`"),
     }
     return {part: mend for part, (measured, mend) in parts.items() if not measured}
-
-
-def _rehearse(setup: Setup, options: Options) -> Arms:
-    gatherer = Gatherer(setup, options, Watcher())
-    try:
-        return run_arms(setup.plan, setup.split, _Rehearsal(setup, gatherer).serve)
-    finally:
-        gatherer.close(discard_journal=False)
 
 
 def _outline(plan: Plan, rehearsed: Arms | None) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Whether two runs are of one plan and, if so, whether their intervals overlap."""
 
-from msgspec.structs import asdict, replace
 
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.report import Report
@@ -18,22 +17,13 @@ class Overlap(Record, frozen=True):
 
 
 def plan_changes(a: Plan, b: Plan) -> list[str]:
-    """The parts of the plan that differ. With none, B is a rerun of A."""
-    before, after = _design(a), _design(b)
-    return [part for part in before if before[part] != after[part]]
+    """With none, B is a rerun of A. The seed is not one: a finding should survive another."""
+    return [part for part in b.changes_from(a) if part != "seed"]
 
 
 def overlaps(a: Report, b: Report) -> list[Overlap]:
     later = _metrics(b)
     return [_overlap(name, unit, first, later[name][1]) for name, (unit, first) in _metrics(a).items() if name in later]
-
-
-def _design(plan: Plan) -> dict[str, object]:
-    """Without its labels, list prices and seed: a finding should survive a change to any of those."""
-    parts = asdict(replace(plan, name="", seed=0, exploratory=False))
-    for side in ("members", "baselines"):
-        parts[side] = [replace(member, price=None) for member in parts[side]]
-    return parts
 
 
 def _metrics(report: Report) -> dict[str, tuple[Unit, Interval]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from swarmbench import files, reading
 from swarmbench.attest.artefact import Artefact
@@ -18,6 +19,7 @@ from swarmbench.attest.relayed import check_relayed
 from swarmbench.errors import CheckFailedError, InputError, SwarmbenchError
 from swarmbench.evidence import IMPORT_COLUMNS, REPLY_COLUMNS, Request, Sheet
 from swarmbench.measure.arms import Arms, run_arms
+from swarmbench.measure.report import Report
 from swarmbench.measure.sheets import check_readings
 from swarmbench.measure.summary import summarise
 from swarmbench.plan.document import MisfitError
@@ -52,12 +54,12 @@ def verify(path: Path) -> Verified:
         artefact = _typed(blocks)
         del blocks
         replay = _Replay(artefact)
-        arms = _recompute(artefact, replay)
+        arms, report = _recompute(artefact, replay)
     except SwarmbenchError as error:
         raise type(error)(f"{path}: {error}") from None
     return Verified(
         path=path,
-        artefact=artefact,
+        artefact=replace(artefact, report=report),  # no gate may lean on the tolerance
         digest=f"sha256:{hashlib.sha256(envelope.payload).hexdigest()}",
         signer=envelope.signatures[0].keyid,
         predicate=statement.predicate,
@@ -77,7 +79,7 @@ def _typed(blocks: dict[str, Any]) -> Artefact:
         raise CheckFailedError(f"it does not follow the artefact format: {str(error)[:200]}") from None
 
 
-def _recompute(artefact: Artefact, replay: "_Replay") -> Arms:
+def _recompute(artefact: Artefact, replay: "_Replay") -> tuple[Arms, Report]:
     plan, split = artefact.plan, artefact.split
     if not split.content_digest() == split.digest == plan.split:
         raise CheckFailedError("its split is not the frozen one: the items do not match the split's digest")
@@ -94,13 +96,14 @@ def _recompute(artefact: Artefact, replay: "_Replay") -> Arms:
         msgspec.to_builtins(artefact.evidence.traces), msgspec.to_builtins(arms.traces), "traces"
     ):
         raise CheckFailedError(difference)
-    recorded, computed = map(msgspec.to_builtins, (artefact.report, summarise(plan, split, arms)))
+    report = summarise(plan, split, arms)
+    recorded, computed = map(msgspec.to_builtins, (artefact.report, report))
     # The verdict and the sentence follow from the numbers, so a number is the more telling thing to name.
     for words in ("verdict", "sentence"):
         computed[words] = computed.pop(words)
     for difference in _differences(recorded, computed, "report"):
         raise CheckFailedError(difference)
-    return arms
+    return arms, report
 
 
 class _Replay:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from swarmbench.arrays import NO_ANSWER, Codes, Floats
+from swarmbench.arrays import NO_ANSWER, Codes, Floats, Mask
 from swarmbench.errors import InputError
 from swarmbench.evidence import Cause, Serve, Trace
 from swarmbench.measure import calibration
@@ -53,6 +53,19 @@ class SwarmArm:
     meter: Meter
     measures: dict[str, Measure]
 
+    def outcomes(self) -> dict[str, Mask]:
+        """Which items came out in each way. Dissent is known only where members cast ballots."""
+        answers, ballots = (self.decision.answers != NO_ANSWER).sum(axis=0), self.decision.ballots
+        outcomes = {
+            "right": (answers == 1) & (self.scores == 1),
+            "wrong": (answers == 1) & (self.scores < 1),
+            "tied": answers > 1,
+            "no_answer": answers == 0,
+        }
+        if ballots is not None:
+            outcomes["dissent"] = ((ballots != NO_ANSWER) & (ballots != ballots.max(axis=0))).any(axis=0)
+        return outcomes
+
 
 @dataclass(frozen=True)
 class FaultArms:
@@ -80,6 +93,7 @@ class Arms:
     control: tuple[Member, SwarmArm] | None
     constant: tuple[str, Floats] | None
     traces: list[Trace]
+    faultless_sheets: int  # how many of the evidence's sheets came before any fault
     book: AnswerBook
 
     @property
@@ -119,6 +133,7 @@ class _Part:
         ballot_scores = None
         if plan.protocol.revises_ballots and swarm.decision.ballots is not None:
             ballot_scores = self.marker.scores(swarm.decision.ballots)
+        faultless_sheets = self.transcript.sheets_served
         injector = Injector(self.split, plan.seed, self.stage, book, self.marker)
         faults = []
         for number, schedule in enumerate(plan.faults, 1):
@@ -143,6 +158,7 @@ class _Part:
             control=self._control(_best([*members, *baselines]).member, swarm) if plan.control else None,
             constant=self.marker.best_constant(),
             traces=self.traces,
+            faultless_sheets=faultless_sheets,
             book=book,
         )
 

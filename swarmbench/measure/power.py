@@ -2,14 +2,24 @@
 
 import math
 
+import numpy as np
+
+from swarmbench.arrays import Ints
 from swarmbench.measure.estimators import Interval, rounded
 from swarmbench.measure.report import Outlook
+
+ENOUGH_UNITS = 30  # the fewest at which the intervals' coverage is known
 
 _Z_95 = 1.96
 _Z_POWER = 2.80  # 1.96, and 0.84 more for 80% power
 _NEGLIGIBLE = 0.001
 _ONE_POINT = 0.01
 _USUAL_DISAGREEMENT = 0.15
+
+
+def effective_units(units: Ints) -> float:
+    """A few large clusters count for less than their number."""
+    return float(len(units) ** 2 / (np.bincount(units) ** 2).sum()) if len(units) else 0.0
 
 
 def outlook(uplift: Interval, items: int) -> Outlook:

@@ -64,7 +64,7 @@ class Outcomes(Record, frozen=True):
     wrong: Interval
     tied: Interval
     no_answer: Interval
-    dissent: Interval
+    dissent: Interval | None = None  # unknown where members cast no ballots
 
 
 class Level(Record, frozen=True):

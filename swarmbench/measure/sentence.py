@@ -22,7 +22,7 @@ CAVEATS: dict[Caveat, str] = {
     "scores_as_given": "scores were taken as given",
     "members_left_out": "other members were left out",
     "members_unused": "the program never called some of its members",
-    "exploratory": "the result is exploratory, as replies were reused under a changed plan",
+    "exploratory": "the result is exploratory, as the plan was chosen after seeing replies",
 }
 _ITEMS: dict[Origin, str] = {
     "written": "item",

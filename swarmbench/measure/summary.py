@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from swarmbench.arrays import NO_ANSWER, Floats
 from swarmbench.measure import estimators, power
-from swarmbench.measure.arms import Arms, FaultArms, SoloArm, SwarmArm
+from swarmbench.measure.arms import Arms, FaultArms, SoloArm
 from swarmbench.measure.bootstrap import Sums, Table, resample
 from swarmbench.measure.estimators import Independence, Interval
 from swarmbench.measure.report import (
@@ -31,7 +31,6 @@ from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.protocols.protocol import Measure
 
-ENOUGH_UNITS = 30  # the fewest at which the intervals' coverage is known
 _HARDLY_EVER = 0.05
 _NATURAL_BOUNDS = {"share": (0, 1), "difference": (-1, 1)}
 
@@ -73,7 +72,7 @@ class _Summary:
         columns: dict[Hashable, Table] = {
             "swarm": swarm.scores,
             "members": np.stack([arm.scores for arm in arms.everyone]),
-            "outcomes": _outcomes(swarm),
+            "outcomes": np.stack(list(swarm.outcomes().values())),
         }
         columns |= {("n_eff", name): independence.columns() for name, independence in self.independence.items()}
         if arms.constant:
@@ -134,14 +133,12 @@ class _Summary:
         return estimators.uplift(self.sums["swarm"], self.sums["members"].over(filled), ids)[0]
 
     def _caveats(self, uplift: Interval, uplift_answered: Interval, control: Control | None) -> list[Caveat]:
-        # A few large clusters count for less than their number.
-        effective_units = len(self.units) ** 2 / (np.bincount(self.units) ** 2).sum()
         holds: dict[Caveat, bool] = {
             "missing_answers": uplift_answered.low <= 0 < uplift.low,
             "no_better_than_constant": "constant" in self.sums
             and estimators.difference(self.sums["swarm"], self.sums["constant"]).low <= 0,
             "no_better_than_control": control is not None and control.difference.low <= 0,
-            "few_units": effective_units < ENOUGH_UNITS,
+            "few_units": power.effective_units(self.units) < power.ENOUGH_UNITS,
             "arms_may_differ": self.plan.arms_may_differ,
             "scores_as_given": bool(self.arms.book.given_scores),
             "members_left_out": bool(self.plan.left_out),
@@ -214,11 +211,3 @@ def _is_known(measure: Measure) -> bool:
 
 def _bill(calls: Floats, cost: Floats) -> dict[str, Measure]:
     return {"calls": Measure(calls), "tokens": Measure(cost[0]), "dollars": Measure(cost[1], "dollars")}
-
-
-def _outcomes(arm: SwarmArm) -> Table:
-    answers = (arm.decision.answers != NO_ANSWER).sum(axis=0)
-    ballots = arm.decision.answers if arm.decision.ballots is None else arm.decision.ballots
-    dissent = ((ballots != NO_ANSWER) & (ballots != ballots.max(axis=0))).any(axis=0)
-    decided = answers == 1
-    return np.stack([decided & (arm.scores == 1), decided & (arm.scores < 1), answers > 1, answers == 0, dissent])

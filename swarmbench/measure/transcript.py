@@ -57,6 +57,7 @@ class Page:
 class Transcript:
     def __init__(self, plan: Plan, split: Split, serve: Serve) -> None:
         self.book = AnswerBook()
+        self.sheets_served = 0
         self._serve = serve
         self._members = {member.id: member for member in plan.sources}
         self._made: dict[object, tuple[Page, int]] = {}
@@ -88,6 +89,7 @@ class Transcript:
         return [self._made[key] for key in keys]
 
     def _request(self, requests: Sequence[Request]) -> list[Page]:
+        self.sheets_served += len(requests)
         return [Page(self._members, sheet, self.book) for sheet in self._serve(requests)]
 
 

@@ -47,8 +47,9 @@ class Callee:
 
 def public_model(spec: MemberSpec) -> str | None:
     """The model's name, with a local folder's path cut down to its last part."""
-    if spec.kind == "hf" and Path(spec.model_name).expanduser().is_dir():
-        return f"hf/{Path(spec.model_name).expanduser().resolve().name}"
+    # os.path, unlike pathlib, raises nothing for a name that is no possible path.
+    if spec.kind == "hf" and os.path.isdir(folder := os.path.expanduser(spec.model_name)):  # noqa: PTH111, PTH112
+        return f"hf/{Path(folder).resolve().name}"
     return spec.model
 
 

@@ -1,5 +1,7 @@
 """The plan: everything but the split and the replies that a report depends on."""
 
+from msgspec.structs import asdict, replace
+
 from swarmbench.plan import external
 from swarmbench.plan.document import MisfitError, nearest
 from swarmbench.plan.member import Member
@@ -29,7 +31,7 @@ class Plan(Record, frozen=True):
     budget: Budget | None
     gate: Gate | None
     control: bool
-    exploratory: bool  # replies were reused under a changed plan
+    exploratory: bool  # chosen after seeing replies to this split
 
     @property
     def everyone(self) -> list[Member]:
@@ -43,6 +45,17 @@ class Plan(Record, frozen=True):
     @property
     def arms_may_differ(self) -> bool:
         return self.outsider is not None and not all(member.solo_program for member in self.everyone)
+
+    def changes_from(self, other: "Plan") -> list[str]:
+        """The parts that differ, leaving aside labels and list prices."""
+
+        def design(plan: Plan) -> dict[str, object]:
+            members = [replace(member, price=None) for member in plan.members]
+            baselines = [replace(member, price=None) for member in plan.baselines]
+            return asdict(replace(plan, name="", exploratory=False, members=members, baselines=baselines))
+
+        ours, theirs = design(self), design(other)
+        return [part for part in ours if ours[part] != theirs[part]]
 
     def check(self, split: Split) -> None:
         """Raise MisfitError unless the plan can be carried out. Both `run` and `verify` hold it to this."""

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import asdict
+
 from swarmbench.attest.envelope import PREDICATE_TYPE
 from swarmbench.attest.verification import Verified
 from swarmbench.measure import figures
@@ -78,8 +80,8 @@ def independence(report: Report) -> dict[str, Estimate]:
 
 
 def outcomes(report: Report) -> dict[str, Estimate]:
-    shares = report.outcomes
-    return {name.replace("_", " "): Estimate(getattr(shares, name), percent) for name in shares.__struct_fields__}
+    shares = asdict(report.outcomes)
+    return {name.replace("_", " "): Estimate(share, percent) for name, share in shares.items() if share}
 
 
 def measures(means: Mapping[str, Mean]) -> dict[str, Estimate]:

@@ -1,24 +1,15 @@
 """A report on a terminal. Detail comes first and the verdict last, where it stays in view."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from swarmbench.attest.artefact import Artefact
-from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import (
-    STYLES,
-    Style,
-    bounds,
-    counted,
-    dollars,
-    estimate,
-    percent,
-    plain,
-    points,
-    whole,
-)
-from swarmbench.measure.report import Cost, FaultResult, MemberResult, Report
+from swarmbench.measure.figures import counted, estimate, percent, plain, points, whole
+from swarmbench.measure.report import FaultResult, Report
 from swarmbench.measure.sentence import CAVEATS, VERDICTS
 from swarmbench.measure.sheets import commonest_unreadable
+from swarmbench.plan.plan import Plan
+from swarmbench.present import facts
+from swarmbench.present.facts import Estimate
 from swarmbench.present.screen import Row, Screen
 
 _MOST_LEARNT_SHOWN = 8
@@ -27,88 +18,76 @@ VERDICT_STYLES = {"benefit": "bold green", "no_benefit": "bold yellow", "worse":
 
 def show_report(screen: Screen, artefact: Artefact) -> None:
     report, plan = artefact.report, artefact.plan
-    screen.say(
-        f"{plan.name} on {artefact.split.name}: {counted(report.items, 'item')}, {len(plan.members)} members, "
-        f"{plan.protocol.name}, seed {plan.seed}",
-        style="bold",
-    )
+    setting = f"{counted(report.items, 'item')}, {counted(len(plan.members), 'member')}, {plan.protocol.name}"
+    screen.say(f"{plan.name} on {artefact.split.name}: {setting}, seed {plan.seed}", style="bold")
     screen.heading("Scores")
-    screen.table(("", "score", "95% interval", "n_eff", "no answer"), _scores(report), "~>>>>")
+    screen.table(("", "score", "95% interval", "n_eff", "no answer"), _scores(report, plan), "~>>>>")
     _show_missing_answers(screen, artefact)
-    if report.faults:
-        screen.heading(f"Faults (n_eff {plain(report.n_eff.value)} without them)")
-        header = ("", "faulted", "swarm", f"{report.faults[0].single_member} alone")
-        screen.table(header, (row for fault in report.faults for row in _fault(fault)), "~><~")
-        screen.say("A slope is in points of score for the whole swarm faulted.", style="dim", indent=2)
-    for fault in report.faults:
-        if rows := list(_under_fault(fault)):
-            screen.heading(f"Under {_fault_name(fault)}")
-            screen.table(("faulted", "", "", ""), rows, ">~>>")
+    _show_faults(screen, report)
     if report.calibration and report.calibration.learnt:
         screen.heading(f"Learnt on {counted(report.calibration.items, 'other item')}")
         screen.table(("", ""), _learnt(report.calibration.learnt), "~>")
     screen.heading("The swarm's items")
-    screen.table(("", "", ""), _outcomes(report, has_ballots=not plan.outsider), "~>>")
+    screen.table(("", "", ""), _rows(facts.outcomes(report) | facts.measures(report.measures)), "~>>")
     screen.heading("Cost of an item")
-    screen.table(("", "swarm", "best single"), _costs(report.cost.swarm, report.cost.best_single), "<~~")
+    bills = zip(facts.COST_STYLES, facts.bill(report.cost.swarm), facts.bill(report.cost.best_single), strict=True)
+    screen.table(("", "swarm", "best single"), (Row(list(map(_amount, bill))) for bill in bills), "<~~")
     screen.heading(f"Result: {VERDICTS['benefit' if report.verdict == 'benefit' else 'no_benefit']}")
-    screen.table(("", "", "", ""), _headline(report), "~>>~")
+    leads = {f"{name}, in points": lead for name, lead in facts.leads(report).items()}
+    screen.table(("", "", ""), _rows(leads | facts.independence(report)), "~>>")
     for note in _notes(report):
         screen.say(note, indent=2)
     screen.console.print()
     screen.line(report.sentence, VERDICT_STYLES[report.verdict])
 
 
-def _scores(report: Report) -> Iterator[Row]:
-    def row(name: str, score: Interval, n_eff: str, no_answer: int, style: str = "") -> tuple[float, Row]:
-        return score.value, Row((name, percent(score.value), bounds(score, percent), n_eff, whole(no_answer)), style)
-
-    def label(member: MemberResult) -> str:
-        roles = ["baseline"] * member.baseline + ["best"] * (member.id == report.best_single.member)
-        return member.id + f" ({', '.join(roles)})" * bool(roles)
-
-    unanswered = round(report.outcomes.no_answer.value * report.items)
-    rows = [row(label(member), member.score, "1", member.no_answer) for member in report.members]
-    rows.append(row("> the swarm", report.swarm, plain(report.n_eff.value), unanswered, "bold"))
-    return (row for _, row in sorted(rows, key=lambda scored: -scored[0]))
+def _scores(report: Report, plan: Plan) -> Iterator[Row]:
+    for arm in facts.arms(report, plan):
+        is_swarm, score = arm.kind == "swarm", Estimate(arm.score, percent)
+        name = "> the swarm" if is_swarm else arm.name + f" ({arm.role})" * bool(arm.role)
+        n_eff = arm.n_eff.value if isinstance(arm.n_eff, Estimate) else "-" if arm.kind == "control" else arm.n_eff
+        no_answer = "-" if arm.no_answer is None else whole(arm.no_answer)
+        style = "bold" if is_swarm else "dim" if arm.kind == "constant" else ""
+        yield Row((name, score.value, score.bounds, n_eff, no_answer), style)
 
 
 def _show_missing_answers(screen: Screen, artefact: Artefact) -> None:
-    rows = [
-        Row(
-            (
-                member.id,
-                ", ".join(f"{count:,} {cause.replace('_', ' ')}" for cause, count in member.causes.items()),
-            )
-        )
-        for member in artefact.report.members
-        if member.causes.keys() - {"blank"}
-    ]
-    if rows:
+    explained = [member for member in artefact.report.members if member.causes.keys() - {"blank"}]
+    if explained:
         screen.heading("Why members gave no answer")
-        screen.table(("", ""), rows, "~~")
+        causes = ([f"{count:,} {why.replace('_', ' ')}" for why, count in each.causes.items()] for each in explained)
+        screen.table(
+            ("", ""), (Row((each.id, ", ".join(why))) for each, why in zip(explained, causes, strict=True)), "~~"
+        )
     if unreadable := commonest_unreadable(artefact.evidence.sheets):
         screen.heading("How the commonest unreadable replies end")
         screen.table(("", ""), (Row((f"{count:,} x", end)) for end, count in unreadable), ">~")
 
 
-def _fault(fault: FaultResult) -> Iterator[Row]:
+def _show_faults(screen: Screen, report: Report) -> None:
+    if not report.faults:
+        return
+    screen.heading(f"Faults (n_eff {plain(report.n_eff.value)} without them)")
+    header = ("", "faulted", "swarm", f"{report.faults[0].single_member} alone")
+    screen.table(header, (row for fault in report.faults for row in _levels(fault)), "~><~")
+    screen.say("A slope is in points of score for the whole swarm faulted.", style="dim", indent=2)
+    for fault in (fault for fault in report.faults if any(level.measures for level in fault.levels)):
+        screen.heading(f"Under faults: {facts.fault_title(fault)}")
+        rows = (
+            Row(("" if place else str(level.count), *row.cells))
+            for level in fault.levels
+            for place, row in enumerate(_rows(facts.measures(level.measures)))
+        )
+        screen.table(("faulted", "", "", ""), rows, ">~>>")
+
+
+def _levels(fault: FaultResult) -> Iterator[Row]:
+    labels = [fault.kind, fault.targets if isinstance(fault.targets, str) else "named"]
+    name = ", ".join(labels + [f"round {fault.round}"] * (fault.round > 1))
     for level in fault.levels:
-        name = _fault_name(fault) if level is fault.levels[0] else ""
-        yield Row((name, str(level.count), estimate(level.score, percent), estimate(level.single_score, percent)))
+        scores = estimate(level.score, percent), estimate(level.single_score, percent)
+        yield Row(("" if level.count else name, str(level.count), *scores))
     yield Row(("", "slope", estimate(fault.slope, points), estimate(fault.single_slope, points)), "bold")
-
-
-def _fault_name(fault: FaultResult) -> str:
-    targets = fault.targets if isinstance(fault.targets, str) else "named"
-    return f"{fault.kind}, {targets}" + f", round {fault.round}" * (fault.round > 1)
-
-
-def _under_fault(fault: FaultResult) -> Iterator[Row]:
-    for level in fault.levels:
-        for place, (name, measure) in enumerate(level.measures.items()):
-            cells = _cells(name.replace("_", " "), measure, STYLES[measure.unit])
-            yield Row(("" if place else str(level.count), *cells))
 
 
 def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
@@ -118,52 +97,12 @@ def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
         yield Row((f"and {len(learnt) - _MOST_LEARNT_SHOWN:,} more, in the artefact", ""), "dim")
 
 
-def _outcomes(report: Report, *, has_ballots: bool) -> Iterator[Row]:
-    shares = {
-        "right": report.outcomes.right,
-        "wrong": report.outcomes.wrong,
-        "tied (scored as the mean of the tied answers)": report.outcomes.tied,
-        "no answer": report.outcomes.no_answer,
-    }
-    if has_ballots:
-        shares["members dissented"] = report.outcomes.dissent
-    for name, share in shares.items():
-        yield Row(_cells(name, share, percent))
-    for name, measure in report.measures.items():
-        yield Row(_cells(name.replace("_", " "), measure, STYLES[measure.unit]))
-
-
-def _costs(swarm: Cost, single: Cost) -> Iterator[Row]:
-    def cell(amount: Interval | None, style: Style) -> str:
-        if amount is None:
-            return "unknown"
-        return style(amount.value) if amount.low == amount.high else estimate(amount, style)
-
-    for name, style in (("calls", plain), ("tokens", whole), ("dollars", dollars)):
-        yield Row((name, cell(getattr(swarm, name), style), cell(getattr(single, name), style)))
-
-
-def _headline(report: Report) -> Iterator[Row]:
-    yield Row((*_cells("uplift, in points", report.uplift, points), ""), "bold")
-    yield Row((*_cells("  where members answered", report.uplift_answered, points), ""))
-    panel = sum(not member.baseline for member in report.members)
-    if report.n_eff_ballots:
-        yield Row((*_cells("n_eff, final ballots", report.n_eff_ballots, plain), f"of {panel} members"), "bold")
-        yield Row((*_cells("  members alone", report.n_eff_alone, plain), ""))
-    else:
-        yield Row((*_cells("n_eff", report.n_eff, plain), f"of {panel} members"), "bold")
-    if control := report.control:
-        yield Row((*_cells("matched control", control.score, percent), f"{control.member}, resampled"))
-        yield Row((*_cells("  the swarm's lead on it", control.difference, points), ""))
-    if constant := report.best_constant:
-        yield Row((*_cells("best constant answer", constant, percent), f"always `{constant.answer[:20]}`"))
-
-
 def _notes(report: Report) -> Iterator[str]:
     if outlook := report.outlook:
+        gain, difference = (points(size).lstrip("+") for size in (report.uplift.high, outlook.difference))
         yield (
-            f"The interval still allows a gain of up to {points(report.uplift.high).lstrip('+')} points. "
-            f"Roughly {outlook.items:,} items would settle a difference of {points(outlook.difference).lstrip('+')}."
+            f"The interval still allows a gain of up to {gain} points. "
+            f"Roughly {outlook.items:,} items would settle a difference of {difference}."
         )
     for extreme in ("hardly ever right", "hardly ever wrong"):
         if names := [member.id for member in report.members if member.extreme == extreme and not member.baseline]:
@@ -172,5 +111,11 @@ def _notes(report: Report) -> Iterator[str]:
         yield f"Caveat {caveat}: {CAVEATS[caveat]}."
 
 
-def _cells(name: str, interval: Interval, style: Style) -> tuple[str, str, str]:
-    return name, style(interval.value), bounds(interval, style)
+def _rows(estimates: Mapping[str, Estimate]) -> Iterator[Row]:
+    return (Row((name, found.value, found.bounds)) for name, found in estimates.items())
+
+
+def _amount(amount: Estimate | str) -> str:
+    if isinstance(amount, Estimate) and amount.interval.low == amount.interval.high:
+        return amount.value
+    return str(amount)

@@ -40,7 +40,7 @@ class FaultSpec(SparseRecord, frozen=True):
                 targets = "strongest"
             case named:
                 targets = [named] if isinstance(named, str) else named
-        most = len(targets) if isinstance(targets, list) else panel_size // 2
+        most = len(targets) if isinstance(targets, list) else max(panel_size // 2, 1)
         steps = MOST_DEFAULT_LEVELS - 1
         spread = [(step * most + steps // 2) // steps for step in range(MOST_DEFAULT_LEVELS)]
         counts = sorted({0, *(spread if self.counts is None else self.counts)})

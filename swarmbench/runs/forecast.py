@@ -8,7 +8,7 @@ from typing import Any
 
 from swarmbench import canonical
 from swarmbench.evidence import SOLO, Question, Reply, Request, Sheet
-from swarmbench.measure.arms import run_arms
+from swarmbench.measure.arms import Arms, run_arms
 from swarmbench.measure.costs import cost_of
 from swarmbench.measure.power import smallest_visible_uplift
 from swarmbench.measure.sheets import read_replies
@@ -52,16 +52,19 @@ class Forecast(Bill):
 
 
 def forecast(options: Options) -> Forecast:
-    setup = prepare(options)
+    return rehearse(prepare(options), options)[0]
+
+
+def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Arms]:
     gatherer = Gatherer(setup, options, Watcher())
     rehearsal = _Rehearsal(setup, gatherer)
     try:
-        measured = run_arms(setup.plan, setup.split, rehearsal.serve).measured
+        arms = run_arms(setup.plan, setup.split, rehearsal.serve)
     finally:
         gatherer.close(discard_journal=False)
-    rehearsal.forecast.items = len(measured.items)
-    rehearsal.forecast.smallest_uplift = smallest_visible_uplift(max(measured.units()) + 1)
-    return rehearsal.forecast
+    rehearsal.forecast.items = len(arms.measured.items)
+    rehearsal.forecast.smallest_uplift = smallest_visible_uplift(max(arms.measured.units()) + 1)
+    return rehearsal.forecast, arms
 
 
 class _Rehearsal:

@@ -53,7 +53,7 @@ def line_up(
         entrants.pop(outsider.id, None)
 
     baselines = [member.id for plan in earlier for member in plan.baselines] if inherited else []
-    for name in options.baselines:
+    for name in (*(swarm.baselines or ()), *options.baselines):
         matches = (key for key, entrant in entrants.items() if entrant.model == name)
         found = name if name in entrants else next(matches, None)
         if found is None and name not in known and not name.startswith(roster.MODEL_PREFIXES):

@@ -7,14 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from swarmbench.analysis.advice.findings import Candidate, CostUnit
-from swarmbench.arrays import NO_ANSWER, Floats, Ints
+from swarmbench.arrays import NO_ANSWER, Floats
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import InputError
 from swarmbench.evidence import SOLO
 from swarmbench.measure import calibration
 from swarmbench.measure.marking import Marker
+from swarmbench.measure.power import ENOUGH_UNITS, effective_units
 from swarmbench.measure.stage import Stage
-from swarmbench.measure.summary import ENOUGH_UNITS
 from swarmbench.measure.transcript import Transcript
 from swarmbench.protocols import PROTOCOLS
 from swarmbench.protocols.panel import Panel
@@ -90,7 +90,7 @@ def halve(verified: Verified) -> tuple[Half, Half]:
     # Items that the swarm learnt on come first in the same order, so none of them is ever held out here.
     parts = calibration.part(split, max(_CHOOSING_SHARE, plan.protocol.held_out))
     units = np.array(split.units())
-    fewest = min(_effective_units(units[list(positions)]) for positions in parts)
+    fewest = min(effective_units(units[list(positions)]) for positions in parts)
     if fewest < ENOUGH_UNITS:
         raise InputError(
             f"{verified.path}: too few items to advise on: one half counts as {int(fewest)} independent items, "
@@ -99,11 +99,6 @@ def halve(verified: Verified) -> tuple[Half, Half]:
     solo = {sheet.member: sheet for request, sheet in verified.exchanges if request.step == SOLO}
     transcript = Transcript(plan, split, lambda requests: [solo[request.member] for request in requests])
     return Half(verified, parts[0], transcript), Half(verified, parts[1], transcript)
-
-
-def _effective_units(units: Ints) -> float:
-    """A few large clusters count for less than their number."""
-    return float(len(units) ** 2 / (np.bincount(units) ** 2).sum()) if len(units) else 0.0
 
 
 def _cost_unit(costs: list[Floats]) -> CostUnit:

@@ -61,15 +61,11 @@ class Proposal:
         return Written(
             path=str(path),
             holds=holds,
-            replay=self._command("--swarm", str(path), "--reuse", str(self._verified.path), "--offline"),
-            confirm=self._command("NEW_SPLIT", "--swarm", str(path), *answers),
+            replay=_command("--swarm", str(path), "--reuse", str(self._verified.path), "--offline"),
+            confirm=_command("NEW_SPLIT", "--swarm", str(path), *answers),
             a_live_run=self._risks,
             settings_withheld=self._is_withheld,
         )
-
-    def _command(self, *arguments: str) -> str:
-        baselines = (word for name in self._rivals for word in ("--baseline", name))
-        return shlex.join(["swarmbench", "run", *arguments, *baselines])
 
     def _lines(self) -> Iterator[str]:
         off = "" if self._is_live else "# "
@@ -79,12 +75,19 @@ class Proposal:
             yield f"{off}prompt: {_quoted(self._prompt)}"
         yield "members:"
         for member in self._members:
-            yield f"  - id: {_quoted(member.id)}" + "  # for --baseline" * (member.id in self._rivals)
+            yield f"  - id: {_quoted(member.id)}"
             if weight := self._panel.weight_of.get(member.id):
                 yield f"    weight: {weight}"
             settings = msgspec.to_builtins(self._specs.get(member.id, {}))
             yield from (f"    {off}{key}: {_quoted(value)}" for key, value in settings.items() if key != "id")
         yield f"only: {_quoted(self._panel.members)}"
+        if self._rivals:
+            yield f"baselines: {_quoted(self._rivals)}"
+        yield f"chosen_on: {_quoted(self._verified.artefact.plan.split)}"
+
+
+def _command(*arguments: str) -> str:
+    return shlex.join(["swarmbench", "run", *arguments])
 
 
 def _spec(member: Member, split: Split, *, keep_price: bool) -> MemberSpec:
@@ -106,7 +109,7 @@ def _describes(spec: MemberSpec, prompt: str | None, member: Member, split: Spli
     try:
         roster.check_settings(spec)
         described = roster.describe(spec, prompt, split, needs_prose=False).member
-    except (InputError, OSError, RuntimeError):  # the last two, from a model's name that is no possible path
+    except InputError:
         return False
     return replace(described, revision=member.revision).identity() == member.identity()
 
