@@ -80,7 +80,7 @@ def by_protocol(folder: Path) -> Iterator[Row]:
         }
     for label, program in (
         ("command", {"command": [sys.executable, "program.py"]}),
-        ("entry point", {"entry": "program:answer"}),
+        ("entry point", {"command": "program:answer"}),
     ):
         swarms[f"`external`, {label}"] = {"members": hosted, "protocol": {"name": "external", **program}}
     splits = [inputs.split(folder, inputs.items(count)) for count in (50, 500, 5000)]

@@ -7,6 +7,7 @@ is worst for the bound in hand. docs/statistics.md gives the draw exactly.
 import os
 from collections.abc import Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ TAIL = 250  # the 250th value from either end bounds a 95% interval
 
 _EXACT_IN_FLOAT32 = 2**24
 _DRAWS_IN_CACHE = 32_768
+_UNITS_IN_CACHE = 2_048
 _COUNTS_IN_MEMORY = 4_000_000
 
 Table = NDArray[Any]
@@ -87,12 +89,17 @@ def _draw_all(tables: list[Table], sizes: Ints, seed: int) -> tuple[list[Table],
         phantom_draws[rows] = counts[:, units]
         real_items[rows] = counts[:, :units] @ sizes if sizes.max() > 1 else units + 1 - counts[:, units]
         for table, table_sums in zip(tables, sums, strict=True):
-            if len(table):
-                table_sums[rows] = counts[:, :units].astype(table.dtype, copy=False) @ table.T
+            table_sums[rows] = _product(counts[:, :units], table) if len(table) else 0
 
     with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         list(pool.map(draw_block, range(0, RESAMPLES, block)))
     return sums, phantom_draws, real_items
+
+
+def _product(counts: Table, table: Table) -> Table:
+    """A slice of units at a time, so that counts are never all held as float64."""
+    slices = (slice(start, start + _UNITS_IN_CACHE) for start in range(0, table.shape[1], _UNITS_IN_CACHE))
+    return reduce(np.add, (counts[:, part].astype(table.dtype, copy=False) @ table[:, part].T for part in slices))
 
 
 def _count_draws(n: int, first: int, resamples: int, seed: int) -> NDArray[np.float32]:
