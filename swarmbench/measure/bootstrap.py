@@ -7,7 +7,6 @@ is worst for the bound in hand. docs/statistics.md gives the draw exactly.
 import os
 from collections.abc import Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,8 +97,11 @@ def _draw_all(tables: list[Table], sizes: Ints, seed: int) -> tuple[list[Table],
 
 def _product(counts: Table, table: Table) -> Table:
     """A slice of units at a time, so that counts are never all held as float64."""
-    slices = (slice(start, start + _UNITS_IN_CACHE) for start in range(0, table.shape[1], _UNITS_IN_CACHE))
-    return reduce(np.add, (counts[:, part].astype(table.dtype, copy=False) @ table[:, part].T for part in slices))
+    sums = np.zeros((len(counts), len(table)), table.dtype)
+    for start in range(0, table.shape[1], _UNITS_IN_CACHE):
+        part = slice(start, start + _UNITS_IN_CACHE)
+        sums += counts[:, part].astype(table.dtype, copy=False) @ table[:, part].T
+    return sums
 
 
 def _count_draws(n: int, first: int, resamples: int, seed: int) -> NDArray[np.float32]:
