@@ -77,6 +77,9 @@ def run(
         int | None,
         Option(metavar="N", help="Calls at once: by default 16 to an endpoint, 1 to plain functions."),
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run hf/ and python/ members on this Dask cluster.")
+    ] = None,
     max_spend: Annotated[
         float | None, Option(metavar="USD", help="Stop, resumably, before the run's calls could cost more.")
     ] = None,
@@ -120,6 +123,7 @@ def run(
         reuse=reuse or (),
         offline=offline,
         concurrency=concurrency,
+        scheduler=scheduler,
         max_spend=max_spend,
         output=output,
         force=force,

@@ -27,6 +27,7 @@ class Function:
     name: str
     target: Callable[..., Any]
     revision: str | None  # its source file's digest, so that edited code never picks up old replies
+    folders: tuple[str, ...]  # where it was looked for
 
     @property
     def is_async(self) -> bool:
@@ -39,7 +40,9 @@ class Function:
             else:
                 result = await asyncio.get_running_loop().run_in_executor(threads, self._call_plainly, prompt)
                 result = await result if inspect.isawaitable(result) else result
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, KeyboardInterrupt, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from None  # the run is ending, which is no fault of the member
             raise StoppedError(f"`{member}` raised {describe(error)}; mend {self.name}") from None
         return _as_reply(member, result)
 
@@ -55,19 +58,20 @@ def load_function(name: str, folders: Sequence[Path]) -> Function:
     module_name, _, attribute = name.partition(":")
     if not all(part.isidentifier() for part in (*module_name.split("."), *attribute.split("."))):
         raise InputError(f"python/{name}: is not a function's name; write python/MODULE:FUNCTION")
-    sys.path[:0] = [str(folder) for folder in map(Path.resolve, folders) if str(folder) not in sys.path]
+    places = tuple(str(folder.resolve()) for folder in folders)
+    sys.path[:] = dict.fromkeys([*places, *sys.path])
     try:
         module = importlib.import_module(module_name)
         target: Any = reduce(getattr, attribute.split("."), module)
     except (Exception, SystemExit) as error:
         raise InputError(
             f"python/{name}: cannot be loaded ({describe(error)}); put the module here or beside the swarm file"
-        ) from None
+        ) from error
     if not callable(target):
         raise InputError(f"python/{name}: is not callable; name a function that takes the prompt")
     source = Path(getattr(module, "__file__", None) or "")
     revision = f"sha256:{hashlib.sha256(source.read_bytes()).hexdigest()}" if source.is_file() else None
-    return Function(f"python/{name}", target, revision)
+    return Function(f"python/{name}", target, revision, places)
 
 
 def describe(error: BaseException) -> str:

@@ -10,6 +10,7 @@ from swarmbench.errors import InputError
 from swarmbench.evidence import SOLO, Reply, Request, Sheet
 from swarmbench.measure.figures import counted
 from swarmbench.measure.sheets import read_replies
+from swarmbench.members.cluster import can_travel, check_cluster_use
 from swarmbench.members.hosted.endpoints import require_key
 from swarmbench.members.jobs import Job, Watcher
 from swarmbench.members.journal import Journal
@@ -20,11 +21,14 @@ from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
 
 if TYPE_CHECKING:
-    from swarmbench.members.calls import Caller
+    from swarmbench.members.calls.caller import Caller
 
 
 class Gatherer:
     def __init__(self, setup: Setup, options: Options, watcher: Watcher) -> None:
+        if options.scheduler is not None:
+            check_cluster_use(options.scheduler, setup.callees.values())
+            watcher.note(_cluster_route(setup, options.scheduler))
         self.sheets: list[Sheet] = []
         self._setup, self._options, self._watcher = setup, options, watcher
         self._members = {member.id: member for member in setup.plan.sources}
@@ -93,21 +97,32 @@ class Gatherer:
         for callee in (*asked, *reached):
             if callee.endpoint:
                 require_key(callee.spec, callee.endpoint)
-        if self._caller is None:
-            from swarmbench.members.calls import Caller
-
-            assert self._journal
-            for route in key_routes(self._setup):
-                self._watcher.note(route)
-            self._caller = Caller(callees, self._journal, self._cap, self._setup.plan.seed, self._options.concurrency)
+        self._caller = self._caller or self._new_caller()
         with self._watcher.progress(jobs):
             self._caller.complete(jobs)
+
+    def _new_caller(self) -> "Caller":
+        from swarmbench.members.calls.caller import Caller
+        from swarmbench.members.calls.ledger import Ledger
+
+        assert self._journal
+        setup, options = self._setup, self._options
+        for route in key_routes(setup):
+            self._watcher.note(route)
+        ledger = Ledger(self._journal, self._cap)
+        return Caller(setup.callees, ledger, setup.plan.seed, options.concurrency, options.scheduler)
 
     def _journal_name(self) -> str:
         """The same for runs that ask the same members the same things. A revision is part of each reply's key."""
         plan = self._setup.plan
         members = sorted(canonical.digest(replace(member.identity(), revision=None)) for member in plan.sources)
         return canonical.digest([plan.split, plan.seed, members]).removeprefix("sha256:")[:32]
+
+
+def _cluster_route(setup: Setup, scheduler: str) -> str:
+    if travellers := sum(map(can_travel, setup.callees.values())):
+        return f"Using the cluster at {scheduler} for {counted(travellers, 'member')}."
+    return "No hf/ or python/ member is called, so --scheduler has no effect."
 
 
 def key_routes(setup: Setup) -> list[str]:

@@ -20,6 +20,7 @@ class Options:
     reuse: Sequence[Path] = ()
     offline: bool = False
     concurrency: int | None = None
+    scheduler: str | None = None
     max_spend: float | None = None
     output: Path | None = None
     force: bool = False
