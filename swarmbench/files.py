@@ -1,5 +1,6 @@
 """Reading users' files, and writing ours whole or not at all."""
 
+import io
 import os
 import secrets
 from collections.abc import Iterator
@@ -10,6 +11,10 @@ from pathlib import Path
 import platformdirs
 
 from swarmbench.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000_000
+
+_CHUNK_BYTES = 1 << 24
 
 
 def home() -> Path:
@@ -27,9 +32,23 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: is not UTF-8 text; save it again as UTF-8") from None
 
 
+def check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB; divide it")
+
+
+def read_bytes(path: Path) -> bytes:
+    with reading(path), path.open("rb") as file, io.BytesIO() as content:
+        check_size(path, os.fstat(file.fileno()).st_size)
+        while chunk := file.read(_CHUNK_BYTES):  # a pipe or a device has no size, and may have no end
+            check_size(path, content.tell() + len(chunk))
+            content.write(chunk)
+        return content.getvalue()
+
+
 def read_text(path: Path) -> str:
     with reading(path):
-        return path.read_text(encoding="utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig").read()
 
 
 def numbered(path: Path) -> Iterator[Path]:

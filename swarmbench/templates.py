@@ -2,11 +2,14 @@
 
 import re
 
-_PLACE = re.compile(r"\{(\w+)\}")
-
 
 def fill(template: str, **values: str) -> str:
-    return _PLACE.sub(lambda place: values.get(place[1], place[0]), template)
+    return re.sub(rf"\{{({'|'.join(values)})\}}", lambda place: values.get(place[1], place[0]), template)
+
+
+def most_length(template: str, **lengths: int) -> int:
+    """A bound on what `fill` makes of values with these lengths."""
+    return len(template) + sum(template.count(f"{{{name}}}") * length for name, length in lengths.items())
 
 
 def require_places(template: str, *names: str) -> None:

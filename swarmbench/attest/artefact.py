@@ -7,6 +7,7 @@ import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from swarmbench.attest import envelope
+from swarmbench.attest.bulk import check_bulk
 from swarmbench.evidence import Evidence
 from swarmbench.measure.report import Report
 from swarmbench.plan.plan import Plan
@@ -28,4 +29,6 @@ class Artefact(Record, frozen=True):
             tool=f"swarmbench {__version__}",
             reused=list(reused),
         )
-        return envelope.seal(msgspec.to_builtins(self), predicate, key)
+        content = envelope.seal(msgspec.to_builtins(self), predicate, key)
+        check_bulk(content)  # nobody could verify it
+        return content

@@ -11,6 +11,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from swarmbench import canonical
+from swarmbench.attest.bulk import check_bulk
 from swarmbench.attest.keys import fingerprint
 from swarmbench.errors import CheckFailedError, InputError
 from swarmbench.schema import Record
@@ -71,16 +72,16 @@ def seal(blocks: Mapping[str, Any], predicate: Predicate, key: Ed25519PrivateKey
     return b"".join(_lay_out(document, b"\n")) + b"\n"
 
 
-def unseal(text: str) -> tuple[dict[str, Any], Envelope, Statement]:
+def unseal(content: bytes) -> tuple[dict[str, Any], Envelope, Statement]:
     """An artefact's blocks, once the signature is shown to cover them. Says nothing of who signed."""
-    document = _parse(text)
+    document = _parse(content)
     if missing := [name for name in BLOCKS if name not in document]:
         raise CheckFailedError(f"its `{missing[0]}` block is missing")
     blocks = {name: document.pop(name) for name in BLOCKS}
     try:
         envelope = msgspec.convert(document, Envelope)
-        statement = msgspec.convert(_parse(envelope.payload.decode(), needs="subject"), Statement)
-    except (msgspec.ValidationError, UnicodeDecodeError, InputError) as error:
+        statement = msgspec.convert(_parse(envelope.payload, needs="subject"), Statement)
+    except (msgspec.ValidationError, UnicodeError, InputError) as error:
         raise CheckFailedError(f"its envelope is malformed, or holds a block that is not signed: {error}") from None
     _check_signature(envelope, statement.predicate.public_key)
     if statement.predicate_type != PREDICATE_TYPE:
@@ -90,7 +91,7 @@ def unseal(text: str) -> tuple[dict[str, Any], Envelope, Statement]:
     for subject in statement.subject:
         try:
             intact = subject.digest == _digest_set(blocks[subject.name])
-        except (rfc8785.CanonicalizationError, UnicodeEncodeError, RecursionError):
+        except (rfc8785.CanonicalizationError, UnicodeEncodeError):
             intact = False
         if not intact:
             raise CheckFailedError(f"its `{subject.name}` block was changed after signing: the digest differs")
@@ -120,10 +121,12 @@ def _digest_set(block: Any) -> dict[str, str]:
     return {"sha256": canonical.digest(block).removeprefix("sha256:")}
 
 
-def _parse(text: str, needs: str = "payload") -> dict[str, Any]:
+def _parse(content: bytes, needs: str = "payload") -> dict[str, Any]:
+    check_bulk(content)
     try:
+        text = content.decode("utf-8-sig")
         document = json.loads(text, object_pairs_hook=_unique_keys, parse_constant=_refuse_constant)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise InputError(f"is not valid JSON ({error}); give a whole artefact, as `swarmbench run` wrote it") from None
     if not isinstance(document, dict) or not document.keys() & {needs, "evidence"}:
         raise InputError("is not an artefact; give a file that `swarmbench run` wrote")
@@ -150,7 +153,7 @@ def _lay_out(value: Any, newline: bytes) -> Iterator[bytes]:
             yield (b"," if position else b"{") + inner + msgspec.json.encode(key) + b": "
             yield from _lay_out(part, inner)
         yield newline + b"}"
-    elif isinstance(value, list) and value and isinstance(value[0], dict):
+    elif isinstance(value, list) and value and all(isinstance(part, dict) for part in value):
         for position, part in enumerate(value):
             yield (b"," if position else b"[") + inner
             yield from [msgspec.json.encode(part)] if "id" in part else _lay_out(part, inner)

@@ -24,6 +24,7 @@ from swarmbench.measure.sheets import check_readings
 from swarmbench.measure.summary import summarise
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.plan import METHOD
+from swarmbench.protocols.allowance import LimitError
 
 TOLERANCE = 1e-9
 LIMITS = (
@@ -47,10 +48,10 @@ class Verified:
 
 
 def verify(path: Path) -> Verified:
-    text = files.read_text(path)
+    content = files.read_bytes(path)
     try:
-        blocks, envelope, statement = unseal(text)
-        del text
+        blocks, envelope, statement = unseal(content)
+        del content
         artefact = _typed(blocks)
         del blocks
         replay = _Replay(artefact)
@@ -88,6 +89,8 @@ def _recompute(artefact: Artefact, replay: "_Replay") -> tuple[Arms, Report]:
     try:
         plan.check(split)
         arms = run_arms(plan, split, replay.serve)
+    except LimitError:
+        raise
     except (MisfitError, InputError) as error:
         raise CheckFailedError(f"its plan cannot be carried out: {error}") from None
     if unused := artefact.evidence.sheets[len(replay.exchanges) :]:

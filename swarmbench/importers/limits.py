@@ -4,13 +4,14 @@ from pathlib import Path
 
 from swarmbench import files
 from swarmbench.errors import InputError
+from swarmbench.plan.limits import ITEMS
 
 MB = 1_000_000
 
-MAX_FILE_BYTES = 1_000 * MB
+MAX_FILE_BYTES = files.MAX_FILE_BYTES
 MAX_DEPTH = 100  # of JSON
 MAX_COLUMNS = 2_000
-MAX_ITEMS = 2_000_000
+MAX_ITEMS = ITEMS.most
 MAX_CELLS = 20_000_000  # rows times columns, in a file of items
 MAX_ANSWERS = 50_000_000  # members times items
 MAX_PROMPT_CHARACTERS = 2_000 * MB  # in all, since a template repeats itself for each item

@@ -117,7 +117,7 @@ class _Part:
         self.plan, self.whole, self.positions, self.transcript = plan, whole, positions, transcript
         self.split = replace(whole, items=[whole.items[position] for position in positions])
         self.stage = Stage(plan, self.split, positions, transcript)
-        self.marker = Marker(self.split, transcript.book)
+        self.marker = Marker(self.split, transcript.book, transcript.allowance)
         self.traces: list[Trace] = []
 
     def learn(self) -> dict[str, float]:

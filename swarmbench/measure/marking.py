@@ -10,19 +10,22 @@ import numpy as np
 
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats
 from swarmbench.plan.split import Split
+from swarmbench.protocols.allowance import Allowance
 from swarmbench.protocols.answers import AnswerBook
 
 
 class Marker:
-    def __init__(self, split: Split, book: AnswerBook) -> None:
+    def __init__(self, split: Split, book: AnswerBook, allowance: Allowance | None = None) -> None:
         self._split = split
         self._book = book
+        self._allowance = allowance
         self._gold = split.gold()
         self._gold_codes = book.codes(self._gold)
         # The reader drops a closing full stop, so a gold answer such as "Apple Inc." is also right without it.
         unstopped = [gold.removesuffix(".") for gold in self._gold] if split.scoring == "text" else self._gold
         self._unstopped_codes = book.codes(unstopped)
         self._share_found: Callable[[int, int], float] = cache(self._find_phrases)
+        self._folded = cache(_folded)
 
     def scores(self, answers: Codes) -> Floats:
         """The score of each answer in an array [any, items]."""
@@ -66,9 +69,11 @@ class Marker:
             yield commonest, np.array([text == commonest for text in right], float)
 
     def _find_phrases(self, item: int, answer: int) -> float:
-        reply = _folded(self._book.texts[answer])
+        reply = self._folded(self._book.texts[answer])
         phrases = self._gold[item].split("\n")
-        return sum(_folded(phrase) in reply for phrase in phrases) / len(phrases)
+        if self._allowance:
+            self._allowance.spend(len(phrases) * len(reply))
+        return sum(self._folded(phrase) in reply for phrase in phrases) / len(phrases)
 
 
 def _folded(text: str) -> str:

@@ -25,6 +25,7 @@ class Stage:
         self.ids = sorted(member.id for member in plan.members)
         self.listed = [self.ids.index(member.id) for member in plan.members]
         self._part, self._positions, self._transcript = part, positions, transcript
+        self.allowance = transcript.allowance
         self._outsider = plan.outsider
         self._pages = [transcript.solo[name] for name in self.ids]
         self.columns = slice(None) if isinstance(positions, range) else np.array(positions)
@@ -41,7 +42,9 @@ class Stage:
         return prompts.render(self._pages[row].member, self._part, self._part.items[item])
 
     def answer_text(self, answer: int) -> str | None:
-        return self._transcript.book.text(answer)
+        text = self._transcript.book.text(answer)
+        self.allowance.spend(len(text or ""))  # a fault can put one long answer in every mouth
+        return text
 
     def solo_reply(self, row: int, item: int) -> Heard:
         return self._spelled_out(row, item, self._pages[row].heard(self._positions[item]))

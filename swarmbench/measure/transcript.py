@@ -10,6 +10,7 @@ import numpy as np
 from swarmbench.arrays import Floats
 from swarmbench.evidence import SOLO, Question, Request, Serve, Sheet
 from swarmbench.measure import costs
+from swarmbench.plan.limits import allowance_for
 from swarmbench.plan.member import Member
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
@@ -57,6 +58,7 @@ class Page:
 class Transcript:
     def __init__(self, plan: Plan, split: Split, serve: Serve) -> None:
         self.book = AnswerBook()
+        self.allowance = allowance_for(split)
         self.sheets_served = 0
         self._serve = serve
         self._members = {member.id: member for member in plan.sources}
@@ -90,7 +92,9 @@ class Transcript:
 
     def _request(self, requests: Sequence[Request]) -> list[Page]:
         self.sheets_served += len(requests)
-        return [Page(self._members, sheet, self.book) for sheet in self._serve(requests)]
+        sheets = self._serve(requests)
+        self.allowance.earn(sum(sum(map(len, filter(None, sheet.text or sheet.answer))) for sheet in sheets))
+        return [Page(self._members, sheet, self.book) for sheet in sheets]
 
 
 def cost_of_rows(rows: Sequence[tuple[Page, int]]) -> Floats:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict, replace
 
-from swarmbench.plan import external
+from swarmbench.plan import external, limits
 from swarmbench.plan.document import MisfitError, nearest
 from swarmbench.plan.member import Member
 from swarmbench.plan.register import check_name
@@ -58,7 +58,8 @@ class Plan(Record, frozen=True):
         return [part for part in ours if ours[part] != theirs[part]]
 
     def check(self, split: Split) -> None:
-        """Raise MisfitError unless the plan can be carried out. Both `run` and `verify` hold it to this."""
+        """Raise MisfitError or LimitError unless the plan can be carried out. Both `run` and `verify` ask."""
+        limits.check(self, split)
         check_name("split", split.name)
         check_name("swarm", self.name, ["name"])
         ids = [member.id for member in self.sources]

@@ -35,7 +35,7 @@ def load_split(path: Path) -> Split:
 def freeze(path: Path) -> Split:
     """Write a split's digest into its file, and leave every other byte as it is."""
     with files.reading(path):
-        text, mode = path.read_bytes().decode(), stat.S_IMODE(path.stat().st_mode)
+        text, mode = files.read_bytes(path).decode(), stat.S_IMODE(path.stat().st_mode)
     split = _parse(Document(path, text))
     frozen = msgspec.structs.replace(split, digest=split.content_digest())
     if frozen == split:

@@ -5,6 +5,7 @@ No scalar is given a type here, so `no`, `010`, `1.10` and `1:30` stay as typed 
 
 import gc
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import yaml
@@ -18,6 +19,7 @@ from yaml import (
 )
 
 MAX_DEPTH = 32
+MAX_CONTAINERS = 8_000_000
 MAX_EXPANSION = 50_000_000  # what aliases may add: characters, and eight more for each node
 
 
@@ -46,6 +48,9 @@ def parse(text: str, *, mark_bare: bool = False) -> Any:
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise YamlError(line, "holds a control character; remove it") from None
+    except UnicodeDecodeError:  # libyaml passes on whatever bytes a tag's %-escapes spell
+        line = text.count("\n", 0, max(text.upper().find("%ED"), 0)) + 1
+        raise YamlError(line, "a tag holds an invalid %-escape; quote text that starts with !") from None
     finally:
         if collecting:
             gc.enable()
@@ -89,6 +94,7 @@ class _Builder:
         self.mark_bare = mark_bare
         self.anchors: dict[str, Any] = {}
         self.expansion = 0
+        self.containers = count(1)
 
     def document(self) -> Any:
         self.next_event()
@@ -108,6 +114,8 @@ class _Builder:
             return self.alias(event, depth)
         elif depth >= MAX_DEPTH:
             raise _error(event, f"nested more than {MAX_DEPTH} deep; flatten it")
+        elif next(self.containers) > MAX_CONTAINERS:
+            raise _error(event, f"lists and mappings are over the limit of {MAX_CONTAINERS:,}; use fewer")
         elif kind is SequenceStartEvent:
             value = []
             while type(element := self.next_event()) is not SequenceEndEvent:
@@ -133,7 +141,7 @@ class _Builder:
             for source in value if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
                     raise _error(key, "`<<` merges mappings only; point it at a mapping's anchor")
-                merged = source | merged
+                merged |= {name: entry for name, entry in source.items() if name not in merged}
         return merged | written if merged else written
 
     def alias(self, event: Any, depth: int) -> Any:

@@ -15,7 +15,7 @@ from swarmbench.protocols.room import Room
 from swarmbench.protocols.seats import Ask, Heard
 from swarmbench.protocols.votes import RULES, Rule
 from swarmbench.schema import PositiveCount
-from swarmbench.templates import fill, require_places
+from swarmbench.templates import require_places
 
 _PROMPT = """You are on a panel that is debating the question below.
 
@@ -36,7 +36,7 @@ class Debate(Protocol, frozen=True, tag="debate"):
     revises_ballots: ClassVar[bool] = True
     has_checkpoints: ClassVar[bool] = True
 
-    rounds: Annotated[int, Meta(ge=2, le=20)] = 2  # the first is the members' solo replies
+    rounds: Annotated[int, Meta(ge=2)] = 2  # the first is the members' solo replies
     vote: Rule = "plurality"
     on_contradiction: Literal["fall_back", "halt"] = "fall_back"
     least_survivors: PositiveCount = 1
@@ -85,7 +85,7 @@ class Debate(Protocol, frozen=True, tag="debate"):
         for room in rooms:
             cast[room.item] = {row: room.ballots[row] for row in room.speakers if row in room.ballots}
             for row in room.speakers:
-                prompt = fill(
+                prompt = panel.seats.allowance.fill(
                     self.prompt,
                     own=quote(room.ballots.get(row)),
                     replies=quote_all(ballot for other, ballot in room.ballots.items() if other != row),

@@ -12,7 +12,7 @@ from swarmbench.arrays import NO_ANSWER
 from swarmbench.protocols.panel import Panel
 from swarmbench.protocols.protocol import Decision, Measure, Protocol, check_member
 from swarmbench.protocols.seats import Ask
-from swarmbench.templates import fill, require_places
+from swarmbench.templates import require_places
 
 _PROMPT = """You are {member}, one of a team, and this task is now yours.
 
@@ -32,7 +32,7 @@ class Handoff(Protocol, frozen=True, tag="handoff"):
     needs_prose: ClassVar[bool] = True
 
     start: str | None = None  # by default, the member listed first
-    max_hops: Annotated[int, Meta(ge=1, le=50)] = 4
+    max_hops: Annotated[int, Meta(ge=1)] = 4
     stateless: bool = False  # payloads are recorded, but not delivered
     roles: dict[str, str] = {}
     prompt: str = _PROMPT
@@ -40,6 +40,9 @@ class Handoff(Protocol, frozen=True, tag="handoff"):
     @property
     def last_round(self) -> int:
         return self.max_hops + 1
+
+    def most_calls(self, members: int) -> int:
+        return self.last_round
 
     def resolve(self, listed: Sequence[str]) -> Self:
         check_member("start", self.start or listed[0], listed)
@@ -81,7 +84,7 @@ class Handoff(Protocol, frozen=True, tag="handoff"):
         ids = panel.seats.ids
         calls = [f"- transfer_to_{self._with_role(other)}" for other in ids if other != ids[row]]
         notes = [] if self.stateless else [f"From {hop['active']}: {hop['payload']}" for hop in hops]
-        prompt = fill(
+        prompt = panel.seats.allowance.fill(
             self.prompt,
             member=self._with_role(ids[row]),
             notes="\n".join(notes) or "(none)",

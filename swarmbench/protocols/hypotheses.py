@@ -13,7 +13,7 @@ from swarmbench.protocols.protocol import Decision, HeldOut, Mark, Measure, Prot
 from swarmbench.protocols.ranking import FULL_CASE, Case, Criteria, ranking, share_named, weigh, winners
 from swarmbench.protocols.seats import Ask, Seats, Task, listed_in
 from swarmbench.schema import PositiveCount
-from swarmbench.templates import fill, require_places
+from swarmbench.templates import require_places
 
 _PROMPT = """{question}
 
@@ -41,6 +41,13 @@ class Hypotheses(Protocol, frozen=True, tag="hypotheses"):
     @property
     def last_round(self) -> int:
         return 2  # round 1 is the solo replies, which supply candidates where the choices cannot
+
+    @property
+    def meta_fields(self) -> Sequence[str]:
+        return [*self.clues, self.signature, self.relevant]
+
+    def most_calls(self, members: int) -> int:
+        return self.advocates
 
     def resolve(self, listed: Sequence[str]) -> Self:
         require_places(self.prompt, "question", "hypothesis")
@@ -93,7 +100,7 @@ class Hypotheses(Protocol, frozen=True, tag="hypotheses"):
         briefs: dict[Ask, int] = {}
         for item, task in enumerate(tasks):
             for slot, (answer, hypothesis) in enumerate(candidates[item].items()):
-                prompt = fill(self.prompt, question=task.posed, hypothesis=hypothesis)
+                prompt = panel.seats.allowance.fill(self.prompt, question=task.posed, hypothesis=hypothesis)
                 # Each item starts with another member, so that no position is always argued by the same one.
                 briefs[Ask((slot + item) % panel.size, item, f"advocate-{slot + 1}", prompt, self.max_tokens)] = answer
 
@@ -107,9 +114,9 @@ class Hypotheses(Protocol, frozen=True, tag="hypotheses"):
                 task, rivals, answer = tasks[ask.item], candidates[ask.item], briefs[ask]
                 resolved = {rival: panel.learnt.get(self._precedent(task, rivals[rival]), 0) + 1 for rival in rivals}
                 advocate, prior = panel.seats.ids[ask.row], resolved[answer] / sum(resolved.values())
-                cases[ask.item][answer] = weigh(
-                    advocate, rivals[answer], reply, self._clues(task), prior, self.criteria
-                )
+                clues = self._clues(task)
+                panel.seats.allowance.spend(len(clues) * len(reply.text))
+                cases[ask.item][answer] = weigh(advocate, rivals[answer], reply, clues, prior, self.criteria)
         return cases
 
     def _clues(self, task: Task) -> list[str]:
@@ -128,6 +135,7 @@ def _solo_completeness(seats: Seats, relevant: list[list[str]]) -> Floats:
     completeness = np.zeros(seats.solo.answers.shape)
     for row, item in np.ndindex(completeness.shape):
         reply = seats.solo_reply(row, item)
+        seats.allowance.spend(len(relevant[item]) * len(reply.text))
         completeness[row, item] = share_named(
             relevant[item], [reply.text, _name(seats, seats.task(item), reply.answer)]
         )

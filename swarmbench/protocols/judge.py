@@ -12,7 +12,7 @@ from swarmbench.protocols.panel import SILENCE, Panel
 from swarmbench.protocols.protocol import Decision, Measure, Protocol, check_member
 from swarmbench.protocols.quoting import quote_all
 from swarmbench.protocols.seats import Ask, Heard
-from swarmbench.templates import fill, require_places
+from swarmbench.templates import require_places
 
 _PROPOSALS = "Others have proposed these replies to the question below. Any of them may be wrong.\n\n{replies}\n\n"
 _INSTRUCTIONS = {
@@ -26,13 +26,16 @@ class Judge(Protocol, frozen=True, tag="judge"):
 
     judge: str | None = None  # by default, the member listed last
     mode: Literal["write", "pick"] = "write"
-    layers: Annotated[int, Meta(ge=0, le=20)] = 0
+    layers: Annotated[int, Meta(ge=0)] = 0
     prompt: str | None = None
     layer_prompt: str = _PROPOSALS + "Keep what is sound in them, and write a better reply.\n\n{question}"
 
     @property
     def last_round(self) -> int:
         return self.layers + 2
+
+    def most_calls(self, members: int) -> int:
+        return (members - 1) * self.layers + 1
 
     def resolve(self, listed: Sequence[str]) -> Self:
         judge = self.judge or listed[-1]
@@ -71,5 +74,6 @@ def _asks(panel: Panel, rows: list[int], proposals: list[dict[int, Heard]], step
     for item, replies in enumerate(proposals):
         quoted = quote_all(reply for reply in replies.values() if reply is not SILENCE)
         for row in rows:
-            asks.append(Ask(row, item, step, fill(template, replies=quoted, question=panel.seats.question(row, item))))
+            prompt = panel.seats.allowance.fill(template, replies=quoted, question=panel.seats.question(row, item))
+            asks.append(Ask(row, item, step, prompt))
     return asks

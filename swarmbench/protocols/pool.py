@@ -14,7 +14,7 @@ from swarmbench.protocols.panel import SILENCE, Panel
 from swarmbench.protocols.protocol import Decision, HeldOut, Mark, Measure, Protocol, as_rows
 from swarmbench.protocols.seats import Ask, Heard
 from swarmbench.schema import Amount, Name, PositiveAmount, PositiveCount, Record
-from swarmbench.templates import fill, require_places
+from swarmbench.templates import require_places
 
 _PROMPT = """Approach the question below in this way: {route}
 
@@ -82,7 +82,7 @@ class _Search:
 class Pool(Protocol, frozen=True, tag="pool"):
     talks: ClassVar[bool] = True
 
-    routes: Annotated[list[Route], Meta(min_length=1, max_length=50)] = field(default_factory=_default_routes)
+    routes: Annotated[list[Route], Meta(min_length=1)] = field(default_factory=_default_routes)
     workers: PositiveCount | None = None  # how many members claim at once; by default, all
     threshold: PositiveAmount = 1.5  # the summed confidence at which an answer has converged
     calibration: HeldOut = 0.2
@@ -92,6 +92,9 @@ class Pool(Protocol, frozen=True, tag="pool"):
     @property
     def last_round(self) -> int:
         return len(self.routes)
+
+    def most_calls(self, members: int) -> int:
+        return 2 * len(self.routes)  # by trail, and again in the order listed
 
     def resolve(self, listed: Sequence[str]) -> Self:
         if len({route.id for route in self.routes}) < len(self.routes):
@@ -136,7 +139,7 @@ class Pool(Protocol, frozen=True, tag="pool"):
                     route = search.pending.pop(0)
                     queue.append(queue.pop(0))
                     values = {"route": route.approach, "findings": search.findings()}
-                    prompt = fill(self.prompt, question=seats.question(row, item), **values)
+                    prompt = seats.allowance.fill(self.prompt, question=seats.question(row, item), **values)
                     claimed[Ask(row, item, f"route-{route.id}", prompt)] = route.id
             for ask, reply in panel.ask(round, list(claimed)).items():
                 searches[ask.item].report(claimed[ask], seats.ids[ask.row], reply, seats.answer_text(reply.answer))

@@ -59,6 +59,11 @@ class Protocol(Record, frozen=True, tag_field="name"):
         """The share of the split that it learns on."""
         return float(getattr(self, "calibration", 0))
 
+    @property
+    def meta_fields(self) -> Sequence[str]:
+        """The fields of an item's meta that it reads."""
+        return ()
+
     def resolve(self, listed: Sequence[str]) -> Self:
         """Fill in the settings that depend on the members. Raises ValueError if any does not suit them."""
         return self
@@ -66,6 +71,10 @@ class Protocol(Record, frozen=True, tag_field="name"):
     def speakers(self, listed: Sequence[str]) -> Sequence[str]:
         """The members whom it calls beyond the solo step."""
         return listed if self.talks else ()
+
+    def most_calls(self, members: int) -> int:
+        """On one item in one arm, beyond the solo step."""
+        return members * (self.last_round - 1) if self.talks else 0
 
     def rehearsal_reply(self, member: str, listed: Sequence[str]) -> str:
         """A reply that keeps it calling for longest, by which a dry run counts the calls."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from swarmbench.arrays import Codes, Floats, Mask
+from swarmbench.protocols.allowance import Allowance
 
 
 class Ballots(NamedTuple):
@@ -54,6 +55,7 @@ class Seats(typing.Protocol):
     listed: list[int]  # the rows in the order of the swarm file
     weights: Floats
     solo: Ballots
+    allowance: Allowance  # prompts are filled in through it
 
     def task(self, item: int) -> Task: ...
 

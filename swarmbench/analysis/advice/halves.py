@@ -39,7 +39,7 @@ class Half:
         self._positions, self._transcript = positions, transcript
         self._split = replace(whole, items=[whole.items[position] for position in positions])
         self.units = np.array(self._split.units())
-        self.marker = Marker(self._split, transcript.book)
+        self.marker = Marker(self._split, transcript.book, transcript.allowance)
         self.ids = sorted(member.id for member in self._plan.everyone)
         # Given scores hide the answers behind them, and a baseline takes no part in a swarm.
         self.voters = [] if transcript.book.given_scores else sorted(member.id for member in self._plan.members)
