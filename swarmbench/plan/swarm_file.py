@@ -15,6 +15,10 @@ from swarmbench.protocols.faults import FaultSpec
 from swarmbench.protocols.gate import Gate
 from swarmbench.schema import SAFE_INTEGER, Name, SparseRecord
 
+# Under each of these keys, plain text is short for a mapping with that one field.
+SHORT_FORMS = {"protocol": "name", "gate": "member", "members": "model", "faults": "kind"}
+
+_LISTS = ("members", "faults")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,19})(\.\d+)?([eE][-+]?\d\d?)?", re.ASCII)
 
@@ -36,14 +40,17 @@ class SwarmFile(SparseRecord, frozen=True):
 def load_swarm(path: Path) -> tuple[SwarmFile, Document]:
     document = Document(path, files.read_text(path))
     tree = _without_nulls(document.tree(mark_bare=True))
-    if isinstance(tree.get("protocol"), str):
-        tree["protocol"] = {"name": tree["protocol"]}
-    if isinstance(tree.get("gate"), str):
-        tree["gate"] = {"member": tree["gate"]}
-    for key, short_for in (("members", "model"), ("faults", "kind")):
-        if isinstance(tree.get(key), list):
-            tree[key] = [{short_for: entry} if isinstance(entry, str) else entry for entry in tree[key]]
+    for key in SHORT_FORMS.keys() & tree.keys():
+        value, field = tree[key], SHORT_FORMS[key]
+        if key not in _LISTS:
+            tree[key] = _in_full(value, field)
+        elif isinstance(value, list):
+            tree[key] = [_in_full(entry, field) for entry in value]
     return document.convert(tree, SwarmFile), document
+
+
+def _in_full(entry: Any, field: str) -> Any:
+    return {field: entry} if isinstance(entry, str) else entry
 
 
 def _without_nulls(node: Any) -> Any:

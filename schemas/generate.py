@@ -1,0 +1,74 @@
+"""Write the JSON Schemas in this folder from the types: `python schemas/generate.py`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from swarmbench.attest.artefact import Artefact
+from swarmbench.attest.envelope import Envelope
+from swarmbench.plan.split import Split
+from swarmbench.plan.swarm_file import SHORT_FORMS, SwarmFile
+
+Schema = dict[str, Any]
+
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_NUMERAL = r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
+
+
+def schemas() -> dict[str, Schema]:
+    made = {"split": _as_yaml(_schema(Split)), "swarm": _as_yaml(_swarm()), "artefact": _artefact()}
+    return {f"{name}.schema.json": {"$schema": _DIALECT, **schema} for name, schema in made.items()}
+
+
+def _schema(kind: type) -> Schema:
+    """With the type's own definition at the top, where it can be added to."""
+    _, definitions = msgspec.json.schema_components([kind])
+    return {**definitions.pop(kind.__name__), "$defs": definitions}
+
+
+def _artefact() -> Schema:
+    blocks, envelope = _schema(Artefact), _schema(Envelope)
+    merged = {part: blocks[part] | envelope[part] for part in ("properties", "$defs")}
+    return blocks | merged | {"required": blocks["required"] + envelope["required"]}
+
+
+def _swarm() -> Schema:
+    schema = _schema(SwarmFile)
+    definitions = schema["$defs"]
+
+    def allow_short(node: Schema, field: str) -> None:
+        for child in [*node.get("anyOf", ()), *filter(None, [node.get("items")])]:
+            allow_short(child, field)
+        node.pop("discriminator", None)  # OpenAPI's, and true of the long forms only
+        if reference := node.pop("$ref", None):
+            node["anyOf"] = [{"$ref": reference}, definitions[reference.rpartition("/")[2]]["properties"][field]]
+
+    for key, field in SHORT_FORMS.items():
+        allow_short(schema["properties"][key], field)
+    for definition in definitions.values():
+        for name, setting in definition["properties"].items():
+            if name not in definition["required"] and {"type": "null"} not in setting.get("anyOf", ()):
+                definition["properties"][name] = {"anyOf": [setting, {"type": "null"}]}  # `key:` leaves it unset
+    return schema
+
+
+def _as_yaml(node: Any) -> Any:
+    """The loader takes every scalar as text and gives it the field's type; an editor goes by its looks."""
+    if isinstance(node, list):
+        return list(map(_as_yaml, node))
+    if not isinstance(node, dict):
+        return node
+    schema = {key: _as_yaml(value) for key, value in node.items()}
+    match schema.get("type"):
+        case "string":
+            return schema | {"type": ["string", "number", "boolean"]}
+        case "integer" | "number" as kind:
+            return schema | {"type": [kind, "string"], "pattern": _NUMERAL}
+    return schema
+
+
+if __name__ == "__main__":
+    for name, schema in schemas().items():
+        Path(__file__).with_name(name).write_text(json.dumps(schema, indent=2) + "\n")
