@@ -15,6 +15,7 @@ from swarmbench.plan import yaml_tree
 T = TypeVar("T")
 Location = Sequence[str | int]
 
+_LONG_QUOTE = re.compile(r"((?<!\S)`[^`]{200})[^`]+`")
 _PLAIN_WORDS = {
     "`str`": "text",
     "`int`": "a whole number",
@@ -57,7 +58,7 @@ class Document:
             raise self.error(*_explain(str(error), schema)) from None
 
     def error(self, location: Location, problem: str) -> InputError:
-        return InputError(f"{self.path}:{yaml_tree.line_of(self.text, location)}: {problem}")
+        return InputError(f"{self.path}:{yaml_tree.line_of(self.text, location)}: {_abridged(problem)}")
 
 
 def nearest(word: str, known: Sequence[str]) -> str:
@@ -65,6 +66,11 @@ def nearest(word: str, known: Sequence[str]) -> str:
     if close := difflib.get_close_matches(word, known, n=1):
         return f"did you mean `{close[0]}`?"
     return f"use one of {', '.join(known[:12])}{', ...' * (len(known) > 12)}"
+
+
+def _abridged(problem: str) -> str:
+    """A long value is cut short, so that the mend after it is seen."""
+    return _LONG_QUOTE.sub(r"\1...`", problem)
 
 
 def _explain(message: str, schema: type) -> tuple[Location, str]:

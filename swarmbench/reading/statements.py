@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from swarmbench.reading.cues import FLAGS
+from swarmbench.schema import storable
 
 # A statement may run to the end of the reply, so a bound on their number keeps reading linear.
 _MOST_STATEMENTS = 16
@@ -221,5 +222,5 @@ def _json_value(reply: str, start: int) -> Statement:
     # To JSON, an undoubled \boxed or \frac starts with a control character.
     if value["string"] and "\\" in body and not _UNDOUBLED_LATEX.search(body):
         with suppress(ValueError):
-            body = json.loads(f'"{body}"', strict=False)
+            body = storable(json.loads(f'"{body}"', strict=False))
     return _enclosed(body, len(reply))  # Later keys explain the answer and do not correct it.
