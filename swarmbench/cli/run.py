@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from swarmbench.runs.options import Options
 
 _NEXT_STEPS = """
-That was a replay of recorded calls to six small open models. To measure your own:
+That was a replay of calls to six small open models. To measure your own:
   swarmbench run everyday -m openai/gpt-5 -m anthropic/claude-opus-4-7 --dry-run
   swarmbench run SPLIT --swarm swarm.yaml
   swarmbench run SPLIT --answers answers.csv"""
