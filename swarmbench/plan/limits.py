@@ -104,7 +104,7 @@ def _text_to_ask(plan: "Plan", split: Split) -> int:
     def questions(member: Member) -> int:
         template = member.prompt or "{prompt}"
         fixed = _size(member) if plan.budget else len(template)  # a budget weighs the whole request
-        return fixed * items + (template.count("{prompt}") + template.count("{choices}")) * posed
+        return fixed * items + max(template.count("{prompt}") + template.count("{choices}"), 1) * posed
 
     longest = max(map(questions, plan.sources), default=0)
     settings = msgspec.json.encode(plan.protocol).decode()

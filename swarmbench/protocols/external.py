@@ -22,6 +22,9 @@ class External(Protocol, frozen=True, tag="external"):
     digest: str | None = None
     solo_digest: str | None = None
 
+    def most_calls(self, members: int) -> int:
+        return 1  # a run of the program
+
     def decide(self, panel: Panel) -> Decision:
         runs = panel.seats.run_program(panel.crashed(1))
         panel.meter.calls[:], panel.meter.spent[:] = runs.calls.sum(axis=0), runs.cost

@@ -115,7 +115,7 @@ class Hypotheses(Protocol, frozen=True, tag="hypotheses"):
                 resolved = {rival: panel.learnt.get(self._precedent(task, rivals[rival]), 0) + 1 for rival in rivals}
                 advocate, prior = panel.seats.ids[ask.row], resolved[answer] / sum(resolved.values())
                 clues = self._clues(task)
-                panel.seats.allowance.spend(len(clues) * len(reply.text))
+                panel.seats.allowance.spend((1 + len(clues)) * len(reply.text))
                 cases[ask.item][answer] = weigh(advocate, rivals[answer], reply, clues, prior, self.criteria)
         return cases
 
