@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import yaml
 from msgspec.structs import replace
+from programs import external, program
 from provider_server import Text
 from workspace import SHARED, needs_shared, numbers, position
 
@@ -131,7 +132,7 @@ def test_held_out_answers_change_no_choice(space):
         space.vote(GOLD, members)
         advice = advise(space)
         picks = [[advice[role][key] for key in ("members", "vote", "weights")] for role in roles]
-        return picks, advice["near_duplicates"], Path(advice["swarm_file"]["path"]).read_text().splitlines()[1:]
+        return picks, advice["near_duplicates"], yaml.safe_load(Path(advice["swarm_file"]["path"]).read_text())
 
     roles, members = ("one_model", "best_panel", "cheapest_good"), varied(2)
     before, hidden = choices(members), np.isin(range(ITEMS), held_out())
@@ -340,12 +341,46 @@ def test_an_edited_artefact_gets_no_advice(space):
     space.cli("advise", space.sign_again(lambda document: document["report"]["swarm"].update(low=0.5))).fails(1)
 
 
-def test_the_terminal_fits_80_columns_and_ends_with_the_advice(space, monkeypatch):
+def test_the_terminal_fits_80_columns_and_ends_with_the_advice_and_its_commands(space, monkeypatch):
     space.vote(GOLD, {f"a-laboratory/a-model-with-a-long-name-{name}": said for name, said in trio_and_bloc().items()})
     monkeypatch.setenv("COLUMNS", "80")
     shown = space.cli("advise", space.last).out
     assert all(len(line) <= 80 for line in shown.splitlines() if "swarmbench run" not in line)
-    assert " ".join(shown.split()).endswith(advise(space)["sentence"])
+    assert f"{advise(space)['sentence']} Wrote the best panel" in " ".join(shown.split())
+    assert shown.count("swarmbench run") == 2
+
+
+@pytest.mark.parametrize(
+    ("third", "arguments", "why"),
+    [("big", ["--baseline", "big"], "has no proven gain"), ("swarm", ["--protocol", "recorded"], "to beat the swarm")],
+)
+def test_a_panel_that_is_not_advised_is_a_footnote(space, third, arguments, why):
+    space.vote(GOLD, trio(("ann", "bob")) | {third: GOLD}, *arguments)
+    shown = " ".join(space.cli("advise", space.last).out.split())
+    before, after = shown.split(advise(space)["sentence"])
+    assert "advised.yaml" not in before
+    assert f"{why}, so it is not advised. It is in run-1-advised.yaml" in after
+    assert "swarmbench run" not in shown
+    assert "not to use this panel" in Path("run-1-advised.yaml").read_text()
+
+
+def test_it_ends_by_saying_that_the_cheapest_choice_needs_no_file(space):
+    space.vote(GOLD, trio() | {"big": GOLD})
+    shown = " ".join(space.cli("advise", space.last, "--cheapest").out.split())
+    assert shown.endswith('No swarm file was written, as the cheapest good choice is one model: "big".')
+
+
+@pytest.mark.parametrize("solo", [False, True])
+def test_advice_on_a_program_gives_only_commands_that_work(space, server, solo):
+    server.respond = lambda request: trio()[request.model][position(request.prompt)]
+    members = [{"id": name, "model": f"openai/{name}"} for name in trio()]
+    alone = {"solo": program(space, 'return ask("any", prompt)', "one", entry_point=True)} if solo else {}
+    space.run(*external(space, 'return ask("ann", prompt)', GOLD[:150], entry_point=True, members=members, **alone))
+    shown, written = " ".join(space.cli("advise", space.last).out.split()), advise(space)["swarm_file"]
+    assert ("--reuse" in shown, "cannot be replayed" in shown, written["replay"] is None) == (not solo, solo, solo)
+    assert "base_url" not in Path(written["path"]).read_text()
+    for command in filter(None, (written["replay"], written["confirm"])):
+        assert follow(space, command.replace("NEW_SPLIT", "split.yaml"))["swarm"]["value"] == 1
 
 
 @needs_shared

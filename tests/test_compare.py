@@ -1,11 +1,14 @@
 import json
+import re
 
 import numpy as np
 import pytest
+from programs import external
 from workspace import numbers
 
 import swarmbench
 from swarmbench.analysis.paired import Scores, differences
+from swarmbench.analysis.requirements import Actual, Finding
 
 GOLD = list("abc") * 100
 
@@ -42,7 +45,9 @@ def test_overlap_misses_an_eight_point_drop_and_the_paired_figure_shows_it(space
     assert result["difference"]["uplift"]["value"] == 0
     assert space.cli("compare", before, after).status == 0
     gated = space.cli("compare", before, after, "--require", "difference.swarm.low >= -0.02")
-    gated.fails(4, "difference.swarm.low is -0.11")
+    assert gated.status == 4
+    assert len(re.findall(r"difference.swarm.low is -0.11\d{0,2}\b", gated.out + gated.err)) == 1
+    space.cli("compare", before, after, "--require", "difference.swarm.low >= 0", "--json").fails(4, "low is -0.11")
     assert "B minus A" in gated.out
     assert "B is lower" in gated.out
 
@@ -91,18 +96,40 @@ def test_clusters_are_resampled_whole(space):
     assert result["difference"]["swarm"]["high"] > 0
 
 
-def test_a_lucky_best_member_is_not_taken_for_a_change():
-    """A has one member and B has twelve, all equally good, so the best of B only looks better."""
+@pytest.mark.parametrize("correlation", [0, 0.7])
+@pytest.mark.parametrize("lead", [0, 0.2])
+def test_a_lucky_best_member_is_not_taken_for_a_change(correlation, lead):
+    """A has one member and B has twelve. All are equally good, but for the true lead of B's first."""
     random, covered = np.random.default_rng(1), []
-    for _ in range(20):
-        scores = (random.random((15, 200)) < 0.6).astype(float)
-        a, b = (
-            Scores(scores[0], {"m": scores[1]}),
-            Scores(scores[2], dict(zip("abcdefghijkl", scores[3:], strict=True))),
-        )
-        found = differences(a, b, np.arange(200))
-        covered += [change.low <= 0 <= change.high for change in (found.best_single, found.uplift)]
-    assert np.mean(covered) >= 0.9
+    rates = np.array([0.6] * 3 + [0.6 + lead] + [0.6] * 11)[:, None]
+    for _ in range(50):
+        luck = np.where(random.random((15, 100)) < correlation, random.random(100), random.random((15, 100)))
+        scores = (luck < rates).astype(float)
+        a = Scores(scores[0], {"m": scores[1]})
+        b = Scores(scores[2], dict(zip("abcdefghijkl", scores[3:], strict=True)))
+        found = differences(a, b, np.arange(100))
+        best, uplift = found.best_single, found.uplift
+        covered.append([best.low <= lead <= best.high, uplift.low <= -lead <= uplift.high])
+    assert np.mean(covered, axis=0).min() >= 0.94
+
+
+def test_a_changed_program_is_named_as_the_swarm_file_names_it(space, server):
+    for name in "mn":
+        space.run(*external(space, f'return ask("{name}", prompt)'))
+    assert "the plans differ in protocol\n" in space.cli("compare", "run-1.json", "run-2.json").out
+
+
+@pytest.mark.parametrize(
+    ("value", "limit", "shown"),
+    [
+        (-0.024126455907, -0.02, "-0.02413"),
+        (-0.0200004123, -0.02, "-0.0200004"),
+        (12345.67891, 0, "12345.679"),
+        (3, 0, "3"),
+    ],
+)
+def test_a_value_is_rounded_but_never_onto_its_limit(value, limit, shown):
+    assert Finding("", limit, False, []).describe(Actual("x", value, None, False)) == f"x is {shown}"
 
 
 def test_it_refuses_other_splits_forgeries_and_wrong_fields(space):

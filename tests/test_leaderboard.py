@@ -62,7 +62,7 @@ def test_three_swarms_apart_open_a_board_and_two_do_not(space):
 def test_three_swarms_that_overlap_stay_unranked(space):
     for name, answers in {**PANELS, "hurts": {"d1": "ax" * 60, "d2": "ax" * 60}}.items():
         enter_panel(space, name, answers)
-    assert "3 swarms, of which at most 2 are apart" in build(space)[0].out
+    assert "3 swarms, but their intervals overlap too much" in build(space)[0].out
 
 
 @pytest.mark.parametrize(

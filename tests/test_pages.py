@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import pytest
+from programs import external, program
 from workspace import member
 
 from swarmbench.analysis import breakdowns, items
@@ -133,7 +134,7 @@ def test_a_topic_is_resampled_with_the_whole_split(space):
     parts = breakdowns.break_down(verified(space))
     right, counts = np.array([g == a for g, a in zip(gold, answers, strict=True)]), drawn(40)
     hits, size = counts[:, :15] @ right[:15], counts[:, :15].sum(axis=1) + counts[:, 40]
-    early = parts.topics[0]
+    _, early = parts.topics
     assert (early.name, early.items, early.difference.value) == ("early", 15, 0)
     assert (early.swarm.value, early.swarm.low, early.swarm.high) == pytest.approx(
         (right[:15].mean(), np.sort(hits / size)[TAIL - 1], np.sort((hits + counts[:, 40]) / size)[-TAIL])
@@ -142,15 +143,15 @@ def test_a_topic_is_resampled_with_the_whole_split(space):
 
 
 def test_rare_labels_are_pooled_and_none_is_dropped(space):
-    gold = [f"label{position % 100}" for position in range(230)]
+    gold = [f"label{position % 40}" for position in range(400)] + ["rare"]
     space.vote(gold, {"m": gold, "n": gold})
     recall = breakdowns.break_down(verified(space)).recall
-    assert (len(recall), recall[-1].name, sum(part.items for part in recall)) == (31, "(70 other labels)", 230)
+    assert (len(recall), recall[-1].name, sum(part.items for part in recall)) == (31, "(11 other labels)", 401)
 
 
 def test_a_label_is_the_choice_and_not_its_shuffled_letter(space):
-    split = space.split("AABB", "choice", choices=lambda position: ["cat", "dog"][:: 1 if position < 2 else -1])
-    space.run(split, "--answers", space.answers({"m": "AAAA", "n": "AAAA"}))
+    split = space.split("AB" * 10, "choice", choices=lambda position: ["cat", "dog"][:: -1 if position % 2 else 1])
+    space.run(split, "--answers", space.answers({"m": "A" * 20, "n": "A" * 20}))
     assert breakdowns.break_down(verified(space)).recall == []  # every gold answer is "cat"
 
 
@@ -209,3 +210,43 @@ def test_a_control_and_a_baseline_are_arms_of_their_own(space, script):
     rows = list(csv.DictReader(written(space, "csv").splitlines()))
     assert [row["role"] for row in rows[:5]] == ["swarm", "member", "member", "baseline", "control"]
     assert np.mean([float(row["score"]) for row in rows[4::5]]) == pytest.approx(control["score"]["value"])
+
+
+def test_labels_that_seldom_recur_get_no_figure_and_equal_topics_keep_their_order(space):
+    gold, topics = ["7"] * 10 + list(map(str, range(100, 130))), ["two"] * 10 + ["one"] * 10 + ["three"] * 20
+    space.run(space.split(gold, "number", topic=topics.__getitem__), "--answers", space.answers({"m": gold, "n": gold}))
+    assert [part.name for part in breakdowns.break_down(verified(space)).topics] == ["three", "two", "one"]
+    page = written(space, "html")
+    assert "Recall" not in page
+    figures = re.findall(r'(?s)<figure id="(\w+)">(.*?)</figure>', page)
+    assert [name for name, figure in figures if "n_eff" in figure] == ["scores", "correlation"]
+
+
+@pytest.mark.parametrize("ending", ["html", "md", "csv"])
+def test_only_a_report_is_replaced_unasked(space, ending):
+    space.vote(GOLD, VOTERS)
+    assert written(space, ending) == written(space, ending)
+    notes = space.folder / space.write(f"notes.{ending}", "## My notes")
+    space.cli("report", space.last, "-o", notes).fails(2, "not a report", "--force")
+    assert notes.read_text() == "## My notes"
+    assert space.cli("report", space.last, "-o", notes, "--force").status == 0
+    assert notes.read_text() == written(space, ending)
+
+
+def test_notes_added_to_a_markdown_report_are_kept(space):
+    space.vote(GOLD, VOTERS)
+    for text in ("Mine\n" + written(space, "md"), written(space, "md") + "Mine\n"):
+        space.cli("report", space.last, "-o", space.write("notes.md", text)).fails(2, "--force")
+
+
+@pytest.mark.parametrize("ending", ["html", "md"])
+def test_a_program_is_named_and_not_said_to_be_replayed(space, server, ending):
+    space.run(*external(space, 'return ask("m", prompt)', solo=program(space, 'return ask("m", prompt)', "one")))
+    text, protocol = readable(written(space, ending)), space.read()["plan"]["protocol"]
+    expected = ["team.py", "one.py", protocol["digest"], protocol["solo_digest"], "program was not replayed"]
+    assert [each for each in expected if each not in text] == []
+
+
+@pytest.mark.parametrize("command", ["report", "advise", "compare", "leaderboard", "lint"])
+def test_the_help_gives_a_commands_summary_whole(space, command):
+    assert re.search(rf"(?m)^  {command} .*\w\.$", space.cli("--help").out)

@@ -3,6 +3,8 @@
 import shutil
 
 import pytest
+from programs import external, program
+from provider_server import Text
 from test_leaderboard import PANELS, build, enter_panel
 from test_pages import GOLD, VOTERS, written
 from test_protocols import advocate, conformist, incident_split, relay, run, trails_in_a_pool
@@ -168,3 +170,21 @@ def test_the_leaderboard_links_to_reports_in_light_and_dark(space, page):
     for scheme, paper in {"light": "rgb(253, 252, 250)", "dark": "rgb(20, 23, 27)"}.items():
         page.emulate_media(color_scheme=scheme)
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == paper
+
+
+def test_a_programs_calls_show_in_order_in_both_arms_and_under_faults(space, server, page, visit):
+    server.respond = lambda request: Text('{"up": 1}', tool="look") if request.model == "m" and request.system else "a"
+    body, solo = (
+        'attempt("m", prompt, "Look"); return ask("n", prompt)',
+        program(space, 'return ask("x", prompt)', "one"),
+    )
+    space.run(*external(space, body, solo=solo, faults=[{"kind": "drop", "targets": ["m"]}]))
+    page.set_viewport_size(PHONE)
+    visit()
+    assert cards(page, "calls") == ['1. m tool call look({"up": 1}) 2. n a']
+    assert cards(page, "alone") == ["m right a 1. m a", "n right a 1. n a"]
+    page.get_by_text("The program under faults").click()
+    assert texts(page, "details[open] .card") == ["With m dropped right a 1. m dropped 2. n a"]
+    assert not overflows(page)
+    page.fill("#search", "look(")
+    assert texts(page, "#items b") == ["q0"]

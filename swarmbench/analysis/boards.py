@@ -21,12 +21,8 @@ class Board(NamedTuple):
     split: str  # its digest
     name: str
     standings: list[Standing]
-    separated: int  # the most swarms whose uplift intervals are pairwise apart
+    is_open: bool  # enough swarms have uplift intervals of which no two overlap
     strongest: Entry  # the run, counted or not, with the best single score
-
-    @property
-    def is_open(self) -> bool:
-        return self.separated >= SWARMS_TO_OPEN
 
 
 def draw_up(entries: Iterable[Entry]) -> list[Board]:
@@ -58,11 +54,11 @@ def ranks(intervals: Sequence[Interval]) -> list[int]:
 def _board(entries: list[Entry]) -> Board:
     swarms = by_swarm(entries)
     uplifts = [runs[0].report.uplift for runs in swarms]
-    separated = most_apart(uplifts)
+    is_open = most_apart(uplifts) >= SWARMS_TO_OPEN
     standings = [
-        Standing(rank if separated >= SWARMS_TO_OPEN else None, runs[0], runs[1:])
+        Standing(rank if is_open else None, runs[0], runs[1:])
         for rank, runs in zip(ranks(uplifts), swarms, strict=True)
     ]
     standings.sort(key=lambda standing: standing.rank or 0)  # equals stay in order of date, which claims nothing
     strongest = max((run for runs in swarms for run in runs), key=lambda run: run.report.best_single.value)
-    return Board(strongest.plan.split, strongest.split_name, standings, separated, strongest)
+    return Board(strongest.plan.split, strongest.split_name, standings, is_open, strongest)

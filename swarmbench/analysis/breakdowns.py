@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swarmbench.analysis.items import best_single
 from swarmbench.arrays import DECIMALS, Mask
 from swarmbench.attest.verification import Verified
 from swarmbench.measure import estimators
-from swarmbench.measure.arms import SoloArm
 from swarmbench.measure.bootstrap import Sums, Table, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.plan.split import Split
 
 MOST_TOPICS = 60
 MOST_LABELS = 30
+FEWEST_ITEMS_OF_A_LABEL = 10
+
+Group = tuple[str, Mask]
 
 
 class Part(NamedTuple):
@@ -33,14 +36,9 @@ class Breakdowns(NamedTuple):
     recall: list[Part]
 
 
-def best_single(verified: Verified) -> SoloArm:
-    return next(arm for arm in verified.arms.everyone if arm.member.id == verified.artefact.report.best_single.member)
-
-
 def break_down(verified: Verified) -> Breakdowns:
     arms, split = verified.arms, verified.arms.measured
-    topics = _groups([item.topic or "(no topic)" for item in split.items], MOST_TOPICS, "topics")
-    labels = _groups(_labels(split), MOST_LABELS, "labels")
+    topics, labels = _by_topic(split), _by_label(split)
     groups = [*topics, *labels]
     if not groups:
         return Breakdowns([], [])
@@ -60,6 +58,23 @@ def break_down(verified: Verified) -> Breakdowns:
     return Breakdowns(parts[: len(topics)], parts[len(topics) :])
 
 
+def _by_topic(split: Split) -> list[Group]:
+    """The largest first, and equals in the split's order."""
+    topics = [item.topic or "(no topic)" for item in split.items]
+    sizes = Counter(topics)
+    return _groups(topics, _largest(sizes, MOST_TOPICS), "topics") if 1 < len(sizes) < len(topics) else []
+
+
+def _by_label(split: Split) -> list[Group]:
+    """Only where gold answers are classes: most items have a label that recurs."""
+    labels = _labels(split)
+    sizes = Counter(labels)
+    recurring = Counter({label: size for label, size in sizes.items() if size >= FEWEST_ITEMS_OF_A_LABEL})
+    if len(sizes) < 2 or 2 * recurring.total() <= len(labels):
+        return []
+    return _groups(labels, sorted(_largest(recurring, MOST_LABELS)), "labels")
+
+
 def _labels(split: Split) -> list[str]:
     if split.scoring in ("contains", "given"):
         return []
@@ -70,16 +85,17 @@ def _labels(split: Split) -> list[str]:
     return gold
 
 
-def _groups(names: Sequence[str], most: int, noun: str) -> list[tuple[str, Mask]]:
-    """The largest groups by name, and then the rest as one. No score has a say in which are shown."""
-    sizes = Counter(names)
-    if not 1 < len(sizes) < len(names):
-        return []
-    shown = sorted(name for name, _ in sizes.most_common(most if len(sizes) > most + 1 else None))
+def _largest(sizes: Counter[str], most: int) -> list[str]:
+    """No score has a say in which are shown. One more is let in rather than pooled alone."""
+    return [name for name, _ in sizes.most_common(most if len(sizes) > most + 1 else None)]
+
+
+def _groups(names: Sequence[str], shown: list[str], noun: str) -> list[Group]:
+    """Each name that is shown, and then the rest as one."""
     place_of = {name: place for place, name in enumerate(shown)}
     places = np.array([place_of.get(name, len(shown)) for name in names])
-    if rest := len(sizes) - len(shown):
-        shown.append(f"({rest:,} other {noun})")
+    if rest := set(names) - set(shown):
+        shown = [*shown, f"({len(rest):,} other {noun})" if len(rest) > 1 else rest.pop()]
     return [(name, places == place) for place, name in enumerate(shown)]
 
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmbench.analysis.breakdowns import best_single
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats, Mask
 from swarmbench.attest.verification import Verified
 from swarmbench.evidence import SOLO, Request, Sheet
-from swarmbench.measure.arms import Arms, SwarmArm
+from swarmbench.measure.arms import Arms, SoloArm, SwarmArm
 
 
 class Answered(NamedTuple):
@@ -43,6 +42,10 @@ def answers_by_arm(verified: Verified) -> Iterator[Answered]:
         yield Answered(name, role, _texts(arms, arm.answers), arm.scores, why_none)
     if arms.control:
         yield _together(arms, arms.control[0].id, "control", arms.control[1])
+
+
+def best_single(verified: Verified) -> SoloArm:
+    return next(arm for arm in verified.arms.everyone if arm.member.id == verified.artefact.report.best_single.member)
 
 
 def solo_sheets(verified: Verified) -> dict[str, Sheet]:

@@ -1,5 +1,6 @@
 """`--require`: a field, a comparison and a number. It is parsed, and never evaluated."""
 
+import itertools
 import math
 import operator
 import re
@@ -39,15 +40,17 @@ class Actual(Record, frozen=True):
     absence: str | None  # why there is no value
     met: bool
 
-    def __str__(self) -> str:
-        # In full, since a rounded value could seem to lie on the other side of the limit.
-        return self.absence or f"{self.field} is {self.value}"
-
 
 class Finding(Record, frozen=True):
     requirement: str
+    limit: float
     met: bool
     actual: list[Actual]  # one for each entry that a wildcard covers
+
+    def describe(self, actual: Actual) -> str:
+        if actual.value is None:
+            return str(actual.absence)
+        return f"{actual.field} is {_shortened(actual.value, self.limit)}"
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Requirement:
 
     def judge(self, record: object) -> Finding:
         actual = list(map(self._actual, follow(self.steps, record)))
-        return Finding(self.text, bool(actual) and all(each.met for each in actual), actual)
+        return Finding(self.text, self.number, bool(actual) and all(each.met for each in actual), actual)
 
     def _actual(self, found: Found) -> Actual:
         met = found.value is not None and self.compare(found.value, self.number)
@@ -110,4 +113,13 @@ def _mistakes_points_for_a_fraction(requirement: Requirement) -> bool:
 
 def _shortfall(finding: Finding) -> str:
     first = next(actual for actual in finding.actual if not actual.met)
-    return f"'{finding.requirement}' ({first})"
+    return f"'{finding.requirement}' ({finding.describe(first)})"
+
+
+def _shortened(value: float, limit: float) -> float:
+    """To a few digits, and as many more as keep it on its own side of the limit."""
+    if value == int(value):
+        return value
+    fewest = 3 + len(str(int(abs(value))))
+    roundings = (float(f"{value:.{digits}g}") for digits in itertools.count(fewest))
+    return next(short for short in roundings if (short < limit, short > limit) == (value < limit, value > limit))

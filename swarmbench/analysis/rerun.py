@@ -1,6 +1,5 @@
 """Whether two runs are of one plan and, if so, whether their intervals overlap."""
 
-
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.report import Report
 from swarmbench.plan.plan import Plan
@@ -18,7 +17,11 @@ class Overlap(Record, frozen=True):
 
 def plan_changes(a: Plan, b: Plan) -> list[str]:
     """With none, B is a rerun of A. The seed is not one: a finding should survive another."""
-    return [part for part in b.changes_from(a) if part != "seed"]
+    parts = [part for part in b.changes_from(a) if part not in ("seed", "outsider")]
+    # No user writes an outsider. The protocol names it, and a program's follows its members too.
+    if "outsider" in b.changes_from(a) and not {"protocol", "members"}.intersection(parts):
+        parts.append("protocol")
+    return parts
 
 
 def overlaps(a: Report, b: Report) -> list[Overlap]:

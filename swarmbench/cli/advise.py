@@ -1,11 +1,11 @@
 """`swarmbench advise`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from swarmbench.cli.destination import check_output
 from swarmbench.cli.opening import Trust, open_artefact
 from swarmbench.cli.output import print_json, tell
 from swarmbench.errors import InputError
@@ -22,47 +22,40 @@ def advise(
     trust: Trust = None,
     as_json: Annotated[bool, Option("--json", help="Print the advice as JSON.")] = False,
 ) -> None:
-    """Find a smaller, better swarm, or the one model to use instead.
+    """Find a smaller, better swarm, or one model to use.
 
     Calls no model. From the recorded answers, it shows what each member adds, which are near-duplicates, the
     ceiling for any chooser, and the best and the cheapest good panel. It chooses on one half of the items and
     reports on the other, and claims a gain only if a panel beats every single model there.
 
-    It writes the panel as a swarm file, and prints the command that runs it.
+    It writes the panel as a swarm file and, if it advises that panel, prints the commands that run it.
     """
     from msgspec.structs import asdict
 
     from swarmbench.analysis.advice import advising
+    from swarmbench.analysis.advice.findings import Holds
     from swarmbench.analysis.advice.proposal import Proposal
-    from swarmbench.present.advice import show_advice
+    from swarmbench.present.advice import show_advice, why_no_file
     from swarmbench.present.screen import Screen
 
     if output:
-        _check_output(output, artefact)
+        check_output(output, artefact)
     verified, trusted = open_artefact(artefact, trust)
     advice, written = advising.advise(verified), None
-    panel = advice.cheapest_good if cheapest else advice.best_panel
+    holds: Holds = "cheapest_good" if cheapest else "best_panel"
+    panel = advice.choice(holds)
     if panel and panel.vote:
         proposal = Proposal(verified, advice, panel, trusted=trusted)
         content = proposal.text().encode()
         path = _write(output, content, force) if output else _write_new(Path(f"{artefact.stem}-advised.yaml"), content)
-        written = proposal.written_to(path, "cheapest_good" if cheapest else "best_panel")
-    else:
-        tell(
-            f"No swarm file was written: {'the cheapest good choice is one model' if panel else 'no vote can be held'}."
-        )
+        written = proposal.written_to(path, holds)
     if as_json:
+        if not written:
+            tell(why_no_file(advice))
         source = {"artefact": str(artefact), "digest": verified.digest, "signer": verified.signer, "trusted": trusted}
         print_json(source | asdict(advice) | {"swarm_file": written})
     else:
         show_advice(Screen(), verified.artefact, advice, written)
-
-
-def _check_output(output: Path, artefact: Path) -> None:
-    if os.path.isdir(output):  # noqa: PTH112 (unlike Path's, it never raises)
-        raise InputError(f"{output}: is a folder; give -o a file's name")
-    if os.path.realpath(output) == os.path.realpath(artefact):
-        raise InputError(f"{output}: is the artefact itself; give -o another name")
 
 
 def _write(path: Path, content: bytes, force: bool) -> Path:

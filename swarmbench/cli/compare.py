@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from swarmbench.cli.opening import Trust, open_artefact
 from swarmbench.cli.output import print_json
+from swarmbench.errors import RequirementError
 
 
 def compare(
@@ -51,4 +52,9 @@ def compare(
         show_comparison(screen, compared)
         print()
         show_findings(screen, findings)
-    comparison.conclude(compared, findings)
+    try:
+        comparison.conclude(compared, findings)
+    except RequirementError as error:
+        if as_json:
+            raise
+        raise Exit(error.status) from None  # the table has said which, and by how much

@@ -19,12 +19,13 @@ def leaderboard(
     output: Annotated[Path, Option("--output", "-o", metavar="SITE", help="The folder to write the site to.")],
     trust: Trust = None,
 ) -> None:
-    """Build a static site that ranks swarms by uplift, split by split.
+    """Build a static site that ranks swarms by uplift.
 
-    Only verified artefacts of trusted signers are entered; the rest are named and skipped. A board is unranked until
-    three different swarms have uplift intervals that do not overlap, and overlapping entries share a rank. Runs of the
-    same members under the same protocol are one swarm, whatever their names, order, seed or settings, and only the
-    earliest counts.
+    Each split has a board. Only verified artefacts of trusted signers are entered; the rest are named and skipped.
+
+    A board is unranked until three different swarms have uplift intervals that do not overlap, and overlapping entries
+    share a rank. Runs of the same members under the same protocol are one swarm, whatever their names, order, seed or
+    settings, and only the earliest counts.
 
     SITE gets index.html and each run's full report. Nothing in it is replaced or removed but this command's own pages.
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from swarmbench.cli.destination import check_output
 from swarmbench.cli.opening import Trust, open_artefact
 from swarmbench.cli.output import tell
 from swarmbench.errors import InputError
@@ -13,29 +14,39 @@ from swarmbench.errors import InputError
 def report(
     artefact: Annotated[Path, Argument(metavar="ARTEFACT", help="A file that `run` wrote.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Ends in .html, .md or .csv.")],
+    force: Annotated[bool, Option("--force", help="Replace FILE even if it is not a report.")] = False,
     trust: Trust = None,
 ) -> None:
-    """Verify an artefact, and write it up as HTML, Markdown or CSV.
+    """Write up an artefact as HTML, Markdown or CSV.
 
     \b
     .html  one offline page: figures, and a replay of every item and reply
     .md    a summary and a citation, for a pull request or a job summary
     .csv   one row for each item and arm, safe to open in a spreadsheet
 
-    An earlier FILE is replaced. An unknown signer gets a banner, not a refusal.
+    The artefact is verified first. An unknown signer gets a banner, not a refusal. An earlier report is replaced, and
+    any other file only with --force.
 
     Example: swarmbench report panel-on-quiz.json -o report.html
     """
     from swarmbench import files
-    from swarmbench.present.markdown import report_markdown
-    from swarmbench.present.pages.report import report_html
-    from swarmbench.present.spreadsheet import report_csv
+    from swarmbench.present.markdown import is_report_markdown, report_markdown
+    from swarmbench.present.pages.report import is_report_html, report_html
+    from swarmbench.present.spreadsheet import is_report_csv, report_csv
 
-    write_up = {".html": report_html, ".md": report_markdown, ".csv": report_csv}.get(output.suffix.lower())
-    if write_up is None:
+    formats = {
+        ".html": (report_html, is_report_html),
+        ".md": (report_markdown, is_report_markdown),
+        ".csv": (report_csv, is_report_csv),
+    }
+    if output.suffix.lower() not in formats:
         raise InputError(f"{output}: its ending names no format; give -o a file that ends in .html, .md or .csv")
-    with files.reading(artefact):
-        if output.exists() and output.samefile(artefact):
-            raise InputError(f"{output}: is the artefact itself; give -o another name")
+    write_up, is_report = formats[output.suffix.lower()]
+    check_output(output, artefact)
+    with files.reading(output):
+        if not force and output.exists() and not (output.is_file() and is_report(files.read_bytes(output))):
+            raise InputError(
+                f"{output}: exists, and is not a report as swarmbench wrote it; choose another name, or pass --force"
+            )
     files.replace(output, write_up(*open_artefact(artefact, trust)).encode())
     tell(f"Wrote {output}.")

@@ -1,10 +1,10 @@
-"""Advice on a terminal. Detail comes first and the advice last, where it stays in view."""
+"""Advice on a terminal. Detail comes first, so that the advice and what was written stay in view."""
 
 from collections.abc import Iterator
 
 from rich.text import Text
 
-from swarmbench.analysis.advice.findings import Advice, Assessed, Contribution, CostUnit, Doubt, Written
+from swarmbench.analysis.advice.findings import Advice, Assessed, Contribution, CostUnit, Doubt, Holds, Written
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, bounds, counted, dollars, estimate, percent, plain, points, whole
@@ -13,6 +13,7 @@ from swarmbench.present.screen import Row, Screen
 from swarmbench.present.text import inert
 
 _COST_STYLES: dict[CostUnit, Style] = {"dollars": dollars, "tokens": whole, "calls": plain}
+_PANELS: dict[Holds, str] = {"best_panel": "best panel", "cheapest_good": "cheapest good panel"}
 _CLAIMS: dict[Doubt | None, str] = {
     None: "a gain",
     "no_lead": "no gain shown",
@@ -39,10 +40,21 @@ def show_advice(screen: Screen, artefact: Artefact, advice: Advice, written: Wri
         screen.heading("Notes")
         for note in notes:
             screen.say(note, indent=2)
-    if written:
-        _show_next_steps(screen, written, advice)
     screen.heading("Advice")
     screen.line(advice.sentence, "bold yellow" if advice.action == "use_one_model" else "bold green")
+    screen.console.print()
+    if not written:
+        screen.say(why_no_file(advice), style="dim")
+    elif written.advised:
+        _show_next_steps(screen, written)
+    else:
+        _show_unadvised(screen, written, advice)
+
+
+def why_no_file(advice: Advice) -> str:
+    if advice.best_panel is None:
+        return "No swarm file was written, as no vote can be held."
+    return f'No swarm file was written, as the cheapest good choice is one model: "{advice.cheapest_good.members[0]}".'
 
 
 def _show_members(screen: Screen, advice: Advice) -> None:
@@ -110,18 +122,34 @@ def _cost(cost: Interval, unit: CostUnit) -> str:
     return style(cost.value) + f" {unit}" * (unit != "dollars") + spread
 
 
-def _show_next_steps(screen: Screen, written: Written, advice: Advice) -> None:
-    panel: Assessed = getattr(advice, written.holds)
-    name = "best panel" if written.holds == "best_panel" else "cheapest good panel"
-    screen.heading(f"Wrote the {name}{', unproven,' * (not panel.gain)} to {written.path}")
-    screen.say("A rerun on this split is exploratory, as half its items made the choice:", indent=2)
-    _show_command(screen, written.replay)
+def _show_unadvised(screen: Screen, written: Written, advice: Advice) -> None:
+    why = "was not shown to beat the swarm" if advice.action == "keep_swarm" else "has no proven gain"
+    screen.say(
+        f"The {_PANELS[written.holds]} {why}, so it is not advised. "
+        f"It is in {written.path} only in case you want to test it on fresh items.",
+        style="dim",
+    )
+    _show_cautions(screen, written)
+
+
+def _show_next_steps(screen: Screen, written: Written) -> None:
+    screen.say(f"Wrote the {_PANELS[written.holds]} to {written.path}.")
+    if written.replay:
+        screen.say("A rerun on this split is exploratory, as half its items made the choice:", indent=2)
+        _show_command(screen, written.replay)
+    else:
+        screen.say("It cannot be replayed: a vote cannot reuse replies that came through the solo program.", indent=2)
+    _show_cautions(screen, written)
     screen.say("Only fresh items can confirm it:", indent=2)
     _show_command(screen, written.confirm)
+
+
+def _show_cautions(screen: Screen, written: Written) -> None:
+    style = "yellow" if written.advised else "dim"
     for risk in written.a_live_run:
-        screen.say(f"A live run {risk}.", style="yellow", indent=2)
+        screen.say(f"A live run {risk}.", style, indent=2)
     if written.settings_withheld:
-        screen.say("To call its members, first read their settings in the file and uncomment them.", indent=2)
+        screen.say("To call its members, first read their settings in the file and uncomment them.", style, indent=2)
 
 
 def _show_command(screen: Screen, command: str) -> None:

@@ -19,6 +19,6 @@ def _rows(finding: Finding) -> Iterator[Row]:
     yield Row(("met", finding.requirement), "green") if finding.met else Row(("NOT MET", finding.requirement), "red")
     deciding = [actual for actual in finding.actual if actual.met == finding.met]
     for actual in deciding[:_MOST_VALUES_SHOWN]:
-        yield Row(("", f"  {actual}"))
+        yield Row(("", f"  {finding.describe(actual)}"))
     if len(deciding) > _MOST_VALUES_SHOWN:
         yield Row(("", f"  and {len(deciding) - _MOST_VALUES_SHOWN:,} more"), "dim")

@@ -5,18 +5,25 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from swarmbench.attest.envelope import PREDICATE_TYPE
 from swarmbench.attest.verification import LIMITS, Verified
-from swarmbench.measure.figures import counted, estimate, percent, plain, points
+from swarmbench.measure.figures import counted, estimate, percent, points
 from swarmbench.measure.report import FaultResult, Report
 from swarmbench.measure.sentence import CAVEATS
 from swarmbench.present import facts
+from swarmbench.present.program import NOT_REPLAYED, programs
 from swarmbench.present.text import inert
 
+_MARK = "<!-- swarmbench report -->"
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9]++(?:(?:, |[ ./_-])[A-Za-z0-9]++)*+")
 _LINKED_BY_GITHUB = re.compile(r"(?i)www\.|gh-\d|cve-\d|ghsa-|\b[0-9a-f]{7,}\b")
 
 
 def report_markdown(verified: Verified, trusted: bool) -> str:
     return "\n\n".join(_blocks(verified, trusted)) + "\n"
+
+
+def is_report_markdown(content: bytes) -> bool:
+    """Not if notes were added above or below it."""
+    return content.startswith(_MARK.encode()) and content.rstrip().endswith(LIMITS.encode())
 
 
 def literal(text: str) -> str:
@@ -29,6 +36,7 @@ def literal(text: str) -> str:
 def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     report, plan = verified.artefact.report, verified.artefact.plan
     arms = facts.arms(report, plan)
+    yield _MARK
     yield f"## {literal(plan.name)} on {literal(verified.artefact.split.name)}"
     if not trusted:
         yield f"> [!CAUTION]\n> **Unknown signer.** {facts.UNKNOWN_SIGNER}"
@@ -47,7 +55,7 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
         ),
     )
     if report.faults:
-        yield f"### Faults\n\nWithout them, n_eff is {estimate(report.n_eff, plain)}."
+        yield "### Faults"
         header = ("Fault", "Faulted", "Swarm", f"{literal(report.faults[0].single_member)} alone")
         yield _table(header, (row for fault in report.faults for row in _fault(fault)))
     yield "### The swarm's items"
@@ -56,6 +64,9 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     yield "### Cost of an item"
     billed = ((_name(arm), *facts.bill(arm.cost)) for arm in arms if arm.cost and arm.kind != "other")
     yield _table(("", *map(str.capitalize, facts.COST_STYLES)), billed)
+    if named := programs(plan):
+        yield f"### The program\n\n{NOT_REPLAYED}"
+        yield "\n".join(f"- {title}: {literal(text)}" for title, text in named.items())
     yield f"### Citation\n\n{_citation(verified, trusted)}"
     yield LIMITS
 

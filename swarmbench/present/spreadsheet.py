@@ -30,5 +30,9 @@ def report_csv(verified: Verified, trusted: bool) -> str:
     return table.getvalue()
 
 
+def is_report_csv(content: bytes) -> bool:
+    return content.partition(b"\n")[0].rstrip() == ",".join(_HEADER).encode()
+
+
 def _cell(text: str) -> str:
     return _FORMULA.sub("'", inert(text))

@@ -102,6 +102,8 @@ def _notes(artefact: Artefact) -> Iterator[str]:
         yield "A vote needs two members besides baselines, so no panel was tried."
     elif plan.protocol.talks or plan.outsider:
         yield f"Panels are votes on solo answers. How they would do under `{plan.protocol.name}` is not known."
+    if any(member.solo_program for member in plan.everyone):
+        yield "Solo answers came through the solo program, with its prompts and tools. Plain calls may differ."
     if plan.gate or plan.budget:
         yield "The swarm ran with a gate or a budget; the panels have neither."
     if artefact.split.scoring == "contains":

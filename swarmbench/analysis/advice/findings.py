@@ -68,13 +68,17 @@ class Advice(Record, frozen=True):
     best_panel: Assessed | None  # null where no vote can be held
     cheapest_good: Assessed
 
+    def choice(self, holds: Holds) -> Assessed | None:
+        return self.best_panel if holds == "best_panel" else self.cheapest_good
+
 
 class Written(Record, frozen=True):
     """A swarm file, and how to run it."""
 
     path: str
     holds: Holds
-    replay: str  # on the artefact's own split, where a result is exploratory
+    advised: bool  # if not, the file is there only to be tested
+    replay: str | None  # on the artefact's own split; null if its replies came through a solo program
     confirm: str  # on fresh items
     a_live_run: list[str]  # the code that it would run, and the addresses that it would use
     settings_withheld: bool  # called members' settings are comments, for the user to read first

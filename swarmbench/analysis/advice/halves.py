@@ -7,10 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from swarmbench.analysis.advice.findings import Candidate, CostUnit
+from swarmbench.analysis.items import solo_sheets
 from swarmbench.arrays import NO_ANSWER, Floats
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import InputError
-from swarmbench.evidence import SOLO
 from swarmbench.measure import calibration
 from swarmbench.measure.marking import Marker
 from swarmbench.measure.power import ENOUGH_UNITS, effective_units
@@ -96,7 +96,7 @@ def halve(verified: Verified) -> tuple[Half, Half]:
             f"{verified.path}: too few items to advise on: one half counts as {int(fewest)} independent items, "
             f"and each needs {ENOUGH_UNITS}; run a larger split, or one with more clusters"
         )
-    solo = {sheet.member: sheet for request, sheet in verified.exchanges if request.step == SOLO}
+    solo = solo_sheets(verified)
     transcript = Transcript(plan, split, lambda requests: [solo[request.member] for request in requests])
     return Half(verified, parts[0], transcript), Half(verified, parts[1], transcript)
 

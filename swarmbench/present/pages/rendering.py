@@ -14,6 +14,8 @@ from swarmbench.measure.sentence import CAVEATS
 from swarmbench.present import facts
 from swarmbench.present.text import inert
 
+MARKED_BYTES = 256
+
 _VERDICT_LABELS = {
     "benefit": "Measured benefit",
     "no_benefit": "No measured benefit",
@@ -28,6 +30,11 @@ def render(template: str, styles: Sequence[str], scripts: Sequence[str] = (), **
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     return _TEMPLATES.get_template(template).render(values, style=style, script=script, policy=Markup(policy))
+
+
+def made_by(command: str, page: bytes) -> bool:
+    """Whether a page starts with the mark that templates/page.html gives those of this command."""
+    return f'<meta name="generator" content="swarmbench {command}">'.encode() in page[:MARKED_BYTES]
 
 
 def embedded(data: object) -> Markup:

@@ -9,7 +9,7 @@ import numpy as np
 from swarmbench.analysis import items
 from swarmbench.arrays import NO_ANSWER, Floats
 from swarmbench.attest.verification import Verified
-from swarmbench.evidence import Sheet
+from swarmbench.evidence import Relayed, Sheet
 from swarmbench.measure.figures import percent, plain
 from swarmbench.measure.marking import Marker
 from swarmbench.present.text import inert
@@ -64,10 +64,12 @@ class _Replay:
         request, sheet, rows, own = calls
         asked = [self._item_at[request.items[row]] for row in rows]
         found = {"member": sheet.member, "step": sheet.step, "own": own, "items": asked, **_said(sheet, rows)}
-        if own and request.questions:
-            found["prompt"] = [request.questions[row].prompt for row in rows]
-        protocol = self._verified.artefact.plan.protocol
-        if protocol.needs_prose or protocol.runs_elsewhere:  # such a reply need not be an answer to the item
+        questions = [request.questions[row] for row in rows] if request.questions else []
+        if own:
+            found["prompt"] = [question.prompt for question in questions]
+        if sheet.relayed:
+            found["down"] = [question.down for question in questions]
+        if self._verified.artefact.plan.protocol.needs_prose:  # such a reply need not be an answer to the item
             return found
         answers, causes = [sheet.answer[row] for row in rows], sheet.column("why")
         codes = np.full(len(self._item_at), NO_ANSWER, np.int32)
@@ -89,7 +91,18 @@ def _said(sheet: Sheet, rows: Sequence[int]) -> dict[str, Any]:
         said["text"] = [texts[row] or unread[row] or "" for row in rows]
     if sheet.confidence:
         said["confidence"] = _worded([sheet.confidence[row] for row in rows])
+    if sheet.relayed:
+        said["relayed"] = [list(map(_relayed, sheet.relayed[row])) for row in rows]
     return said
+
+
+def _relayed(call: Relayed) -> dict[str, Any]:
+    return {
+        "member": call.member,
+        "outcome": "dropped" if call.dropped else (call.why or "").replace("_", " "),
+        "texts": list(filter(None, [call.text, *(call.other_texts or ())])),
+        "tools": [f"{tool.name}({tool.arguments})" for tool in call.tool_calls or ()],
+    }
 
 
 def _mark(score: float, why_none: str | None) -> str:

@@ -5,8 +5,9 @@ from swarmbench.analysis.correlations import correlate
 from swarmbench.attest.verification import LIMITS, Verified
 from swarmbench.present import facts
 from swarmbench.present.pages import charts, forests
-from swarmbench.present.pages.rendering import embedded, render
+from swarmbench.present.pages.rendering import embedded, made_by, render
 from swarmbench.present.pages.replay import replay_data
+from swarmbench.present.program import NOT_REPLAYED, programs
 
 
 def report_html(verified: Verified, trusted: bool, *, on_site: bool = False) -> str:
@@ -31,5 +32,11 @@ def report_html(verified: Verified, trusted: bool, *, on_site: bool = False) -> 
         topics=forests.parts(parts.topics),
         recall=forests.parts(parts.recall),
         replay=embedded(replay_data(verified)),
+        programs=programs(plan),
+        not_replayed=NOT_REPLAYED,
         limits=LIMITS,
     )
+
+
+def is_report_html(content: bytes) -> bool:
+    return made_by("report", content)

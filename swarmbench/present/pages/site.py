@@ -11,10 +11,9 @@ from swarmbench.attest.verification import LIMITS, Verified
 from swarmbench.errors import InputError
 from swarmbench.measure.figures import counted, points
 from swarmbench.present.pages.axes import covering
-from swarmbench.present.pages.rendering import render
+from swarmbench.present.pages.rendering import MARKED_BYTES, made_by, render
 from swarmbench.present.pages.report import report_html
 
-_OWN_MARK = b'<meta name="generator" content="swarmbench leaderboard">'
 _RUN_PAGE = re.compile(r"run-[0-9a-f]{20}\.html")
 
 
@@ -54,11 +53,12 @@ def status(board: Board) -> str:
     swarms = counted(len(board.standings), "swarm")
     if board.is_open:
         return f"Open, with {swarms} ranked by uplift."
-    apart = f"at most {board.separated} are" if board.separated > 1 else "no two are"
-    held = f"only {swarms}" if len(board.standings) < SWARMS_TO_OPEN else f"{swarms}, of which {apart} apart"
+    held = (
+        f"only {swarms}" if len(board.standings) < SWARMS_TO_OPEN else f"{swarms}, but their intervals overlap too much"
+    )
     return (
-        f"Unranked. A board opens once {SWARMS_TO_OPEN} different swarms have uplift intervals that do not overlap, "
-        f"and this one has {held}."
+        f"Unranked. A board opens once {SWARMS_TO_OPEN} different swarms have uplift intervals that do not overlap. "
+        f"This one has {held}."
     )
 
 
@@ -77,4 +77,4 @@ def _is_own(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with files.reading(path), path.open("rb") as page:
-        return _OWN_MARK in page.read(256)
+        return made_by("leaderboard", page.read(MARKED_BYTES))

@@ -13,6 +13,17 @@ function spelledOut(answer, item) {
   return choice ? `${answer}. ${choice}` : answer;
 }
 
+const relayedCall = ({ member, outcome, texts, tools }, place) =>
+  el(
+    outcome ? "div.call.wrong" : "div.call",
+    heading(`${place + 1}. ${member}`, outcome),
+    texts.map(said),
+    tools.map((tool) => [el("small", "tool call"), said(tool)]),
+  );
+
+/** The calls that one run of a program made through the gateway, in order. */
+const relayed = (calls) => calls && el("div.steps.calls", calls.length ? calls.map(relayedCall) : el("small", "No calls"));
+
 function reply(column, row, item, title = column.member) {
   const mark = markOf(column, row);
   const answer = data.words[column.answer?.[row] ?? 0];
@@ -24,6 +35,7 @@ function reply(column, row, item, title = column.member) {
     confidence && el("small", `confidence ${confidence}`),
     text !== answer && said(text),
     prompt && folded("Its prompt", said(prompt)),
+    column !== swarm && relayed(column.relayed?.[row]),
   );
 }
 
@@ -38,6 +50,10 @@ function steps(item, own) {
     .filter((calls) => calls.own === own)
     .flatMap((calls) => calls.items.flatMap((asked, row) => (asked === item ? [[calls.step, { calls, row }]] : [])));
   const title = (step) => step.replace("-", " ");
+  if (swarm.relayed) {
+    const cards = made.map(([, { calls, row }]) => reply(calls, row, item, `With ${calls.down[row].join(", ")} dropped`));
+    return cards.length ? [el("div.cards", cards)] : [];
+  }
   const rounds = grouped(made);
   if (rounds.length > 1 && rounds.length === made.length) {
     const cards = made.map(([step, { calls, row }]) => reply(calls, row, item, `${title(step)}: ${calls.member}`));
@@ -70,10 +86,12 @@ function showItem(item) {
       reply({ answer: best.answer, mark: best.mark }, item, item, "Best single"),
       control && reply(control, item, item, "Matched control"),
     ),
+    swarm.relayed && section("The program's calls", el("div.card", relayed(swarm.relayed[item]))),
     section("Each member alone", el("div.cards", others.filter((arm) => arm !== control).map(alone))),
     steps(item, true),
     byArm.get("swarm"),
     [...byArm].map(([arm, shown]) => arm !== "swarm" && folded(`Under ${arm}`, shown)),
-    sideCalls.length > 0 && folded("Calls made only under faults or for comparison", sideCalls),
+    sideCalls.length > 0 &&
+      folded(swarm.relayed ? "The program under faults" : "Calls made only under faults or for comparison", sideCalls),
   ).childNodes;
 }

@@ -15,7 +15,10 @@ function mentioning(query) {
   const hits = new Set();
   const scan = (texts, items) => texts?.forEach((text, row) => pattern.test(text) && hits.add(items?.[row] ?? row));
   for (const texts of [data.ids, data.topics, data.prompts, data.choices, data.gold]) scan(texts);
-  for (const column of [...data.arms, ...data.calls]) scan(column.text, column.items);
+  for (const column of [...data.arms, ...data.calls]) {
+    scan(column.text, column.items);
+    scan(column.relayed?.map((calls) => calls.flatMap((call) => [...call.texts, ...call.tools])), column.items);
+  }
   const words = data.words.map((word) => pattern.test(word));
   for (const arm of data.arms) arm.answer.forEach((word, item) => words[word] && hits.add(item));
   return hits;
