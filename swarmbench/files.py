@@ -87,4 +87,4 @@ def _draft(path: Path, content: bytes, mode: int) -> Iterator[Path]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}); mend that or write elsewhere") from None
+        raise InputError(f"{path}: cannot be written ({error.strerror}); check the folder and the free space") from None

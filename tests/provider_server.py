@@ -156,7 +156,7 @@ def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Reque
         if isinstance(prompt, list):
             prompt = next(entry["content"] for entry in prompt if entry.get("role") == "user")
     else:
-        model, cap = body["model"], body.get("max_tokens") or body["max_completion_tokens"]
+        model, cap = body["model"], body.get("max_tokens") or body.get("max_completion_tokens")
         by_role = {message["role"]: message["content"] for message in body["messages"]}
         system, prompt = body.get("system", by_role.get("system")), by_role["user"]
     return Request(number, dialect, model, system, prompt, cap, body, http.headers, http.path_qs)

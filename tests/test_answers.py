@@ -132,3 +132,9 @@ def test_a_column_for_each_member_holds_scores_where_they_are_given(space):
 def test_a_name_is_one_member_however_its_accents_are_stored(space):
     answers = space.write("a.csv", "item,member,answer\nq0,Zo\u00e9,a\nq1,Zoe\u0301,b\nq0,n,a\nq1,n,a\n")
     assert member(space.run(space.split("ab"), "--answers", answers), "Zo\u00e9")["score"]["value"] == 1
+
+
+@pytest.mark.parametrize(("gold", "missing"), [("ab", 2), (["a", "NA"], 1)])
+def test_a_placeholder_is_no_answer_unless_it_could_be_right(space, gold, missing):
+    report = space.vote(gold, {"m": ["NaN", "NA"], "n": "ab"})
+    assert member(report, "m")["no_answer"] == missing

@@ -246,3 +246,43 @@ def test_concurrency_is_for_each_endpoint(space, server):
     server.respond = lambda _: Delay(0.02, "a")
     space.run(space.split("a" * 20), "--swarm", space.swarm(members=pair()), "--concurrency", 3)
     assert server.peak_in_flight == 3
+
+
+def test_a_call_that_timed_out_counts_against_the_cap(space, server):
+    server.respond = lambda request: Delay(5, "a") if request.number in (2, 3) else Text("a", output_tokens=10)
+    arguments = space.split("a" * 20), "--swarm", space.swarm(members=pair(timeout=0.5, **A_DOLLAR_A_TOKEN_OUT))
+    for _ in range(2):
+        space.cli("run", *arguments, "--max-spend", 100).fails(5, "--max-spend")
+        assert len(server.requests) == 10
+
+
+def test_a_vote_does_not_clear_a_stopped_debates_replies(space, server):
+    arguments = space.split("ab" * 4), "--swarm", space.swarm(members=pair(), protocol="debate", faults=[])
+    stop_midway(space, server, *arguments)
+    space.run(*arguments, "--protocol", "plurality")
+    server.requests.clear()
+    space.run(*arguments)
+    assert len(server.requests) == 32 - 20
+
+
+def test_if_no_member_answers_they_are_asked_again_but_a_baseline_is_not(space, server):
+    server.respond = lambda request: "a" if request.model == "big" else ""
+    arguments = space.split("aa"), "--swarm", space.swarm(members=pair()), "--baseline", "openai/big"
+    space.cli("run", *arguments).fails(2, "no member answered")
+    server.respond = lambda _: "a"
+    space.run(*arguments)
+    assert Counter(request.model for request in server.requests) == {"m": 4, "n": 4, "big": 2}
+
+
+def test_a_budget_that_the_default_cap_can_never_meet_is_refused(space, server):
+    swarm = space.swarm(members=pair(), budget={"tokens": 2000})
+    space.cli("run", space.split("a"), "--swarm", swarm).fails(2, "over the budget", "max_tokens")
+    assert server.requests == []
+
+
+def test_a_forecast_bounds_the_calls_under_a_budget(space, server):
+    server.respond = lambda _: Text("a", output_tokens=1)
+    swarm = space.swarm(members=pair(**A_DOLLAR_A_TOKEN_OUT), protocol="debate", budget={"dollars": 25}, faults=[])
+    forecast = json.loads(space.cli("run", space.split("a"), "--swarm", swarm, "--dry-run", "--json").out)
+    space.run("split.yaml", "--swarm", swarm)
+    assert forecast["calls"] == len(server.requests) == 4

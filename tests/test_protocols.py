@@ -117,7 +117,17 @@ def test_success_reinforces_a_trail_and_later_routes_see_earlier_findings(space,
     assert any("- bad: x (0.40)" in prompt for _, prompt in script.prompts)
 
 
-@pytest.mark.parametrize(("line", "confidence"), [("CONFIDENCE: 0.8", 0.8), ("**Confidence:** 90%", 0.9), ("", 0.5)])
+@pytest.mark.parametrize(
+    ("line", "confidence"),
+    [
+        ("CONFIDENCE: 0.8", 0.8),
+        ("**Confidence:** 90%", 0.9),
+        ("Confidence: 1/10", 0.1),
+        ("CONFIDENCE: 0,9", 0.9),
+        ("CONFIDENCE: 95", 0.95),
+        ("", 0.5),
+    ],
+)
 def test_a_pool_reads_a_stated_confidence(space, script, line, confidence):
     members = script(a=lambda _: f"{line}\nANSWER: a", b=lambda _: "ANSWER: a")
     run(space, space.split("a"), members=members, protocol="pool")
@@ -128,7 +138,7 @@ def test_hops_are_bounded_and_a_dead_target_passes_to_the_next(space, script):
     members = script(a=lambda _: "transfer_to_b", b=lambda _: "transfer_to_a", c=lambda _: "ANSWER: a")
     protocol, faults = {"name": "handoff", "max_hops": 3}, [{"kind": "drop", "targets": "b"}]
     report = run(space, space.split("a"), members=members, protocol=protocol, faults=faults)
-    assert values(report["measures"]) == {"transfers": 3, "hops_ran_out": 1}
+    assert values(report["measures"]) == {"transfers": 3, "botched_calls": 0, "hops_ran_out": 1}
     assert [level["score"]["value"] for level in report["faults"][0]["levels"]] == [0, 1]
     assert [hop["active"] for hop in trace(space.read(), "handoffs", "drop 1")[0]] == ["a", "c"]
 
@@ -166,7 +176,7 @@ def test_a_strong_judge_over_weak_proposers_shows_no_benefit(space, script):
     members = script(weak=lambda _: "ANSWER: a", weaker=lambda _: "ANSWER: x", chief=wrong_on(0))
     report = run(space, space.split(GOLD), members=members, protocol={"name": "judge", "layers": 1})
     assert (report["best_single"]["member"], report["uplift"]["value"], report["verdict"]) == ("chief", 0, "no_benefit")
-    assert (report["cost"]["swarm"]["calls"]["value"], report["n_eff_ballots"]) == (5, None)
+    assert (report["cost"]["swarm"]["calls"]["value"], report["n_eff_ballots"]["value"]) == (5, 1)
 
 
 def test_a_judge_who_must_pick_can_give_no_other_answer_and_may_judge_recordings(space, script):
@@ -337,3 +347,95 @@ def test_settings_that_cannot_work_are_refused_before_any_call(space, settings, 
 def test_recorded_members_cannot_debate(space):
     answers = space.answers({"m": "a", "n": "a"})
     space.cli("run", space.split("a"), "--answers", answers, "--protocol", "debate").fails(2, "recorded")
+
+
+def test_a_gain_that_is_only_the_learnt_prior_is_flagged(space, script):
+    def guess(prompt):
+        return "FOR: it could be" if "hypothesis:" in prompt else "ANSWER: A"
+
+    split = space.split(
+        list("ABCD") * 50, "choice", choices=lambda _: INCIDENTS, meta=lambda n: {"techniques": [f"T{n % 4}"]}
+    )
+    report = run(space, split, members=script(m=guess, n=guess), protocol="hypotheses", faults=[])
+    assert (report["verdict"], report["prior_alone"]["value"]) == ("benefit", 1)
+    assert report["caveats"] == ["no_better_than_prior", "arms_may_differ"]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "coached"),
+    [
+        ("debate", False),
+        ({"name": "judge", "mode": "pick"}, False),
+        ("handoff", False),
+        ("pool", True),
+        ({"name": "handoff", "roles": {"m": "thinks hard"}}, True),
+        ({"name": "debate", "prompt": "Think step by step. {replies} {question}"}, True),
+    ],
+)
+def test_advice_that_only_the_swarm_gets_is_a_caveat(space, script, protocol, coached):
+    report = run(space, space.split("a"), members=script(m=lambda _: "a", n=lambda _: "a"), protocol=protocol)
+    assert ("arms_may_differ" in report["caveats"]) == coached
+
+
+def test_quoting_under_contains_is_a_caveat(space, script):
+    members = script(m=lambda _: "red", echo=lambda prompt: prompt)
+    report = run(space, space.split([["red"]], "contains"), members=members, protocol="judge")
+    assert "quoted_phrases" in report["caveats"]
+
+
+def test_missing_ballots_do_not_pass_for_independence(space, script):
+    def clone(residue):
+        return lambda prompt: "" if "debating" in prompt and position(prompt) % 5 == residue else wrong_on(0)(prompt)
+
+    report = run(space, space.split(GOLD), members=script(m=clone(0), n=clone(1), o=clone(2)), protocol="debate")
+    assert (report["n_eff"]["value"], values(report["measures"])["ballots_missing"]) == (1, 0.2)
+
+
+def test_colluders_in_a_pool_are_sure_and_a_late_fault_misses_a_member_alone(space, script):
+    members = script(**dict.fromkeys("mn", lambda _: "CONFIDENCE: 0.95\nANSWER: a"))
+    faults = [{"kind": "collude", "counts": [1]}, {"kind": "drop", "counts": [2], "round": 2}]
+    collude, late = run(space, space.split("a"), members=members, protocol="pool", faults=faults)["faults"]
+    assert collude["levels"][1]["score"]["value"] == 0
+    assert late["slope"]["value"] == late["single_slope"]["value"] == 0
+
+
+def test_a_stated_confidence_is_not_taken_for_the_answer(space, script):
+    members = script(**dict.fromkeys("mn", lambda _: "So the total is 42.\nCONFIDENCE: 0.9"))
+    assert run(space, space.split(["42"], "number"), members=members, protocol="pool")["swarm"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "supporting", "against"),
+    [
+        ("**FOR:**\n- one\n\n2. two\n### Against:\n* three\nIn short:\n- four", ["one", "two"], ["three"]),
+        ("FOR: None found.\nAGAINST: No contradicting evidence.", [], []),
+        ("FOR: none\nAGAINST: No evidence of encryption was seen", [], ["No evidence of encryption was seen"]),
+    ],
+)
+def test_evidence_is_read_as_models_write_it(space, script, reply, supporting, against):
+    member = advocate(**dict.fromkeys(INCIDENTS, reply))
+    run(space, incident_split(space, 1), members=script(m=member, n=member), protocol="hypotheses")
+    case = trace(space.read(), "ranking")[0]["hypotheses"][0]
+    assert (case["for"], case["against"]) == (supporting, against)
+
+
+@pytest.mark.parametrize(
+    ("reply", "hops"),
+    [
+        ("I will call transfer_to_b: over to you", [["active", "transfer_to", "payload"], ["active"]]),
+        ("I could use:\n- transfer_to_b\nBut I know.\nANSWER: a", [["active"]]),
+        ("transfer_to_nobody", [["active", "botched_call"]]),
+    ],
+)
+def test_calls_are_read_as_models_write_them(space, script, reply, hops):
+    run(space, space.split("a"), members=script(a=lambda _: reply, b=lambda _: "a"), protocol="handoff")
+    assert list(map(list, trace(space.read(), "handoffs")[0])) == hops
+
+
+def test_one_large_cluster_does_not_empty_the_calibration(space):
+    swarm, answers = (
+        space.swarm(protocol={"name": "weighted", "calibration": 0.2}),
+        space.answers({"m": GOLD, "n": GOLD}),
+    )
+    report = space.run(space.split(GOLD, cluster=lambda n: str(max(n, 60))), "--answers", answers, "--swarm", swarm)
+    assert report["calibration"]["items"] == 24

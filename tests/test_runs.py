@@ -132,6 +132,8 @@ def test_no_earlier_file_is_lost(called):
         ("members:\n  - {model: openai/a, weight: heavy}\n", ["swarm.yaml:2", "`weight`", "a number"]),
         ("members:\n  - {model: openai/a, weight: nan}\n", ["swarm.yaml:2", "`weight`"]),
         ("members:\n  - {id: a, model: openai/a}\n  - {id: a, model: openai/b}\n", ["swarm.yaml:3", "two members"]),
+        ("members:\n  - modle: openai/a\n", ["swarm.yaml:2", "did you mean `model`"]),
+        ("members:\n\t- openai/a\n", ["swarm.yaml:2", "tab"]),
         ("members:\n  - gpt-5\n", ["swarm.yaml:2", "openai/"]),
         ("members:\n  - {model: 'python/a:b', temperature: 1}\n", ["swarm.yaml:2", "no effect"]),
         ("members:\n  - {id: ghost}\n", ["swarm.yaml:2", "--answers"]),
@@ -164,3 +166,23 @@ def test_the_python_api_works_inside_an_event_loop(called):
     result = asyncio.run(notebook_cell())
     assert swarmbench.verify(result.path).artefact.report == result.report
     assert result.report.sentence == called.first["sentence"]
+
+
+def test_two_artefacts_cannot_hide_a_member_behind_one_id(space):
+    space.vote("ab", {"m": "aa", "n": "bb"})
+    first = space.last
+    space.vote("ab", {"m": "ab", "o": "bb"})
+    space.cli("run", "--reuse", first, "--reuse", space.last).fails(2, "different members called `m`")
+
+
+def test_a_reader_that_leaves_early_changes_no_status(called):
+    process = called.start("run", "split.yaml", *PAIR, "-o", "piped.json", "--require", "uplift.low > 0")
+    process.stdout.close()
+    process.stderr.close()
+    assert (process.wait(), Path("piped.json").exists()) == (4, True)
+
+
+def test_a_file_in_the_wrong_place_is_named_for_what_it_is(called):
+    called.cli("run", called.original).fails(2, "is an artefact", "--reuse")
+    called.cli("run", called.swarm(members=PAIR[1::2])).fails(2, "is a swarm file", "--swarm")
+    called.cli("run", "split.yaml", *PAIR, "-o", "page.html").fails(2, "swarmbench report")

@@ -14,7 +14,7 @@ from swarmbench import canonical
 from swarmbench.attest.bulk import check_bulk
 from swarmbench.attest.keys import fingerprint
 from swarmbench.errors import CheckFailedError, InputError
-from swarmbench.schema import Record
+from swarmbench.schema import SAFE_INTEGER, Record
 
 BLOCKS = ("report", "plan", "split", "evidence")
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
@@ -125,7 +125,9 @@ def _parse(content: bytes, needs: str = "payload") -> dict[str, Any]:
     check_bulk(content)
     try:
         text = content.decode("utf-8-sig")
-        document = json.loads(text, object_pairs_hook=_unique_keys, parse_constant=_refuse_constant)
+        document = json.loads(
+            text, object_pairs_hook=_unique_keys, parse_constant=_refuse_constant, parse_float=_number
+        )
     except ValueError as error:
         raise InputError(f"is not valid JSON ({error}); give a whole artefact, as `swarmbench run` wrote it") from None
     if not isinstance(document, dict) or not document.keys() & {needs, "evidence"}:
@@ -139,6 +141,12 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise CheckFailedError(f"it holds the duplicate key `{key[:60]}`, which readers may take in different ways")
     return mapping
+
+
+def _number(text: str) -> float:
+    """To RFC 8785, 1.0 is 1."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) <= SAFE_INTEGER else number
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -64,6 +64,13 @@ def read_public_key(path: Path) -> Ed25519PublicKey:
     return key
 
 
+def key_files(given: Path) -> list[Path]:
+    found = sorted([*given.glob("*.pub"), *given.glob("*.pem")]) if given.is_dir() else [given]
+    if not found:
+        raise InputError(f"{given}: holds no .pub or .pem file; give a public key, or a folder of them")
+    return found
+
+
 def trust(key: Ed25519PublicKey) -> Path:
     path = _trust_folder() / f"{key.public_bytes_raw().hex()}.pub"
     files.create(path, public_pem(key))
@@ -73,11 +80,8 @@ def trust(key: Ed25519PublicKey) -> Path:
 def trusted_signers(paths: Iterable[Path] = ()) -> dict[str, str]:
     """Why each trusted fingerprint is trusted. Nothing that lies beside an artefact ever counts."""
     trusted = {fingerprint(read_public_key(path)): "on your trust list" for path in _trust_folder().glob("*.pub")}
-    for given in paths:
-        found = sorted([*given.glob("*.pub"), *given.glob("*.pem")]) if given.is_dir() else [given]
-        if not found:
-            raise InputError(f"{given}: holds no .pub or .pem file; give --trust a public key, or a folder of them")
-        trusted |= {fingerprint(read_public_key(path)): f"trusted by {path}" for path in found}
+    for path in (path for given in paths for path in key_files(given)):
+        trusted[fingerprint(read_public_key(path))] = f"trusted by {path}"
     own = [find_key(own_key_path())] if own_key_path().exists() else []
     if os.environ.get(KEY_VARIABLE):
         own.append(find_key())

@@ -144,7 +144,7 @@ def _differences(recorded: Any, computed: Any, path: str) -> Iterator[str]:
     elif isinstance(computed, list) and isinstance(recorded, list) and len(computed) == len(recorded):
         for position, value in enumerate(computed):
             yield from _differences(recorded[position], value, f"{path}[{position}]")
-    elif isinstance(computed, float) and isinstance(recorded, float) and abs(computed - recorded) <= TOLERANCE:
+    elif isinstance(computed, float) and type(recorded) in (int, float) and abs(computed - recorded) <= TOLERANCE:
         return
     elif computed != recorded:
         yield f"{path} is {repr(recorded)[:600]}, but the evidence gives {repr(computed)[:600]}"

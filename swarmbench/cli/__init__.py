@@ -1,14 +1,13 @@
 """The command line: parse, call, print. Each command imports what it needs only when it runs."""
 
 import gc
-import io
 import sys
 from typing import Annotated
 
 import typer
 
 from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, report, run, splits, verify
-from swarmbench.cli.output import complain
+from swarmbench.cli.output import complain, guard_streams
 from swarmbench.errors import SwarmbenchError
 from swarmbench.version import __version__
 
@@ -54,8 +53,7 @@ def swarmbench(
 
 def main() -> None:
     gc.set_threshold(200_000)  # a run builds millions of small objects, and hardly any cycles
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    guard_streams()
     try:
         app(prog_name="swarmbench")
     except SwarmbenchError as error:

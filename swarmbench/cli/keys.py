@@ -42,9 +42,9 @@ def show(
 
 
 @app.command()
-def trust(key: Annotated[Path, Argument(metavar="KEY", help="A public key's PEM file.")]) -> None:
+def trust(key: Annotated[Path, Argument(help="A public key's PEM file, or a folder of them.")]) -> None:
     """Add a signer's public key to your trust list."""
     from swarmbench.attest import keys
 
-    public = keys.read_public_key(key)
-    tell(f"Trusting {keys.fingerprint(public)}. To undo that, delete {keys.trust(public)}.")
+    for public in map(keys.read_public_key, keys.key_files(key)):
+        tell(f"Trusting {keys.fingerprint(public)}. To undo that, delete {keys.trust(public)}.")

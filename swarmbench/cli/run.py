@@ -24,7 +24,7 @@ That was a replay of calls to six small open models. To measure your own:
 
 def run(
     split: Annotated[
-        str | None, Argument(metavar="[SPLIT]", help="A frozen split's file, or a bundled split's name.")
+        str | None, Argument(help="A frozen split's file, or one of everyday, word-problems and incidents.")
     ] = None,
     swarm: Annotated[Path | None, Option(metavar="FILE", help="A swarm file: members, protocol, faults.")] = None,
     model: Annotated[
@@ -33,20 +33,21 @@ def run(
             "-m",
             "--model",
             metavar="MODEL",
-            help="Add a member: openai/NAME, anthropic/NAME, gemini/NAME, hf/NAME or python/MODULE:FUNCTION.",
+            help="Add a member; repeat for each: "
+            "openai/NAME, anthropic/NAME, gemini/NAME, hf/NAME or python/MODULE:FUNCTION.",
         ),
     ] = None,
     answers: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Recorded answers: CSV or JSON Lines of item, member, and answer or text."),
     ] = None,
-    only: Annotated[list[str] | None, Option(metavar="ID", help="Keep only the members so named.")] = None,
+    only: Annotated[list[str] | None, Option(metavar="ID", help="Keep this member; repeat for each.")] = None,
     protocol: Annotated[
         str | None,
         Option(
             metavar="NAME",
             help="plurality (the default), weighted, majority, unanimous, first-agreed, evidence, "
-            "debate, judge, hypotheses, pool or handoff.",
+            "debate, judge, hypotheses, pool, handoff, recorded or external.",
         ),
     ] = None,
     baseline: Annotated[
@@ -62,7 +63,14 @@ def run(
         Path | None,
         Option("-o", "--output", metavar="ARTEFACT", help="Where to write; a new file here by default."),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Let -o replace a file that exists.")] = False,
+    force: Annotated[
+        bool,
+        Option(
+            "--force",
+            help="Let -o destroy a file that exists. Without this, an earlier run of the same plan is moved aside, "
+            "and any other file is refused.",
+        ),
+    ] = False,
     key: Annotated[Path | None, Option(metavar="FILE", help="Sign with this private key, not your own.")] = None,
     reuse: Annotated[
         list[Path] | None,

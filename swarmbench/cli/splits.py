@@ -10,7 +10,7 @@ from swarmbench.errors import InputError
 from swarmbench.present.text import inert
 
 
-def freeze(split: Annotated[Path, Argument(metavar="SPLIT", help="A split's YAML file.")]) -> None:
+def freeze(split: Annotated[Path, Argument(help="A split's YAML file.")]) -> None:
     """Check a split, and write its digest into its file."""
     from swarmbench.measure.figures import counted
     from swarmbench.plan import split_file
@@ -26,7 +26,7 @@ def _column(role: str, holds: str) -> Any:
 def import_(
     sources: Annotated[
         list[Path],
-        Argument(metavar="FILE...", help="Items in CSV, TSV, JSON or JSON Lines; or logs, or folders of them."),
+        Argument(help="Items in CSV, TSV, JSON or JSON Lines; or logs, or folders of them."),
     ],
     output: Annotated[
         Path, Option("-o", "--output", metavar="FOLDER", help="Where to write split.yaml, and answers.jsonl from logs.")
@@ -61,7 +61,7 @@ def import_(
         str | None, Option("--filter", metavar="NAME", help="Which of an lm-eval task's filters to take.")
     ] = None,
 ) -> None:
-    """Make a frozen split from benchmark files, or from the logs of Inspect AI or lm-eval."""
+    """Make a split from item files, or Inspect or lm-eval logs."""
     from swarmbench import files
     from swarmbench.importers.importing import import_files
     from swarmbench.importers.options import ItemOptions, LogOptions, Options

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def verify(
-    artefacts: Annotated[list[Path], Argument(metavar="ARTEFACT...", help="Files that `run` wrote.")],
+    artefacts: Annotated[list[Path], Argument(help="Files that `run` wrote.")],
     trust: Trust = None,
     require: Annotated[
         list[str] | None,
@@ -26,7 +26,7 @@ def verify(
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a list with one result for each artefact.")] = False,
 ) -> None:
-    """Check an artefact's signature, and compute every number again.
+    """Check the signature, and compute every number again.
 
     Nothing that it names is run or contacted. Exit status 1 (unsound), 2 (bad input) and 3 (unknown signer) outrank
     4 (a --require was not met).

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
-from swarmbench.measure.sheets import normal_form
+from swarmbench.importers.forms import normal_form
 from swarmbench.plan.document import MisfitError
 from swarmbench.reading import Scoring
 

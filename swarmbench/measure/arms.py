@@ -89,6 +89,7 @@ class Arms:
     best_in_swarm: SoloArm  # the single arm under faults, since none can strike a baseline
     swarm: SwarmArm
     ballot_scores: Floats | None  # [members, items], where members revise their answers
+    prior_scores: Floats | None  # of what the protocol learnt, with no member asked
     faults: list[FaultArms]
     control: tuple[Member, SwarmArm] | None
     constant: tuple[str, Floats] | None
@@ -130,9 +131,7 @@ class _Part:
         baselines = [self._alone(member.id) for member in plan.baselines]
         best = _best(members)
         swarm = self._together("swarm", None, learnt, members.index(best))
-        ballot_scores = None
-        if plan.protocol.revises_ballots and swarm.decision.ballots is not None:
-            ballot_scores = self.marker.scores(swarm.decision.ballots)
+        revised, from_prior = swarm.decision.revised, swarm.decision.from_prior
         faultless_sheets = self.transcript.sheets_served
         injector = Injector(self.split, plan.seed, self.stage, book, self.marker)
         faults = []
@@ -142,7 +141,8 @@ class _Part:
             for count, fault in injector.levels(schedule):
                 arm = self._together(f"fault {number}, {schedule.kind} {count}", fault, learnt, row)
                 together.append(arm.scores)
-                alone.append(self.marker.scores(np.where(fault.struck[row], fault.says[row], best.answers)))
+                struck = fault.struck[row] & (schedule.round == 1)  # alone, a member is done after one round
+                alone.append(self.marker.scores(np.where(struck, fault.says[row], best.answers)))
                 measures.append(arm.measures if plan.protocol.talks else {})
             faults.append(FaultArms(schedule, np.stack(together), np.stack(alone), measures))
         return Arms(
@@ -153,7 +153,8 @@ class _Part:
             baselines=baselines,
             best_in_swarm=best,
             swarm=swarm,
-            ballot_scores=ballot_scores,
+            ballot_scores=None if revised is None else self.marker.scores(revised),
+            prior_scores=None if from_prior is None else self.marker.tied_scores(from_prior),
             faults=faults,
             control=self._control(_best([*members, *baselines]).member, swarm) if plan.control else None,
             constant=self.marker.best_constant(),

@@ -8,6 +8,8 @@ import numpy as np
 from swarmbench import canonical
 from swarmbench.plan.split import Split
 
+_LARGE = 0.05  # of the split
+
 
 def part(split: Split, share: float) -> tuple[Sequence[int], Sequence[int]]:
     """The positions held out, and the rest.
@@ -22,7 +24,9 @@ def part(split: Split, share: float) -> tuple[Sequence[int], Sequence[int]]:
     for unit, item in zip(units.tolist(), split.items, strict=True):
         digest = canonical.digest([item.prompt or item.id, item.choices])
         order[unit] = min(order.get(unit, digest), digest)
-    ranked = np.array(sorted(order, key=order.__getitem__))
-    fits = np.bincount(units)[ranked].cumsum() <= math.floor(round(share * len(units), 9))
+    sizes = np.bincount(units)
+    # One large cluster must not stop the count early, so the largest come last.
+    ranked = np.array(sorted(order, key=lambda unit: (sizes[unit] > max(_LARGE * len(units), 1), order[unit])))
+    fits = sizes[ranked].cumsum() <= math.floor(round(share * len(units), 9))
     held_out = np.isin(units, ranked[fits])
     return np.flatnonzero(held_out).tolist(), np.flatnonzero(~held_out).tolist()

@@ -12,6 +12,8 @@ Caveat = Literal[
     "missing_answers",
     "no_better_than_constant",
     "no_better_than_control",
+    "no_better_than_prior",
+    "quoted_phrases",
     "few_units",
     "arms_may_differ",
     "scores_as_given",
@@ -121,6 +123,7 @@ class Report(Record, frozen=True):
     n_eff_ballots: Interval | None
     best_constant: Constant | None  # unknown where scores were given
     control: Control | None
+    prior_alone: Interval | None  # the score of what the protocol learnt, with no member asked
     outlook: Outlook | None
     members: list[MemberResult]
     outcomes: Outcomes

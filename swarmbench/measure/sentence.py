@@ -15,8 +15,10 @@ VERDICTS: dict[Verdict, str] = {
 }
 CAVEATS: dict[Caveat, str] = {
     "missing_answers": "the benefit rests on members' missing answers",
-    "no_better_than_constant": "the swarm does not beat the best constant answer",
-    "no_better_than_control": "the swarm does not beat its best member given as many calls",
+    "no_better_than_constant": "the swarm is not shown to beat the best constant answer",
+    "no_better_than_control": "the swarm is not shown to beat its best member given as many calls",
+    "no_better_than_prior": "the swarm is not shown to beat its learnt prior alone",
+    "quoted_phrases": "phrases that members quote from each other count towards its score",
     "few_units": "there are too few independent units to rely on",
     "arms_may_differ": "the arms' prompts or tools may differ",
     "scores_as_given": "scores were taken as given",
@@ -35,13 +37,16 @@ _ITEMS: dict[Origin, str] = {
 def sentence(plan: Plan, split: Split, report: Report) -> str:
     best = next(member for member in report.members if member.id == report.best_single.member)
     clauses = [VERDICTS[report.verdict], *(CAVEATS[caveat] for caveat in report.caveats)]
+    if report.outcomes.no_answer.value > 0.5:
+        clauses.append("the swarm gave no answer to most items")
     if plan.outsider and not plan.faults:
         clauses.append("faults were not measured")
     if best.baseline:
         clauses[0] = clauses[0].replace("its best member", "the baseline")
     if report.verdict == "no_benefit" and report.items <= _FEW_ITEMS:
         clauses.insert(1, "too few items to show a modest one")
-    make_up = f"{counted(len(plan.members), 'member')}, {plan.protocol.name}{', gated' * bool(plan.gate)}"
+    limits = ["gated"] * bool(plan.gate) + ["on a budget"] * bool(plan.budget)
+    make_up = ", ".join([counted(len(plan.members), "member"), plan.protocol.name, *limits])
     return (
         f'On "{split.name}" ({_setting(plan, split, report)}), '
         f'the swarm "{plan.name}" ({make_up}) '

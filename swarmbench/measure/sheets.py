@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from operator import attrgetter
+from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
 from swarmbench import reading
@@ -14,9 +15,6 @@ from swarmbench.plan.split import Split
 Reading = tuple[str | None, Cause | None]
 
 _DECIDED_BY_THE_CALL = (*CUT_SHORT, *DIED)
-
-# Answers repeat so often that most need no second look.
-normal_form = lru_cache(maxsize=1 << 16)(reading.normalise)
 
 
 def read_replies(request: Request, replies: Sequence[Reply], split: Split) -> Sheet:
@@ -55,7 +53,7 @@ def check_readings(request: Request, sheet: Sheet, split: Split, *, called: bool
         if score is not None:
             again: Reading = None, None
         elif text is None and answer is not None and not called:
-            again = normal_form(answer, split.scoring, tuple(item.choices) if item.choices else None), None
+            again = _stored_form(answer, split.scoring, len(item.choices or ())), None
         else:
             again = _read(text, cause, split, position)
         if again != (answer, cause):
@@ -93,6 +91,12 @@ def _read(text: str | None, cause: Cause | None, split: Split, position: int) ->
     if (answer := reading.read(text, split.scoring, split.items[position].choices)) is not None:
         return answer, None
     return None, "truncated" if reading.is_cut_off(text) else "unreadable"
+
+
+@lru_cache(maxsize=1 << 16)
+def _stored_form(answer: str, scoring: reading.Scoring, choices: int) -> str | None:
+    """A stored choice is a letter, so only the number of choices matters, and answers seldom need a second look."""
+    return reading.normalise(answer, scoring, LETTERS[:choices] or None)
 
 
 def _describe(answer: str | None, cause: Cause | None) -> str:

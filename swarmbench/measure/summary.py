@@ -77,6 +77,8 @@ class _Summary:
         columns |= {("n_eff", name): independence.columns() for name, independence in self.independence.items()}
         if arms.constant:
             columns["constant"] = arms.constant[1]
+        if arms.prior_scores is not None:
+            columns["prior"] = arms.prior_scores
         if arms.control:
             columns["control"] = arms.control[1].scores
         for arm in arms.everyone:
@@ -102,7 +104,7 @@ class _Summary:
         return Report(
             verdict=verdict,
             sentence="",
-            caveats=self._caveats(uplift, uplift_answered, control),
+            caveats=self._caveats(uplift, uplift_answered),
             items=len(self.units),
             units=int(self.units.max()) + 1,
             calibration=Calibration(held_out, arms.learnt) if self.plan.protocol.held_out else None,
@@ -116,6 +118,7 @@ class _Summary:
             best_constant=arms.constant
             and Constant(**asdict(estimators.mean(sums["constant"])), answer=arms.constant[0]),
             control=control,
+            prior_alone=estimators.mean(sums["prior"]) if "prior" in sums else None,
             outlook=power.outlook(uplift, len(self.units)) if verdict == "no_benefit" else None,
             members=sorted(members, key=lambda member: listed.index(member.id)),
             outcomes=Outcomes(*estimators.means(sums["outcomes"])),
@@ -132,12 +135,13 @@ class _Summary:
                 filled[:, [column]] += borrowed.of
         return estimators.uplift(self.sums["swarm"], self.sums["members"].over(filled), ids)[0]
 
-    def _caveats(self, uplift: Interval, uplift_answered: Interval, control: Control | None) -> list[Caveat]:
+    def _caveats(self, uplift: Interval, uplift_answered: Interval) -> list[Caveat]:
         holds: dict[Caveat, bool] = {
             "missing_answers": uplift_answered.low <= 0 < uplift.low,
-            "no_better_than_constant": "constant" in self.sums
-            and estimators.difference(self.sums["swarm"], self.sums["constant"]).low <= 0,
-            "no_better_than_control": control is not None and control.difference.low <= 0,
+            "no_better_than_constant": self._is_matched_by("constant"),
+            "no_better_than_control": self._is_matched_by("control"),
+            "no_better_than_prior": self._is_matched_by("prior"),
+            "quoted_phrases": self.plan.protocol.talks and self.arms.measured.scoring == "contains",
             "few_units": power.effective_units(self.units) < power.ENOUGH_UNITS,
             "arms_may_differ": self.plan.arms_may_differ,
             "scores_as_given": bool(self.arms.book.given_scores),
@@ -146,6 +150,9 @@ class _Summary:
             "exploratory": self.plan.exploratory,
         }
         return [caveat for caveat in holds if holds[caveat]]
+
+    def _is_matched_by(self, rival: str) -> bool:
+        return rival in self.sums and estimators.difference(self.sums["swarm"], self.sums[rival]).low <= 0
 
     def _member(self, arm: SoloArm, score: Interval) -> MemberResult:
         extreme: Literal["hardly ever right", "hardly ever wrong"] | None = None

@@ -41,14 +41,12 @@ class Journal:
             self.earlier: dict[bytes, Reply] = {
                 key: _decode(reply) for key, reply in self._database.execute("SELECT key, reply FROM replies")
             }
-            receipts, self.relayed_dollars = self._database.execute(
-                "SELECT count(*), total(dollars) FROM receipts"
-            ).fetchone()
+            # Spent on what is not a reply: a program's calls, and calls that timed out.
+            (self.other_dollars,) = self._database.execute("SELECT total(dollars) FROM receipts").fetchone()
         except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
             raise StoppedError(
                 f"{first}: the journal cannot be opened ({error}); free some space, or move SWARMBENCH_HOME"
             ) from None
-        self._is_empty = not (self.earlier or receipts)
 
     def add(self, replies: Iterable[tuple[bytes, Reply]]) -> None:
         with self._writing():
@@ -59,6 +57,16 @@ class Journal:
         with self._writing():
             row = key, msgspec.msgpack.encode(receipt), dollars
             self._database.execute("INSERT INTO receipts VALUES (?, ?, ?)", row)
+
+    def add_loss(self, dollars: float) -> None:
+        with self._writing():
+            self._database.execute("INSERT INTO receipts VALUES (randomblob(16), x'', ?)", (dollars,))
+
+    def forget(self, keys: Iterable[bytes]) -> None:
+        unwanted = set(keys)
+        with self._writing():
+            rows = [(row,) for row, key in self._database.execute("SELECT rowid, key FROM replies") if key in unwanted]
+            self._database.executemany("DELETE FROM replies WHERE rowid = ?", rows)
 
     def receipt(self, key: bytes) -> Receipt | None:
         row = self._database.execute("SELECT receipt FROM receipts WHERE key = ?", (key,)).fetchone()
@@ -71,15 +79,15 @@ class Journal:
                 yield
         except sqlite3.Error as error:
             raise StoppedError(f"{self.path}: the journal cannot be written ({error}); free some space") from None
-        self._is_empty = False
 
     def close(self, *, discard: bool) -> None:
-        if discard:
-            # Emptied under the lock, so that no run starting this instant can take these replies for its own.
-            with suppress(sqlite3.Error):
+        with suppress(sqlite3.Error):
+            discard |= not self._database.execute("SELECT 1 FROM replies UNION ALL SELECT 1 FROM receipts").fetchone()
+            if discard:
+                # Emptied under the lock, so that no run starting this instant can take these replies for its own.
                 self._database.executescript("DROP TABLE replies; DROP TABLE receipts")
         self._database.close()
-        if discard or self._is_empty:
+        if discard:
             self.path.unlink(missing_ok=True)
 
 

@@ -12,10 +12,15 @@ import msgspec
 from swarmbench.errors import InputError
 from swarmbench.plan import yaml_tree
 
-T = TypeVar("T")
+T = TypeVar("T", bound=msgspec.Struct)
 Location = Sequence[str | int]
 
 _LONG_QUOTE = re.compile(r"((?<!\S)`[^`]{200})[^`]+`")
+_OTHER_FILES = {
+    "payload": ("an artefact", "pass it to --reuse"),
+    "members": ("a swarm file", "pass it to --swarm"),
+    "items": ("a split", "give it as SPLIT"),
+}
 _PLAIN_WORDS = {
     "`str`": "text",
     "`int`": "a whole number",
@@ -48,10 +53,13 @@ class Document:
         if not tree:
             raise InputError(f"{self.path}: is empty; write its keys and values in YAML")
         if not isinstance(tree, dict):
-            raise self.error([], "is not a YAML mapping; write it as lines of `key: value`")
+            raise self.error([], "is not a YAML mapping; write lines of `key: value`, or `import` a table")
         return tree
 
     def convert(self, tree: Any, schema: type[T]) -> T:
+        for key, (kind, mend) in _OTHER_FILES.items():
+            if key in tree and key not in schema.__struct_fields__:
+                raise InputError(f"{self.path}: is {kind}, going by its `{key}`; {mend}")
         try:
             return msgspec.convert(tree, schema, strict=False)
         except msgspec.ValidationError as error:
@@ -63,7 +71,8 @@ class Document:
 
 def nearest(word: str, known: Sequence[str]) -> str:
     """The mend for a word that is not among those known."""
-    if close := difflib.get_close_matches(word, known, n=1):
+    close = [other for other in known if sorted(other.casefold()) == sorted(word.casefold())]
+    if close := close or difflib.get_close_matches(word, known, n=1):
         return f"did you mean `{close[0]}`?"
     return f"use one of {', '.join(known[:12])}{', ...' * (len(known) > 12)}"
 

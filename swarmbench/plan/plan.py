@@ -31,6 +31,7 @@ class Plan(Record, frozen=True):
     budget: Budget | None
     gate: Gate | None
     control: bool
+    coached: bool  # `Protocol.coaches`, kept since it turns on default prompts, which may change
     exploratory: bool  # chosen after seeing replies to this split
 
     @property
@@ -44,7 +45,9 @@ class Plan(Record, frozen=True):
 
     @property
     def arms_may_differ(self) -> bool:
-        return self.outsider is not None and not all(member.solo_program for member in self.everyone)
+        if self.outsider:
+            return not all(member.solo_program for member in self.everyone)
+        return self.coached or self.protocol.always_coaches
 
     def changes_from(self, other: "Plan") -> list[str]:
         """The parts that differ, leaving aside labels and list prices."""

@@ -43,8 +43,11 @@ def parse(text: str, *, mark_bare: bool = False) -> Any:
         mark = error.context_mark or error.problem_mark
         if error.problem_mark and error.problem_mark.index < len(text):
             mark = error.problem_mark
-        problem = f"not valid YAML ({error.problem}); check the indentation, and quote text that holds : or #"
-        raise YamlError(mark.line + 1 if mark else 1, problem) from None
+        line = mark.line + 1 if mark else 1
+        mend = "check the indentation, and quote text that holds : or # or starts with { or ["
+        if any(space in written for written in text.split("\n")[line - 1 : line] for space in "\t\xa0"):
+            mend = "this line holds a tab or a no-break space; use plain spaces"
+        raise YamlError(line, f"not valid YAML ({error.problem}); {mend}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise YamlError(line, "holds a control character; remove it") from None

@@ -61,6 +61,8 @@ def arms(report: Report, plan: Plan) -> list[Arm]:
         )
     if constant := report.best_constant:
         listed.append(Arm(f"always {constant.answer[:40]}", "constant", "best constant", constant, "1", 0, None))
+    if prior := report.prior_alone:
+        listed.append(Arm("the learnt prior", "constant", "no member asked", prior, "1", None, None))
     unanswered = round(report.outcomes.no_answer.value * report.items)
     n_eff = Estimate(report.n_eff, plain)
     listed.append(Arm(plan.name, "swarm", "the swarm", report.swarm, n_eff, unanswered, report.cost.swarm))

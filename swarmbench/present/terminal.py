@@ -13,6 +13,7 @@ from swarmbench.present.facts import Estimate
 from swarmbench.present.screen import Row, Screen
 
 _MOST_LEARNT_SHOWN = 8
+_RESULTS = VERDICTS | {"worse": f"worse than the best single; {VERDICTS['no_benefit']}"}
 VERDICT_STYLES = {"benefit": "bold green", "no_benefit": "bold yellow", "worse": "bold red"}
 
 
@@ -32,7 +33,7 @@ def show_report(screen: Screen, artefact: Artefact) -> None:
     screen.heading("Cost of an item")
     bills = zip(facts.COST_STYLES, facts.bill(report.cost.swarm), facts.bill(report.cost.best_single), strict=True)
     screen.table(("", "swarm", "best single"), (Row(list(map(_amount, bill))) for bill in bills), "<~~")
-    screen.heading(f"Result: {VERDICTS['benefit' if report.verdict == 'benefit' else 'no_benefit']}")
+    screen.heading(f"Result: {_RESULTS[report.verdict]}")
     leads = {f"{name}, in points": lead for name, lead in facts.leads(report).items()}
     screen.table(("", "", ""), _rows(leads | facts.independence(report)), "~>>")
     for note in _notes(report):

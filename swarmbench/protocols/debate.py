@@ -9,7 +9,7 @@ from msgspec import Meta
 from swarmbench.arrays import NO_ANSWER, Mask
 from swarmbench.protocols.checkpoint import Directive, Verdict
 from swarmbench.protocols.panel import SILENCE, Panel
-from swarmbench.protocols.protocol import Decision, Measure, Protocol
+from swarmbench.protocols.protocol import Decision, Measure, Protocol, as_ballots
 from swarmbench.protocols.quoting import quote, quote_all
 from swarmbench.protocols.room import Room
 from swarmbench.protocols.seats import Ask, Heard
@@ -33,7 +33,6 @@ Weigh their reasoning against your own, then answer again.
 
 class Debate(Protocol, frozen=True, tag="debate"):
     talks: ClassVar[bool] = True
-    revises_ballots: ClassVar[bool] = True
     has_checkpoints: ClassVar[bool] = True
 
     rounds: Annotated[int, Meta(ge=2)] = 2  # the first is the members' solo replies
@@ -46,28 +45,40 @@ class Debate(Protocol, frozen=True, tag="debate"):
     def last_round(self) -> int:
         return self.rounds
 
+    @property
+    def revises_ballots(self) -> bool:
+        return True
+
     def resolve(self, listed: Sequence[str]) -> Self:
         require_places(self.prompt, "question", "replies")
         return self
 
+    def coaches(self) -> bool:
+        return self.prompt != _PROMPT
+
     def decide(self, panel: Panel) -> Decision:
         rooms = [Room(panel.seats, item) for item in np.flatnonzero(panel.open).tolist()]
         fault = panel.fault if panel.fault and panel.fault.collapses else None
+        revised = panel.seats.solo.answers
         for round in range(1, self.rounds + 1):
             cast = panel.solo_replies(range(panel.size)) if round == 1 else self._argue(panel, rooms, round)
+            latest = as_ballots(cast, panel.size)
+            revised = np.where(latest == NO_ANSWER, revised, latest)
             for room in rooms:
                 if fault and round == fault.schedule.round:
                     room.collapse(cast[room.item], fault, Directive(self.on_contradiction, self.least_survivors))
                 elif room.speakers:
                     room.share(cast[room.item])
-        ballots = np.full((panel.size, panel.items), NO_ANSWER, np.int32)
-        for room in rooms:
-            ballots[list(room.ballots), room.item] = [ballot.answer for ballot in room.ballots.values()]
+        final = {room.item: room.ballots for room in rooms}
+        ballots = as_ballots([final.get(item, {}) for item in range(panel.items)], panel.size)
         answers = RULES[self.vote](ballots, panel.seats.weights)
         if not fault:
-            changed = Measure((ballots != panel.seats.solo.answers).mean(axis=0), "share")
+            measures = {
+                "ballots_changed": Measure((revised != panel.seats.solo.answers).mean(axis=0), "share"),
+                "ballots_missing": Measure((ballots == NO_ANSWER).mean(axis=0), "share"),
+            }
             hashes = {room.item: room.hashes for room in rooms}
-            return Decision(answers, ballots, {"ballots_changed": changed}, traces={"state_hashes": hashes})
+            return Decision(answers, ballots, revised, measures=measures, traces={"state_hashes": hashes})
         shares = {verdict.lower(): _ruled(panel, rooms, verdict) for verdict in get_args(Verdict)}
         shares["total_collapse"] = ~np.any(list(shares.values()), axis=0)
         return Decision(

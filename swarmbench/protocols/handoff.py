@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from swarmbench.arrays import NO_ANSWER
 from swarmbench.protocols.panel import Panel
 from swarmbench.protocols.protocol import Decision, Measure, Protocol, check_member
-from swarmbench.protocols.seats import Ask
+from swarmbench.protocols.seats import Ask, Heard
 from swarmbench.templates import require_places
 
 _PROMPT = """You are {member}, one of a team, and this task is now yours.
@@ -24,6 +24,7 @@ your colleague needs to know:
 {calls}
 
 {question}"""
+_ANSWERED = re.compile(r"(?m)^[ \t*]*+ANSWER\b")
 _NO_CALLS = "(none are left: you must answer)"
 
 
@@ -54,11 +55,15 @@ class Handoff(Protocol, frozen=True, tag="handoff"):
     def rehearsal_reply(self, member: str, listed: Sequence[str]) -> str:
         return f"transfer_to_{listed[listed.index(member) - 1]}"
 
+    def coaches(self) -> bool:
+        return self.prompt != _PROMPT or bool(self.roles)
+
     def decide(self, panel: Panel) -> Decision:
         ids = panel.seats.ids
         call = _call_pattern(ids)
         answers = np.full(panel.items, NO_ANSWER, np.int32)
         hops: dict[int, list[dict[str, Any]]] = {item: [] for item in np.flatnonzero(panel.open).tolist()}
+        botched = np.zeros(panel.items, bool)
         wanted = dict.fromkeys(hops, ids.index(str(self.start)))
         for round in range(1, self.last_round + 1):
             active = {item: _next_live(panel, round, item, row) for item, row in wanted.items()}
@@ -66,16 +71,19 @@ class Handoff(Protocol, frozen=True, tag="handoff"):
             wanted = {}
             for ask, reply in panel.ask(round, asks).items():
                 hop: dict[str, Any] = {"active": ids[ask.row]}
-                if (transfer := call.search(reply.text)) and not reply.cut_off:
+                if transfer := _transfer(call, reply):
                     payload = transfer["payload"].strip() or reply.text[: transfer.start()].strip()
                     hop |= {"transfer_to": transfer["target"], "payload": payload}
                     wanted[ask.item] = ids.index(transfer["target"])
-                elif "transfer_to_" not in reply.text or "ANSWER" in reply.text:  # a botched call is no answer
+                elif "transfer_to_" in reply.text and not _ANSWERED.search(reply.text):
+                    hop["botched_call"] = botched[ask.item] = True
+                else:
                     answers[ask.item] = reply.answer
                 hops[ask.item].append(hop)
         transfers = [sum("transfer_to" in hop for hop in hops.get(item, ())) for item in range(panel.items)]
         measures = {
             "transfers": Measure(np.minimum(transfers, self.max_hops).astype(float)),
+            "botched_calls": Measure(botched, "share"),
             "hops_ran_out": Measure(np.isin(np.arange(panel.items), list(wanted)), "share"),
         }
         return Decision(answers[None], measures=measures, traces={"handoffs": hops})
@@ -99,7 +107,15 @@ class Handoff(Protocol, frozen=True, tag="handoff"):
 
 def _call_pattern(ids: Sequence[str]) -> re.Pattern[str]:
     targets = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
-    return re.compile(rf"(?ms)^[ \t>*`-]*+transfer_to_(?P<target>{targets})(?![\w-])[*`:]*+(?P<payload>.*)")
+    return re.compile(
+        rf"(?ms)(?P<opens_line>^[ \t>*`]*+)?\btransfer_to_(?P<target>{targets})(?![\w-])[*`:]*+(?P<payload>.*)"
+    )
+
+
+def _transfer(call: re.Pattern[str], reply: Heard) -> re.Match[str] | None:
+    """A call in passing, or in an echo of the list of calls, gives way to an answer."""
+    found = None if reply.cut_off else call.search(reply.text)
+    return None if found and found["opens_line"] is None and _ANSWERED.search(reply.text) else found
 
 
 def _next_live(panel: Panel, round: int, item: int, row: int) -> int | None:

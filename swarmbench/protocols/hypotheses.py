@@ -1,7 +1,7 @@
 """An advocate for each candidate answer lists evidence, and the candidates are ranked on explicit criteria."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
@@ -26,6 +26,7 @@ write no such line."""
 
 class Hypotheses(Protocol, frozen=True, tag="hypotheses"):
     talks: ClassVar[bool] = True
+    always_coaches: ClassVar[bool] = True
     needs_prose: ClassVar[bool] = True
 
     advocates: Annotated[int, Meta(ge=3, le=5)] = 5
@@ -76,6 +77,7 @@ class Hypotheses(Protocol, frozen=True, tag="hypotheses"):
         ]
         return Decision(
             as_rows(list(map(winners, cases))),
+            from_prior=as_rows([self._likeliest(task, panel.learnt) for task in tasks]) if panel.learnt else None,
             measures={
                 "confidence": Measure(confidence, "share", where=confidence > 0),
                 "structural_completeness": Measure(np.array(list(map(share_named, relevant, considered))), "share"),
@@ -118,6 +120,10 @@ class Hypotheses(Protocol, frozen=True, tag="hypotheses"):
                 panel.seats.allowance.spend((1 + len(clues)) * len(reply.text))
                 cases[ask.item][answer] = weigh(advocate, rivals[answer], reply, clues, prior, self.criteria)
         return cases
+
+    def _likeliest(self, task: Task, learnt: Mapping[str, float]) -> list[int]:
+        resolved = {answer: learnt.get(self._precedent(task, name), 0) for answer, name in task.choices.items()}
+        return [answer for answer, count in resolved.items() if count == max(resolved.values())]
 
     def _clues(self, task: Task) -> list[str]:
         return [clue for name in self.clues for clue in listed_in(task.meta, name)]

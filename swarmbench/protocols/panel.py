@@ -80,7 +80,7 @@ class Panel:
         if answer == NO_ANSWER:
             return Heard("", NO_ANSWER, math.nan)
         text = forge(ask, answer) if forge else f"ANSWER: {self.seats.answer_text(answer)}"
-        return Heard(text, answer, float(self.seats.solo.confidence[ask.row, ask.item]))
+        return Heard(text, answer, float(np.nan_to_num(self.seats.solo.confidence[ask.row, ask.item], nan=1.0)))
 
     def _take_solo(self, row: int, wanted: Mask) -> Mask:
         asked, worst = wanted & self.open, self.seats.solo_cost(row)

@@ -24,7 +24,10 @@ What other approaches have found so far:
 Before your answer, say how sure you are in a line "CONFIDENCE: P", where P is from 0 to 1.
 
 {question}"""
-_STATED_CONFIDENCE = re.compile(r"(?i)confidence[\s*:]{1,6}([0-9]{1,3}(?:\.[0-9]{1,9})?|\.[0-9]{1,9})(?![0-9])\s?(%?)")
+_STATED_CONFIDENCE = re.compile(
+    r"(?i)confidence[\s*:]{1,6}([0-9]{1,3}(?:[.,][0-9]{1,9})?|\.[0-9]{1,9})(?![0-9])"
+    r" ?(?:(%)|(?:/|out of) ?([1-9][0-9]{0,2}))?"
+)
 _UNSTATED_CONFIDENCE = 0.5
 
 
@@ -81,6 +84,7 @@ class _Search:
 
 class Pool(Protocol, frozen=True, tag="pool"):
     talks: ClassVar[bool] = True
+    always_coaches: ClassVar[bool] = True
 
     routes: Annotated[list[Route], Meta(min_length=1)] = field(default_factory=_default_routes)
     workers: PositiveCount | None = None  # how many members claim at once; by default, all
@@ -152,5 +156,9 @@ def _confidence(reply: Heard) -> float:
     """The member's own, else the one that its reply states."""
     if not math.isnan(reply.confidence):
         return reply.confidence
-    stated = [float(number) / (100 if percent else 1) for number, percent in _STATED_CONFIDENCE.findall(reply.text)]
-    return stated[-1] if stated and stated[-1] <= 1 else _UNSTATED_CONFIDENCE
+    if not (stated := _STATED_CONFIDENCE.findall(reply.text)):
+        return _UNSTATED_CONFIDENCE
+    digits, percent, out_of = stated[-1]
+    number = float(digits.replace(",", "."))
+    confidence = number / (int(out_of) if out_of else 100 if percent or number > 10 else 1)
+    return confidence if confidence <= 1 else _UNSTATED_CONFIDENCE

@@ -1,6 +1,6 @@
 """What every protocol is: its settings, and a way to turn a panel into answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from swarmbench.arrays import NO_ANSWER, Codes, Floats, Mask
 from swarmbench.protocols.panel import Panel
+from swarmbench.protocols.seats import Heard
 from swarmbench.schema import Record
 
 Unit = Literal["share", "difference", "number", "dollars"]  # a difference is one of two shares
@@ -28,6 +29,9 @@ class Measure(NamedTuple):
 class Decision:
     answers: Codes  # [any, items]: an item's distinct tied answers, among NO_ANSWERs
     ballots: Codes | None = None  # [members, items]: each member's last word
+    # [voters, items]: each one's last readable answer, for n_eff. A missing ballot would look like independence.
+    revised: Codes | None = None
+    from_prior: Codes | None = None  # like `answers`: what it learnt would give these, with no member asked
     measures: dict[str, Measure] = field(default_factory=dict)
     # [members, items]: a share in `measures`, as each member does alone. The report compares the best one's.
     solo_measures: dict[str, Floats] = field(default_factory=dict)
@@ -40,10 +44,10 @@ class Protocol(Record, frozen=True, tag_field="name"):
     """Its fields are its settings, and a plan records them all."""
 
     talks: ClassVar[bool] = False  # it makes calls beyond the solo ones, so faults cost calls too
-    revises_ballots: ClassVar[bool] = False  # its ballots have an n_eff of their own
     needs_confidence: ClassVar[bool] = False
     needs_prose: ClassVar[bool] = False  # a member that only scores options cannot take part
     runs_elsewhere: ClassVar[bool] = False  # only its final answers are known; see `Plan.outsider`
+    always_coaches: ClassVar[bool] = False
     has_checkpoints: ClassVar[bool] = False
 
     @property
@@ -53,6 +57,11 @@ class Protocol(Record, frozen=True, tag_field="name"):
     @property
     def last_round(self) -> int:
         return 1
+
+    @property
+    def revises_ballots(self) -> bool:
+        """Whether members answer again, so that their ballots have an n_eff of their own."""
+        return False
 
     @property
     def held_out(self) -> float:
@@ -67,6 +76,10 @@ class Protocol(Record, frozen=True, tag_field="name"):
     def resolve(self, listed: Sequence[str]) -> Self:
         """Fill in the settings that depend on the members. Raises ValueError if any does not suit them."""
         return self
+
+    def coaches(self) -> bool:
+        """Whether its prompts may tell members how to think, which the single arm is not told."""
+        return self.always_coaches
 
     def speakers(self, listed: Sequence[str]) -> Sequence[str]:
         """The members whom it calls beyond the solo step."""
@@ -94,6 +107,14 @@ def as_rows(tied: Sequence[Sequence[int]]) -> Codes:
     for item, answers in enumerate(tied):
         rows[: len(answers), item] = answers
     return rows
+
+
+def as_ballots(replies: Sequence[Mapping[int, Heard]], members: int) -> Codes:
+    """Each item's replies by row, as [members, items]."""
+    ballots = np.full((members, len(replies)), NO_ANSWER, np.int32)
+    for item, heard in enumerate(replies):
+        ballots[list(heard), item] = [reply.answer for reply in heard.values()]
+    return ballots
 
 
 def check_member(setting: str, member: str, listed: Sequence[str]) -> None:

@@ -10,9 +10,14 @@ from swarmbench.arrays import DECIMALS
 from swarmbench.protocols.seats import Heard
 from swarmbench.schema import Fraction, Record
 
-_EVIDENCE = re.compile(r"(?m)^[ \t>*0-9.)-]*+(FOR|For|AGAINST|Against)\**+:[ \t*]*+(\S.*)")
-_NO_EVIDENCE = re.compile(
-    r"(?i)\W*+(?:(?:none|nothing|n/a)\W*+$|(?:there (?:is|are) )?no (?:such |supporting )?(?:evidence|facts?)\b)"
+_LABEL = re.compile(r"[ \t>#*0-9.)-]*+(?:Evidence )?(FOR|AGAINST)\**+:[ \t*]*+(.*)", re.IGNORECASE)
+_BULLET = re.compile(r"\s*+(?:[-*•]|[0-9]++[.)])\s++(.*)")
+# All of a line that only says that there is nothing to say. "No evidence of encryption" is a fact.
+_NOTHING = re.compile(
+    r"""\W*+ (?: there[ ](?:is|are)[ ] )? (?: none | nothing | n/a | no[ ](?:\w++[ ])?(?:evidence|facts?) )
+    (?: [ ](?: was | were | is | are | found | identified | noted | observed | seen | listed | present | available
+             | here | that | supports? | contradicts? | for | against | it | this | the | hypothesis )\b )*+ \W*+""",
+    re.IGNORECASE | re.VERBOSE,
 )
 FULL_CASE = 3  # facts that count as full coverage, on an item that lists no clues
 _CONFIDENCE_RANGE = 0.05, 0.95
@@ -70,6 +75,16 @@ def share_named(wanted: Sequence[str], texts: Sequence[str]) -> float:
 
 
 def _facts(reply: Heard, side: str) -> list[str]:
+    """Each fact follows its label, or is a bullet below one."""
     whole_lines = reply.text.rpartition("\n")[0] if reply.cut_off else reply.text
-    stated = (fact.strip() for label, fact in _EVIDENCE.findall(whole_lines) if label.upper() == side)
-    return [fact for fact in dict.fromkeys(stated) if not _NO_EVIDENCE.match(fact)]
+    facts, under = [], None
+    for line in filter(str.strip, whole_lines.split("\n")):
+        if labelled := _LABEL.match(line):
+            under, fact = labelled[1].upper(), labelled[2]
+        elif bullet := _BULLET.match(line):
+            fact = bullet[1]
+        else:
+            under, fact = None, ""
+        if under == side and fact.strip() and not _NOTHING.fullmatch(fact):
+            facts.append(fact.strip())
+    return list(dict.fromkeys(facts))

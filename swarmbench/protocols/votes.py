@@ -105,4 +105,4 @@ class EvidenceVote(Protocol, frozen=True, tag="evidence"):
             "winning_evidence": Measure(counted.most()),
             "strongest_signal": Measure(signals.max(axis=0), "share"),
         }
-        return Decision(counted.leaders(), ballots, measures)
+        return Decision(counted.leaders(), ballots, measures=measures)

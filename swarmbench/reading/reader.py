@@ -22,6 +22,7 @@ _MOST_QUESTIONS = 4
 _MOST_CORRECTIONS = 16
 
 _REQUESTED_FORM = re.compile(r"ANSWER: ([A-Z]|[0-9]+)")
+_CONFIDENCE_LINE = re.compile(r"(?im)^[ *]{0,4}confidence[ *]{0,4}:[ *]{0,4}[0-9.][0-9.,%/ *]{0,15}$")
 _PHRASE = re.compile(r"(?:(?!,? (?:not|because|since) )[^\n.;!]|\.(?=\d)){0,200}")
 _CONCLUSION = re.compile(r"(?: so | therefore | thus | hence ) \b", FLAGS)
 _PREAMBLE = re.compile(
@@ -67,6 +68,8 @@ def read(text: str, scoring: Scoring, choices: Sequence[str] | None) -> str | No
     reply = (without_reasoning(text) or "").strip()
     if not reply or scoring in ("contains", "given"):
         return reply or None
+    if scoring != "exact" and "confidence" in reply.lower():
+        reply = _CONFIDENCE_LINE.sub("", reply).strip()
     parts = NEXT_QUESTION.split(reply, maxsplit=_MOST_QUESTIONS)
     requested = _REQUESTED_FORM.fullmatch(parts[0], parts[0].rfind("\n") + 1)
     if requested and (answer := normalise(requested[1], scoring, choices)):

@@ -25,6 +25,8 @@ class Destination:
         folder = next(parent for parent in self._path.absolute().parents if parent.exists())
         if options.output and options.output.is_dir():
             raise InputError(f"{self._path}: is a folder; give -o a file's name")
+        if self._path.suffix.lower() in (".html", ".md", ".csv"):
+            raise InputError(f"{self._path}: `run` writes JSON; give -o a .json name, then use `swarmbench report`")
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise InputError(f"{self._path}: cannot be written; give -o a file in a folder that you can write to")
         if options.output and options.output.exists() and not (options.force or self._holds_this_plan()):

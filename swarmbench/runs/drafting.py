@@ -45,6 +45,7 @@ def draft_plan(
         budget=swarm.budget or (base.budget if base else None),
         gate=swarm.gate or (base.gate if base else None),
         control=options.control or bool(swarm.control) or bool(base and base.control and protocol == base.protocol),
+        coached=base.coached if base and protocol == base.protocol else protocol.coaches(),
         exploratory=swarm.chosen_on == split.digest,
     )
 

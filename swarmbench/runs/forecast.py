@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
+from msgspec.structs import replace
+
 from swarmbench import canonical
 from swarmbench.evidence import SOLO, Question, Reply, Request, Sheet
 from swarmbench.measure.arms import Arms, run_arms
@@ -14,9 +16,11 @@ from swarmbench.measure.power import smallest_visible_uplift
 from swarmbench.measure.sheets import read_replies
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.jobs import Job, Watcher
+from swarmbench.protocols.budget import Budget
 from swarmbench.runs.gathering import Gatherer, key_routes
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup, prepare
+from swarmbench.schema import SAFE_INTEGER
 
 SUPPOSED_REPLY_TOKENS = 500
 _CHARACTERS_PER_TOKEN = 4
@@ -58,8 +62,10 @@ def forecast(options: Options) -> Forecast:
 def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Arms]:
     gatherer = Gatherer(setup, options, Watcher())
     rehearsal = _Rehearsal(setup, gatherer)
+    # Stand-in replies are long, and would use up a budget sooner than real ones.
+    unlimited = replace(setup.plan, budget=setup.plan.budget and Budget(tokens=SAFE_INTEGER))
     try:
-        arms = run_arms(setup.plan, setup.split, rehearsal.serve)
+        arms = run_arms(unlimited, setup.split, rehearsal.serve)
     finally:
         gatherer.close(discard_journal=False)
     rehearsal.forecast.items = len(arms.measured.items)

@@ -37,7 +37,7 @@ class Gatherer:
         self._caller: Caller | None = None
         self._journal = Journal(self._journal_name()) if setup.callees else None
         if self._journal:
-            self._cap.spent = self._journal.relayed_dollars
+            self._cap.spent = self._journal.other_dollars
         if self._journal and self._journal.earlier:
             watcher.note(f"Resuming with {counted(len(self._journal.earlier), 'call')} from the journal.")
 
@@ -75,9 +75,17 @@ class Gatherer:
             raise InputError(
                 f"offline, and {counted(len(job.missing()), 'call')} to `{member.id}` in step `{request.step}` "
                 "cannot be replayed; --reuse an artefact with the same member, settings and prompts, "
-                "or name the models yourself and leave out --offline"
+                "or name the models yourself" + " and leave out --offline" * self._options.offline
             )
         return job
+
+    def forget(self, members: Sequence[str]) -> None:
+        """Take these members' solo replies out of the journal, so that the next run asks again."""
+        jobs = (self.look_up(Request(name, SOLO, range(len(self._setup.split.items)))) for name in members)
+        if self._journal:
+            self._journal.forget(
+                job.key(row) for job in jobs if isinstance(job, Job) for row in range(len(job.replies))
+            )
 
     def close(self, *, discard_journal: bool) -> None:
         if self._caller:
@@ -116,7 +124,10 @@ class Gatherer:
         """The same for runs that ask the same members the same things. A revision is part of each reply's key."""
         plan = self._setup.plan
         members = sorted(canonical.digest(replace(member.identity(), revision=None)) for member in plan.sources)
-        return canonical.digest([plan.split, plan.seed, members]).removeprefix("sha256:")[:32]
+        conversation = plan.protocol.name if plan.protocol.talks else None  # a vote must not clear a debate's replies
+        return canonical.digest([plan.split, plan.seed, members, conversation, plan.control]).removeprefix("sha256:")[
+            :32
+        ]
 
 
 def _cluster_route(setup: Setup, scheduler: str) -> str:

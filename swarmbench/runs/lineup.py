@@ -20,6 +20,9 @@ from swarmbench.runs.options import Options
 Entrant = MemberSpec | Member
 
 
+_REPEAT = "give the option once for each member"
+
+
 @dataclass(frozen=True)
 class Lineup:
     members: list[Entrant]
@@ -40,8 +43,15 @@ def line_up(
         except InputError as error:
             raise MisfitError(["members", position], str(error)) from None
     for model in options.models:
+        if any(f",{prefix}" in model.replace(" ", "") for prefix in roster.MODEL_PREFIXES):
+            raise InputError(f"-m {model}: names several models; {_REPEAT}")
         _enter(MemberSpec(model=model), entrants, known, recorded)
     inherited = bool(earlier) and not entrants
+    for member in (member for plan in earlier for member in plan.everyone if inherited and member.id not in recorded):
+        if member.identity() != known[member.id].identity():
+            raise InputError(
+                f"the artefacts have different members called `{member.id}`; reuse one, or name the members"
+            )
     entrants |= {name: known[name] for name in (known if inherited else recorded) if name not in entrants}
 
     outsider = None
@@ -64,7 +74,9 @@ def line_up(
     kept = [name for name in options.only or swarm.only or entrants if not (outsider and name == outsider.id)]
     for name in kept:
         if name not in entrants:
-            raise InputError(f"--only {name}: there is no such member; {nearest(name, list(entrants))}")
+            raise InputError(
+                f"--only {name}: there is no such member; {_REPEAT if ',' in name else nearest(name, list(entrants))}"
+            )
     members = [name for name in entrants if name in kept and name not in baselines]
     seen = {*entrants, *known, *(name for plan in earlier for name in plan.left_out)}
     return Lineup(

@@ -27,7 +27,7 @@ from swarmbench.runs.drafting import choose_protocol, draft_plan
 from swarmbench.runs.lineup import Entrant, line_up
 from swarmbench.runs.options import Options
 from swarmbench.runs.programs import Programs
-from swarmbench.runs.vetting import check_callees, check_numbers
+from swarmbench.runs.vetting import check_budget, check_callees, check_numbers, check_recorded_once
 
 DEFAULT_SEED = 1
 
@@ -98,9 +98,11 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     )
     plan.check(split)
     check_callees(list(callees.values()), plan, split, options)
+    check_budget(plan, [str(entrant.id) for entrant in lineup.members if not entrant.max_tokens])
     if programs and callees:
         callees |= programs.together(plan)
 
+    check_recorded_once(reused, plan, answers.members)
     reused = [verified for verified in reused if any(has_member(verified, member) for member in plan.sources)]
     before = [verified.artefact.plan for verified in reused]
     exploratory = plan.exploratory or any(other.exploratory or plan.changes_from(other) for other in before)

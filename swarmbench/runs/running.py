@@ -55,7 +55,7 @@ def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambd
             raise StoppedError(str(error)) from None
         nothing_to_resume = True
     except NobodyAnsweredError:
-        nothing_to_resume = True
+        gatherer.forget([member.id for member in plan.members])
         raise
     finally:
         gatherer.close(discard_journal=nothing_to_resume)

@@ -1,9 +1,12 @@
 """Checks of the options that need no call, and so come before any."""
 
+import math
 
-
+from swarmbench.attest.verification import Verified
 from swarmbench.errors import InputError
+from swarmbench.evidence import Question, Sheet
 from swarmbench.members.roster import Callee
+from swarmbench.plan.document import MisfitError
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.runs.options import Options
@@ -42,3 +45,23 @@ def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Opti
                 f"--max-spend cannot see what `{member.id}` spends; "
                 "if that is nothing, say so in a swarm file with `price: {input: 0, output: 0}`"
             )
+
+
+def check_budget(plan: Plan, on_default_cap: list[str]) -> None:
+    """A default `max_tokens` that no item's budget can hold would pay for a swarm that never gets to ask."""
+    for member in (member for member in plan.members if member.id in on_default_cap and member.max_tokens):
+        if plan.budget and (
+            (member.max_tokens or 0) > (plan.budget.tokens or math.inf)
+            or member.most_dollars(Question("")) > (plan.budget.dollars or math.inf)
+        ):
+            problem = f"one call to `{member.id}` may take {member.max_tokens:,} tokens, which is over the budget"
+            raise MisfitError(["budget"], f"{problem}; give it a lower `max_tokens`")
+
+
+def check_recorded_once(reused: list[Verified], plan: Plan, given_anew: list[str]) -> None:
+    """Recorded members have no settings to tell them apart, so only their answers can show a clash of ids."""
+    wanted = {member.id for member in plan.sources if not member.model} - set(given_anew)
+    first: dict[str, Sheet] = {}
+    for sheet in (sheet for earlier in reused for sheet in earlier.artefact.evidence.sheets if sheet.member in wanted):
+        if first.setdefault(sheet.member, sheet) != sheet:
+            raise InputError(f"the artefacts have different members called `{sheet.member}`; reuse one of them")

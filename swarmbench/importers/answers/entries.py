@@ -10,6 +10,9 @@ from swarmbench.reading import normalise
 
 Choices = tuple[str, ...] | None
 
+# What R, pandas and databases write for a missing value. Taken for wrong answers, they would hide that it is missing.
+_PLACEHOLDERS = ("NA", "<NA>", "NaN", "nan", "null", "NULL")
+
 
 class Entry(NamedTuple):
     """At most one of the first three is set."""
@@ -26,6 +29,13 @@ class EntryReader:
 
     def __init__(self, split: Split, *, take_scores: bool) -> None:
         self._scoring, self._take_scores = split.scoring, take_scores
+        answerable = {
+            text.strip().casefold()
+            for item in split.items
+            for text in (item.answer, *(item.choices or ()))
+            if isinstance(text, str)
+        }
+        self._placeholders = {word for word in _PLACEHOLDERS if word.casefold() not in answerable}
         self._choices = [tuple(item.choices) if item.choices else None for item in split.items]
         by_choices: dict[Choices, dict[str, Entry]] = {}
         self._bare_answers = [by_choices.setdefault(choices, {}) for choices in self._choices]
@@ -42,6 +52,8 @@ class EntryReader:
     def _new_entry(self, answer: str, text: str, score: str, confidence: str, choices: Choices) -> Entry:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
+        if answer.strip() in self._placeholders:
+            answer = ""
         reply, sureness = answer if answer.strip() else text or None, _fraction("confidence", confidence)
         if score.strip() and (self._take_scores or reply is None):
             return Entry(None, None, _fraction("score", score), text or reply, sureness)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
 from swarmbench.evidence import Sheet
+from swarmbench.importers.forms import normal_form
 from swarmbench.importers.headings import choice_columns
-from swarmbench.measure.sheets import normal_form
 from swarmbench.plan.split import Split
 
 _TOO_MANY_FOR_CHANCE = 50  # items; on fewer, a real member may well get all or none right

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any, NamedTuple
 
+from swarmbench.importers.forms import normal_form
 from swarmbench.importers.options import GoldForm
 from swarmbench.importers.tables import as_text
-from swarmbench.measure.sheets import normal_form
 from swarmbench.plan.document import MisfitError
 
 _LONGEST_LIST = 100_000  # characters in one cell; Python's parser needs far more memory than its input

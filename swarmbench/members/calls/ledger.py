@@ -1,6 +1,7 @@
 """Where every reply goes as it arrives."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from swarmbench.evidence import Reply
@@ -19,3 +20,24 @@ class Ledger:
             self.journal.add((job.key(row), reply) for row, reply in replies)
         for row, reply in replies:
             self.cap.spent += job.accept(row, reply)
+
+    @asynccontextmanager
+    async def paying(self, worst: float) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+        """Holds a call's worst case. Gives a function to await after a try that timed out, and may be billed."""
+        await self.cap.hold(worst)
+        held = True
+
+        async def write_off() -> None:
+            nonlocal held
+            self.journal.add_loss(worst)
+            self.cap.spent += worst
+            self.cap.release(worst)
+            held = False
+            await self.cap.hold(worst)
+            held = True
+
+        try:
+            yield write_off
+        finally:
+            if held:
+                self.cap.release(worst)

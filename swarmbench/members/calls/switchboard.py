@@ -33,7 +33,7 @@ class Switchboard:
             from swarmbench.members.external.relay import Relay
             from swarmbench.members.external.runner import Runner
 
-            relay = Relay(self._hosted, self._ledger.journal, self._ledger.cap)
+            relay = Relay(self._hosted, self._ledger)
             self._runner = await self._open.enter_async_context(Runner(self._callees, relay))
 
     async def call(self, call: Call) -> None:
@@ -67,10 +67,7 @@ class Switchboard:
             self._hosted[callee.member.id] = self._client.connect(callee.spec, callee.endpoint)
 
     async def _call_hosted(self, job: Job, row: int) -> None:
-        member, question, cap = job.member, job.questions[row], self._ledger.cap
-        max_tokens, worst = member.most_output_tokens(question), member.most_dollars(question)
-        await cap.hold(worst)
-        try:
-            self._ledger.keep(job, [(row, await self._hosted[member.id].call(question.prompt, max_tokens))])
-        finally:
-            cap.release(worst)
+        member, question = job.member, job.questions[row]
+        async with self._ledger.paying(member.most_dollars(question)) as write_off:
+            reply = await self._hosted[member.id].call(question.prompt, member.most_output_tokens(question), write_off)
+            self._ledger.keep(job, [(row, reply)])

@@ -73,6 +73,9 @@ def _command(words: list[str], folder: Path) -> Script:
     if not shutil.which(folder / words[0] if "/" in words[0] else words[0]):
         name = Path(words[0]).name.partition("=")[0].partition(" ")[0]  # what follows may be a secret
         raise ValueError(f"`{name}` is not an executable on PATH or beside the swarm file; give its path")
+    script = next(iter(words[1:]), "")
+    if re.fullmatch(r"[\w./-]+\.(py|js|mjs|ts|sh)", script) and not _named_file(script, folder):
+        raise ValueError(f"there is no `{Path(script).name}` beside the swarm file; check its name")
     named = [
         _module_files(word, folder) if before == "-m" else _named_file(word, folder)
         for before, word in zip(["", *words], words, strict=False)

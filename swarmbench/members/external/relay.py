@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from swarmbench.errors import InputError
 from swarmbench.measure.costs import cost_of, tokens_of
+from swarmbench.members.calls.ledger import Ledger
 from swarmbench.members.external import responses
 from swarmbench.members.external.requests import Outgoing
 from swarmbench.members.hosted.client import Exchange, HostedModel
-from swarmbench.members.journal import Journal, Receipt
-from swarmbench.members.spending import SpendingCap
+from swarmbench.members.journal import Receipt
 from swarmbench.plan.member import Member
 
 _NOTICEABLE_SECONDS = 1
@@ -27,15 +27,15 @@ class Delivery(NamedTuple):
 class Relay:
     """A stream is passed on only once it is whole, so that one that breaks off can be tried again."""
 
-    def __init__(self, hosted: Mapping[str, HostedModel], journal: Journal, cap: SpendingCap) -> None:
-        self._hosted, self._journal, self._cap = hosted, journal, cap
+    def __init__(self, hosted: Mapping[str, HostedModel], ledger: Ledger) -> None:
+        self._hosted, self._ledger = hosted, ledger
         self._longest_conversation = 0  # in tokens; it bounds what a request can inherit from an earlier response
 
     async def send(self, member: Member, request: Outgoing, key: bytes) -> Delivery:
-        if request.unbounded_by and self._cap.limit < math.inf and not member.is_free:
+        if request.unbounded_by and self._ledger.cap.limit < math.inf and not member.is_free:
             raise InputError(f"sent a request with `{request.unbounded_by}`, whose cost has no bound; drop --max-spend")
         most_input = request.most_input_tokens + request.continues * self._longest_conversation
-        if receipt := self._journal.receipt(key):
+        if receipt := self._ledger.journal.receipt(key):
             delivery = Delivery(receipt)
         else:
             worst = member.price.at_most(most_input, request.most_output_tokens) if member.price else 0.0
@@ -46,18 +46,15 @@ class Relay:
 
     async def _buy(self, member: Member, request: Outgoing, key: bytes, worst: float) -> Delivery:
         model, began = self._hosted[member.id], time.monotonic()
-        await self._cap.hold(worst)
-        try:
+        async with self._ledger.paying(worst) as write_off:
             exchange = await model.exchange(
-                request.path, request.body, request.output_cap, responses.as_chat_completion
+                request.path, request.body, request.output_cap, responses.as_chat_completion, write_off
             )
             receipt = _receipt(member, model, request, exchange)
             cost = cost_of(member, receipt.call)
             dollars = worst if cost is None else cost
-            self._cap.spent += dollars
-            self._journal.add_receipt(key, receipt, dollars)
-        finally:
-            self._cap.release(worst)
+            self._ledger.cap.spent += dollars
+            self._ledger.journal.add_receipt(key, receipt, dollars)
         delay = time.monotonic() - began - exchange.seconds
         return Delivery(receipt, dollars, delay, held_up=exchange.failures > 0 or delay > _NOTICEABLE_SECONDS)
 

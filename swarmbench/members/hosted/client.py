@@ -1,7 +1,7 @@
 """Calls to hosted models. Each ends in a model's own result or stops the run: an outage is never a reply."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -19,6 +19,9 @@ from swarmbench.members.hosted.wire import Response, Wire, open_session
 from swarmbench.plan.member import MemberSpec
 
 _LABEL_LENGTH = 200
+
+
+OnTimeout = Callable[[], Awaitable[None]] | None
 
 
 class Exchange(NamedTuple):
@@ -39,11 +42,13 @@ class HostedModel:
         self._health = Health(waits)
         self.redactor = Redactor(wire.secrets)
 
-    async def call(self, prompt: str, max_tokens: int) -> Reply:
+    async def call(self, prompt: str, max_tokens: int, on_timeout: OnTimeout = None) -> Reply:
         body = msgspec.json.encode(self._dialect.body(prompt, max_tokens))
-        return (await self.exchange(self._dialect.path(), body, max_tokens, parse)).reply
+        return (await self.exchange(self._dialect.path(), body, max_tokens, parse, on_timeout)).reply
 
-    async def exchange(self, path: str, body: bytes, max_tokens: int, decode: Callable[[bytes], Any]) -> Exchange:
+    async def exchange(
+        self, path: str, body: bytes, max_tokens: int, decode: Callable[[bytes], Any], on_timeout: OnTimeout
+    ) -> Exchange:
         """Raises StoppedError if retries bring no result, or the client is stopped first."""
         retries = Retries(self._health)
         while turn := await self._throttle.enter():
@@ -59,6 +64,8 @@ class HostedModel:
             if isinstance(outcome, Reply):
                 assert isinstance(response, Response)
                 return Exchange(self._fit_to_store(outcome), response, document, seconds, retries.failures)
+            if on_timeout and outcome.kind == "timeout":
+                await on_timeout()
             wait = retries.next_wait(outcome, seconds)
             if wait is None:
                 raise StoppedError(self._explain(outcome, retries.failures))
