@@ -88,7 +88,9 @@ def by_protocol(folder: Path) -> Iterator[Row]:
     with loopback.serving() as url:
         for label, swarm in swarms.items():
             (folder / "swarm.yaml").write_text(json.dumps(swarm))
-            yield label, *(_run_and_verify(folder, split, url) for split in splits)
+            # A command's time is nearly all its own start-up, which is the same at any size.
+            timed = splits[:2] if "command" in label else splits
+            yield label, *(_run_and_verify(folder, split, url) for split in timed), *["not run"] * (3 - len(timed))
 
 
 def _run_and_verify(folder: Path, split: Path, url: str) -> str:

@@ -40,9 +40,9 @@ def _calls(folder: Path, url: str, count: int) -> tuple[Usage, Usage, Usage]:
     task = _task(folder, entries, output_type="generate_until", doc_to_text=_LETTERED, doc_to_target="answer")
     theirs = [_LM_EVAL, "--model", "local-chat-completions", "--model_args", settings, *task]
     return (
-        process([*ours, "--concurrency", loopback.CONCURRENCY], folder, 9, {"OPENAI_BASE_URL": url}),
-        process(theirs, folder, 5, _OFFLINE | {"HF_HOME": str(folder / "hf")}),
-        process([sys.executable, loopback.__file__, "call", url, count], folder, 9),
+        process([*ours, "--concurrency", loopback.CONCURRENCY], folder, 21, {"OPENAI_BASE_URL": url}),
+        process(theirs, folder, 9, _OFFLINE | {"HF_HOME": str(folder / "hf")}),
+        process([sys.executable, loopback.__file__, "call", url, count], folder, 21),
     )
 
 

@@ -1,6 +1,8 @@
 """The command line: parse, call, print. Each command imports what it needs only when it runs."""
 
+import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -53,6 +55,8 @@ def swarmbench(
 
 def main() -> None:
     gc.set_threshold(200_000)  # a run builds millions of small objects, and hardly any cycles
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or NumPy's idle threads spin for a tenth of a second
+    atexit.register(gc.freeze)  # nothing needs collecting on the way out
     guard_streams()
     try:
         app(prog_name="swarmbench")

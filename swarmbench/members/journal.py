@@ -1,8 +1,8 @@
 """The replies of an unfinished run, kept on disk as they arrive."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -49,34 +49,26 @@ class Journal:
             ) from None
 
     def add(self, replies: Iterable[tuple[bytes, Reply]]) -> None:
-        with self._writing():
-            rows = [(key, _encode(reply)) for key, reply in replies]
-            self._database.executemany("INSERT INTO replies VALUES (?, ?)", rows)
+        self._write("INSERT INTO replies VALUES (?, ?)", [(key, _encode(reply)) for key, reply in replies])
 
     def add_receipt(self, key: bytes, receipt: Receipt, dollars: float) -> None:
-        with self._writing():
-            row = key, msgspec.msgpack.encode(receipt), dollars
-            self._database.execute("INSERT INTO receipts VALUES (?, ?, ?)", row)
+        self._write("INSERT INTO receipts VALUES (?, ?, ?)", [(key, msgspec.msgpack.encode(receipt), dollars)])
 
     def add_loss(self, dollars: float) -> None:
-        with self._writing():
-            self._database.execute("INSERT INTO receipts VALUES (randomblob(16), x'', ?)", (dollars,))
+        self._write("INSERT INTO receipts VALUES (randomblob(16), x'', ?)", [(dollars,)])
 
     def forget(self, keys: Iterable[bytes]) -> None:
-        unwanted = set(keys)
-        with self._writing():
-            rows = [(row,) for row, key in self._database.execute("SELECT rowid, key FROM replies") if key in unwanted]
-            self._database.executemany("DELETE FROM replies WHERE rowid = ?", rows)
+        unwanted, kept = set(keys), self._database.execute("SELECT rowid, key FROM replies")
+        self._write("DELETE FROM replies WHERE rowid = ?", [(row,) for row, key in kept if key in unwanted])
 
     def receipt(self, key: bytes) -> Receipt | None:
         row = self._database.execute("SELECT receipt FROM receipts WHERE key = ?", (key,)).fetchone()
         return msgspec.msgpack.decode(row[0], type=Receipt) if row else None
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _write(self, statement: str, rows: Sequence[tuple[object, ...]]) -> None:
+        """Each row is committed by itself."""
         try:
-            with self._database:
-                yield
+            self._database.executemany(statement, rows)
         except sqlite3.Error as error:
             raise StoppedError(f"{self.path}: the journal cannot be written ({error}); free some space") from None
 
@@ -96,9 +88,10 @@ def _left_behind(first: Path) -> list[Path]:
 
 
 def _lock(path: Path) -> sqlite3.Connection | None:
-    database = sqlite3.connect(path, timeout=0, check_same_thread=False)
+    database = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
     try:
         database.executescript(f"""
+            PRAGMA page_size = 1024;
             PRAGMA locking_mode = EXCLUSIVE;
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = NORMAL;

@@ -1,8 +1,8 @@
 """Where every reply goes as it arrives."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from swarmbench.evidence import Reply
 from swarmbench.members.jobs import Job
@@ -21,23 +21,27 @@ class Ledger:
         for row, reply in replies:
             self.cap.spent += job.accept(row, reply)
 
-    @asynccontextmanager
-    async def paying(self, worst: float) -> AsyncIterator[Callable[[], Awaitable[None]]]:
-        """Holds a call's worst case. Gives a function to await after a try that timed out, and may be billed."""
-        await self.cap.hold(worst)
-        held = True
 
-        async def write_off() -> None:
-            nonlocal held
-            self.journal.add_loss(worst)
-            self.cap.spent += worst
-            self.cap.release(worst)
-            held = False
-            await self.cap.hold(worst)
-            held = True
+class Payment:
+    """Holds a call's worst case against the cap for as long as the call is under way."""
 
-        try:
-            yield write_off
-        finally:
-            if held:
-                self.cap.release(worst)
+    def __init__(self, ledger: Ledger, worst: float) -> None:
+        self._ledger, self._worst = ledger, worst
+        self._is_held = False
+
+    async def __aenter__(self) -> Self:
+        await self._ledger.cap.hold(self._worst)
+        self._is_held = True
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._is_held:
+            self._is_held = False
+            self._ledger.cap.release(self._worst)
+
+    async def write_off(self) -> None:
+        """After a try that timed out, and may be billed: charge it in full, and hold as much again."""
+        self._ledger.journal.add_loss(self._worst)
+        self._ledger.cap.spent += self._worst
+        await self.__aexit__()
+        await self.__aenter__()

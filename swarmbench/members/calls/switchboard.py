@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from swarmbench.members.calls.lanes import Call, Widths
-from swarmbench.members.calls.ledger import Ledger
+from swarmbench.members.calls.ledger import Ledger, Payment
 from swarmbench.members.jobs import Job
 from swarmbench.members.roster import Callee
 
@@ -68,6 +68,7 @@ class Switchboard:
 
     async def _call_hosted(self, job: Job, row: int) -> None:
         member, question = job.member, job.questions[row]
-        async with self._ledger.paying(member.most_dollars(question)) as write_off:
-            reply = await self._hosted[member.id].call(question.prompt, member.most_output_tokens(question), write_off)
+        async with Payment(self._ledger, member.most_dollars(question)) as payment:
+            max_tokens = member.most_output_tokens(question)
+            reply = await self._hosted[member.id].call(question.prompt, max_tokens, payment.write_off)
             self._ledger.keep(job, [(row, reply)])

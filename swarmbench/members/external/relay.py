@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from swarmbench.errors import InputError
 from swarmbench.measure.costs import cost_of, tokens_of
-from swarmbench.members.calls.ledger import Ledger
+from swarmbench.members.calls.ledger import Ledger, Payment
 from swarmbench.members.external import responses
 from swarmbench.members.external.requests import Outgoing
 from swarmbench.members.hosted.client import Exchange, HostedModel
@@ -46,9 +46,9 @@ class Relay:
 
     async def _buy(self, member: Member, request: Outgoing, key: bytes, worst: float) -> Delivery:
         model, began = self._hosted[member.id], time.monotonic()
-        async with self._ledger.paying(worst) as write_off:
+        async with Payment(self._ledger, worst) as payment:
             exchange = await model.exchange(
-                request.path, request.body, request.output_cap, responses.as_chat_completion, write_off
+                request.path, request.body, request.output_cap, responses.as_chat_completion, payment.write_off
             )
             receipt = _receipt(member, model, request, exchange)
             cost = cost_of(member, receipt.call)

@@ -9,7 +9,7 @@ _MOST_TOKENS = 100_000_000  # far beyond any context window
 def parse(body: bytes) -> Any:
     """None unless the body is JSON. msgspec would refuse a paid reply for one lone surrogate."""
     try:
-        return json.loads(body.decode("utf-8-sig", "replace"))
+        return json.loads(body.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
 
