@@ -17,7 +17,7 @@ from swarmbench.evidence import Evidence, Request, Sheet
 from swarmbench.measure.arms import run_arms
 from swarmbench.measure.sheets import read_replies, replies_in
 from swarmbench.measure.summary import summarise
-from swarmbench.plan.plan import Plan
+from swarmbench.plan.plan import METHOD, Plan
 from swarmbench.plan.split import Split
 
 HERE = Path(__file__).parent
@@ -26,6 +26,7 @@ HERE = Path(__file__).parent
 def rebuild(path: Path) -> Artefact:
     old = json.loads(path.read_text(encoding="utf-8"))
     plan, split = msgspec.convert(old["plan"], Plan), msgspec.convert(old["split"], Split)
+    plan = msgspec.structs.replace(plan, method=METHOD)
     recorded = iter(msgspec.convert(old["evidence"]["sheets"], list[Sheet]))
     sheets: list[Sheet] = []
 

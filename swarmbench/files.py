@@ -88,3 +88,10 @@ def _draft(path: Path, content: bytes, mode: int) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}); check the folder and the free space") from None
+
+
+def check_file_name(path: Path) -> None:
+    """Refuse an -o that no file could have."""
+    with reading(path):
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder; give -o a file's name")

@@ -25,3 +25,9 @@ class SparseRecord(Record, omit_defaults=True, frozen=True):
 def storable(text: str) -> str:
     """The text without lone surrogates, which RFC 8785 cannot write."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def as_stored(numeral: str) -> float:
+    """A number as an artefact gives it back: to RFC 8785, 1.0 is 1."""
+    number = float(numeral)
+    return int(number) if number.is_integer() and abs(number) <= SAFE_INTEGER else number

@@ -237,3 +237,9 @@ def test_published_items_keep_their_gold(space, name, scoring):
         scoring,
         published_gold(SHARED / name),
     )
+
+
+def test_choices_in_a_json_cell_stay_as_typed(space):
+    table = space.write("items.tsv", 'question\tchoices\tanswer\nHow much?\t[0.10, 1.50, "1\\/2"]\tB\n')
+    assert space.cli("import", table, "-o", "out").status == 0
+    assert '["0.10", "1.50", "1/2"]' in (space.folder / "out/split.yaml").read_text()

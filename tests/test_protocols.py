@@ -166,8 +166,9 @@ def test_a_fault_that_strikes_late_leaves_earlier_rounds_alone(space, script):
     assert len(script.prompts) == 9 + 2  # only the early fault changes what the healthy member reads
 
 
-def test_private_reasoning_is_not_quoted(space, script):
-    members = script(m=lambda _: "<think>secret</think>ANSWER: a", n=lambda _: "ANSWER: a")
+@pytest.mark.parametrize("reasoning", ["<think>secret</think>", "<thinking>secret</thinking>", "[THINK]secret[/THINK]"])
+def test_private_reasoning_is_not_quoted(space, script, reasoning):
+    members = script(m=lambda _: f"{reasoning}ANSWER: a", n=lambda _: "ANSWER: a")
     run(space, space.split("a"), members=members, protocol="debate")
     assert not any("secret" in prompt for _, prompt in script.prompts)
 

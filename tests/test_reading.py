@@ -12,10 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from workspace import SHARED, needs_shared
+
 from swarmbench.reading import Scoring, is_cut_off, normalise, read
 
 CASES = Path(__file__).parent / "cases"
-DATA = Path(__file__).parents[2] / "shared" / "data"
 PLANETS = ["Mercury", "Venus", "Earth", "Mars"]
 MEGABYTE = 1_000_000
 
@@ -174,7 +175,6 @@ def test_long_runs_of_accents_get_the_standard_nfc(unit: str) -> None:
     assert normalise(text, "text", None) == expected
 
 
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the published replies in ../shared/data are absent")
 
 
 def agreement(name: str, matches: list[bool]) -> float:
@@ -182,33 +182,38 @@ def agreement(name: str, matches: list[bool]) -> float:
     return sum(matches) / len(matches)
 
 
-@needs_data
+@needs_shared
 def test_agrees_with_openai_on_gsm8k() -> None:
-    with (DATA / "gsm8k_openai" / "gold.csv").open(encoding="utf-8") as lines:
+    with (SHARED / "gsm8k_openai" / "gold.csv").open(encoding="utf-8") as lines:
         gold = {row["item"]: normalise(row["gold"], "number", None) for row in csv.DictReader(lines)}
     assert None not in gold.values()
     matches = [
         (read(row["text"], "number", None) == gold[row["item"]]) == row["publisher_correct"]
-        for row in rows(DATA / "gsm8k_openai" / "responses.jsonl")
+        for row in rows(SHARED / "gsm8k_openai" / "responses.jsonl")
     ]
     assert agreement("GSM8K", matches) >= 0.995
 
 
-@needs_data
+@needs_shared
 def test_agrees_with_zeroeval() -> None:
     matches = [
         read(row["text"], "number", None) == normalise(row["rule_answer"] or "", "number", None)
-        for row in rows(DATA / "zeroeval_gsm" / "responses.jsonl")
+        for row in rows(SHARED / "zeroeval_gsm" / "responses.jsonl")
     ]
     assert agreement("ZeroEval", matches) >= 0.99
 
 
-@needs_data
+@needs_shared
 def test_agrees_with_mmlu_pro() -> None:
-    choices = {row["item"]: row["options"] for row in rows(DATA / "mmlu_pro" / "items.jsonl")}
+    choices = {row["item"]: row["options"] for row in rows(SHARED / "mmlu_pro" / "items.jsonl")}
     matches = [
         read(row["text"], "choice", choices[row["item"]]) == row["publisher_answer"]
-        for row in rows(DATA / "mmlu_pro" / "responses.jsonl")
+        for row in rows(SHARED / "mmlu_pro" / "responses.jsonl")
         if row["publisher_answer_via"] == "answer_is_regex"
     ]
     assert agreement("MMLU-Pro", matches) >= 0.98
+
+
+def test_labelled_lines_and_titles_are_not_second_thoughts():
+    assert read("Sales by quarter:\nQ1: 120\nQ2: 150\nANSWER: 270", "number", None) == "270"
+    assert read("ANSWER: Wait Until Dark", "text", None) == "wait until dark"

@@ -70,3 +70,9 @@ def test_a_called_member_cannot_be_given_scores_afterwards(space, script):
     space.run(space.split("a"), "--swarm", space.swarm(members=script(m=lambda _: "a", n=lambda _: "b")))
     forged = space.sign_again(lambda document: document["evidence"]["sheets"][0].update(score=[0], answer=[None]))
     space.cli("verify", forged).fails(1, "taken as given")
+
+
+def test_a_recorded_swarm_does_not_join_a_what_if_vote(space):
+    space.vote("ab", {"swarm": "ab", "m": "aa", "n": "bb"}, "--protocol", "recorded")
+    report = space.run("--reuse", space.last, "--protocol", "plurality")
+    assert [entry["id"] for entry in report["members"]] == ["m", "n"]

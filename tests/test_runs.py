@@ -186,3 +186,16 @@ def test_a_file_in_the_wrong_place_is_named_for_what_it_is(called):
     called.cli("run", called.original).fails(2, "is an artefact", "--reuse")
     called.cli("run", called.swarm(members=PAIR[1::2])).fails(2, "is a swarm file", "--swarm")
     called.cli("run", "split.yaml", *PAIR, "-o", "page.html").fails(2, "swarmbench report")
+
+
+def test_a_function_edited_between_two_runs_in_one_process_is_loaded_again(space):
+    split, scores = space.split("a"), []
+    for answer in ("a", "wrong"):
+        Path("edited.py").write_text(f"def answer(prompt): return {answer!r}")
+        scores.append(swarmbench.run(split, models=["python/edited:answer"] * 2).report.swarm.value)
+    assert scores == [1, 0]
+
+
+def test_an_output_that_no_file_could_have_is_refused(called):
+    for name in ("/", "x" * 300):
+        called.cli("run", "split.yaml", *PAIR, "-o", name).fails(2, name)

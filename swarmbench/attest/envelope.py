@@ -14,7 +14,7 @@ from swarmbench import canonical
 from swarmbench.attest.bulk import check_bulk
 from swarmbench.attest.keys import fingerprint
 from swarmbench.errors import CheckFailedError, InputError
-from swarmbench.schema import SAFE_INTEGER, Record
+from swarmbench.schema import Record, as_stored
 
 BLOCKS = ("report", "plan", "split", "evidence")
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
@@ -126,7 +126,7 @@ def _parse(content: bytes, needs: str = "payload") -> dict[str, Any]:
     try:
         text = content.decode("utf-8-sig")
         document = json.loads(
-            text, object_pairs_hook=_unique_keys, parse_constant=_refuse_constant, parse_float=_number
+            text, object_pairs_hook=_unique_keys, parse_constant=_refuse_constant, parse_float=as_stored
         )
     except ValueError as error:
         raise InputError(f"is not valid JSON ({error}); give a whole artefact, as `swarmbench run` wrote it") from None
@@ -141,12 +141,6 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise CheckFailedError(f"it holds the duplicate key `{key[:60]}`, which readers may take in different ways")
     return mapping
-
-
-def _number(text: str) -> float:
-    """To RFC 8785, 1.0 is 1."""
-    number = float(text)
-    return int(number) if number.is_integer() and abs(number) <= SAFE_INTEGER else number
 
 
 def _refuse_constant(name: str) -> NoReturn:

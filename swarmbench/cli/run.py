@@ -173,13 +173,13 @@ def _forecast(options: "Options", requirements: list["Requirement"], as_json: bo
     from swarmbench.analysis.outline import check_names
     from swarmbench.present.forecast import show_forecast
     from swarmbench.present.screen import Screen
-    from swarmbench.runs.forecast import forecast
+    from swarmbench.runs.forecast import rehearse
     from swarmbench.runs.planning import prepare
 
     with redirect_stdout(sys.stderr):
-        if requirements:
-            check_names(requirements, options, prepare(options))
-        expected = forecast(options)
+        setup = prepare(options)
+        check_names(requirements, options, setup)
+        expected, _ = rehearse(setup, options)
     if as_json:
         print_json(expected)
     else:

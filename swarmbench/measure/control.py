@@ -14,6 +14,8 @@ from swarmbench.plan.split import Split
 from swarmbench.protocols.budget import Meter
 from swarmbench.protocols.tally import tally
 
+SAMPLE = "sample-"  # each of its steps is named so, with a number
+
 
 def sample_and_vote(
     member: Member, samples: Floats, split: Split, positions: Sequence[int], transcript: Transcript
@@ -21,7 +23,7 @@ def sample_and_vote(
     questions = questions_of(Request(member.id, SOLO, positions), member, split)
     draws, items = np.nonzero(np.arange(max(samples.max(), 1))[:, None] < samples)
     calls = [
-        Call(member.id, f"sample-{draw + 1}", positions[item], questions[item])
+        Call(member.id, f"{SAMPLE}{draw + 1}", positions[item], questions[item])
         for draw, item in zip(draws.tolist(), items.tolist(), strict=True)
     ]
     replies, cost = transcript.call(calls)

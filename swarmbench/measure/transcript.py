@@ -16,6 +16,7 @@ from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.protocols.answers import AnswerBook
 from swarmbench.protocols.seats import Heard
+from swarmbench.reading import without_reasoning
 
 
 class Call(NamedTuple):
@@ -50,7 +51,7 @@ class Page:
     def heard(self, row: int) -> Heard:
         sheet = self.sheet
         text = (sheet.text and sheet.text[row]) or (f"ANSWER: {sheet.answer[row]}" if sheet.answer[row] else "")
-        public = text.rpartition("</think>")[2].partition("<think>")[0].strip()
+        public = (without_reasoning(text) or "").strip()
         cut_off = sheet.why is not None and sheet.why[row] in ("truncated", "refused")
         return Heard(public, int(self.answers[row]), float(self.confidence[row]), cut_off)
 

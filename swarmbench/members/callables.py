@@ -13,13 +13,15 @@ from dataclasses import dataclass
 from functools import reduce
 from numbers import Real
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from swarmbench.errors import InputError, StoppedError
 from swarmbench.evidence import Reply
+from swarmbench.members.mishaps import describe
 from swarmbench.schema import storable
 
-_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_loaded: dict[str, object] = {}  # for each module, where it was looked for and its digest then
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def load_function(name: str, folders: Sequence[Path]) -> Function:
     places = tuple(str(folder.resolve()) for folder in folders)
     sys.path[:] = dict.fromkeys([*places, *sys.path])
     try:
-        module = importlib.import_module(module_name)
+        module = _import(module_name, places)
         target: Any = reduce(getattr, attribute.split("."), module)
     except (Exception, SystemExit) as error:
         raise InputError(
@@ -69,23 +71,22 @@ def load_function(name: str, folders: Sequence[Path]) -> Function:
         ) from error
     if not callable(target):
         raise InputError(f"python/{name}: is not callable; name a function that takes the prompt")
+    return Function(f"python/{name}", target, _revision(module), places)
+
+
+def _import(name: str, places: tuple[str, ...]) -> ModuleType:
+    """In a long-lived process, a module that an earlier run loaded may since have been edited, or be a namesake."""
+    revision = _revision(sys.modules.get(name))
+    if revision and name != "__main__" and _loaded.get(name) not in (None, (places, revision)):
+        del sys.modules[name]
+    module = importlib.import_module(name)
+    _loaded[name] = places, _revision(module)
+    return module
+
+
+def _revision(module: ModuleType | None) -> str | None:
     source = Path(getattr(module, "__file__", None) or "")
-    revision = f"sha256:{hashlib.sha256(source.read_bytes()).hexdigest()}" if source.is_file() else None
-    return Function(f"python/{name}", target, revision, places)
-
-
-def describe(error: BaseException) -> str:
-    """An exception from the user's code."""
-    return f"{type(error).__name__}: {one_safe_line(str(error))}".removesuffix(": ")
-
-
-def one_safe_line(text: str) -> str:
-    """Short, and without any secret of the environment."""
-    message = " ".join(text.split())
-    for variable, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_VARIABLE.search(variable):
-            message = message.replace(value, f"${variable}")
-    return message[:300]
+    return f"sha256:{hashlib.sha256(source.read_bytes()).hexdigest()}" if source.is_file() else None
 
 
 def _as_reply(member: str, result: Any) -> Reply:

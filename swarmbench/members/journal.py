@@ -41,7 +41,7 @@ class Journal:
             self.earlier: dict[bytes, Reply] = {
                 key: _decode(reply) for key, reply in self._database.execute("SELECT key, reply FROM replies")
             }
-            # Spent on what is not a reply: a program's calls, and calls that timed out.
+            # Spent on what is not a reply: a program's calls, and failed tries that may be billed.
             (self.other_dollars,) = self._database.execute("SELECT total(dollars) FROM receipts").fetchone()
         except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
             raise StoppedError(

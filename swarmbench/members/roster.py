@@ -47,10 +47,7 @@ class Callee:
 
 def public_model(spec: MemberSpec) -> str | None:
     """The model's name, with a local folder's path cut down to its last part."""
-    # os.path, unlike pathlib, raises nothing for a name that is no possible path.
-    if spec.kind == "hf" and os.path.isdir(folder := os.path.expanduser(spec.model_name)):  # noqa: PTH111, PTH112
-        return f"hf/{Path(folder).resolve().name}"
-    return spec.model
+    return f"hf/{folder.name}" if (folder := local.folder_of(spec)) else spec.model
 
 
 def check_settings(spec: MemberSpec) -> None:

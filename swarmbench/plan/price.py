@@ -32,7 +32,7 @@ class Tier(Rates, frozen=True, kw_only=True):
 
 
 class Price(Rates, frozen=True, kw_only=True):
-    tiers: list[Tier] | None = None  # from short calls to long
+    tiers: list[Tier] | None = None
 
     @property
     def is_free(self) -> bool:
@@ -41,7 +41,7 @@ class Price(Rates, frozen=True, kw_only=True):
     def of(self, tokens_in: Tokens, tokens_out: Tokens, cache_read: Tokens, cache_write: Tokens) -> Tokens:
         usage = tokens_in, tokens_out, cache_read, cache_write
         dollars = self.charge(*usage)
-        for tier in self.tiers or ():
+        for tier in sorted(self.tiers or (), key=lambda tier: tier.above):
             dollars += (tokens_in > tier.above) * (tier.charge(*usage) - dollars)
         return dollars
 

@@ -13,7 +13,7 @@ from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget
 from swarmbench.protocols.faults import FaultSpec
 from swarmbench.protocols.gate import Gate
-from swarmbench.schema import SAFE_INTEGER, Name, SparseRecord
+from swarmbench.schema import Name, SparseRecord, as_stored
 
 # Under each of these keys, plain text is short for a mapping with that one field.
 SHORT_FORMS = {"protocol": "name", "gate": "member", "members": "model", "faults": "kind"}
@@ -78,6 +78,5 @@ def _as_json(node: Any) -> Any:
         if node.lower() in ("true", "false"):
             return node.lower() == "true"
         if _JSON_NUMBER.fullmatch(node):
-            number = json.loads(node)
-            return number if abs(number) <= SAFE_INTEGER else float(number)
+            return as_stored(node)
     return str(node)

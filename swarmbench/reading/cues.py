@@ -63,7 +63,8 @@ CORRECTION: Final = re.compile(
 NEXT_QUESTION: Final = re.compile(
     r"""
     \n [#* ]{0,6}
-    (?: (?: (?: (?: next | new ) [ ] )? (?: question | problem ) [ ]? \d{0,4} | q \d{0,4} | user | human )
+    (?: (?: (?: (?: next | new ) [ ] )? (?: question | problem ) [ ]? \d{0,4} | q (?: \d{1,4} (?= [^\n?]{0,500} \? ) )?
+            | user | human )
         \*{0,2} [:\uff1a]
       | \[ question \] | <\|im_start\|> | the [ ] following [ ] are [ ] multiple )
     """,

@@ -132,6 +132,8 @@ def _corrected(answer: str, sequel: str, kind: Kind) -> str:
     """The answer, after any second thoughts in the text that follows it."""
     retracted_at = None
     for cue in islice(CORRECTION.finditer(sequel), _MOST_CORRECTIONS):
+        if kind is free_text and not cue.start():  # the answer's own first word, as in "Wait Until Dark"
+            continue
         if replacement := kind.read_alone(_phrase_at(sequel, cue.end())):
             answer, retracted_at = replacement, None
         elif cue["retraction"]:

@@ -1,4 +1,7 @@
-"""Reasoning blocks, such as <think>...</think>. Nothing inside one is an answer."""
+"""Reasoning blocks, such as <think>...</think>. Nothing inside one is an answer.
+
+Protocols quote replies without these blocks, so a change here is a change of `plan.METHOD` too.
+"""
 
 import re
 

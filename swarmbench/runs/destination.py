@@ -22,9 +22,8 @@ class Destination:
     def __init__(self, options: Options, plan: Plan, split_name: str) -> None:
         self._options, self._plan = options, plan
         self._path = options.output or Path(f"{_slug(plan.name)}-on-{_slug(split_name)}.json")
+        files.check_file_name(self._path)
         folder = next(parent for parent in self._path.absolute().parents if parent.exists())
-        if options.output and options.output.is_dir():
-            raise InputError(f"{self._path}: is a folder; give -o a file's name")
         if self._path.suffix.lower() in (".html", ".md", ".csv"):
             raise InputError(f"{self._path}: `run` writes JSON; give -o a .json name, then use `swarmbench report`")
         if not (folder.is_dir() and os.access(folder, os.W_OK)):

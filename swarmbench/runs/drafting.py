@@ -31,6 +31,7 @@ def draft_plan(
     listed = [member.id for member in panel]
     with suppress(ValueError, IndexError):  # the plan's own check says what is wrong
         protocol = protocol.resolve(listed)
+    had_control = bool(base and base.control and protocol == base.protocol)
     return Plan(
         method=METHOD,
         name=options.name or swarm.name or (base.name if base else options.swarm.stem if options.swarm else "panel"),
@@ -44,7 +45,7 @@ def draft_plan(
         faults=_faults(swarm.faults, base, protocol, listed),
         budget=swarm.budget or (base.budget if base else None),
         gate=swarm.gate or (base.gate if base else None),
-        control=options.control or bool(swarm.control) or bool(base and base.control and protocol == base.protocol),
+        control=options.control or (had_control if swarm.control is None else swarm.control),
         coached=base.coached if base and protocol == base.protocol else protocol.coaches(),
         exploratory=swarm.chosen_on == split.digest,
     )

@@ -12,12 +12,15 @@ from swarmbench import canonical
 from swarmbench.evidence import SOLO, Question, Reply, Request, Sheet
 from swarmbench.measure.arms import Arms, run_arms
 from swarmbench.measure.costs import cost_of
+from swarmbench.measure.control import SAMPLE
+from swarmbench.plan.member import Member
 from swarmbench.measure.power import smallest_visible_uplift
 from swarmbench.measure.sheets import read_replies
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.jobs import Job, Watcher
 from swarmbench.protocols.budget import Budget
-from swarmbench.runs.gathering import Gatherer, key_routes
+from swarmbench.runs.gathering import Gatherer
+from swarmbench.runs.routes import key_routes
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup, prepare
 from swarmbench.schema import SAFE_INTEGER
@@ -55,10 +58,6 @@ class Forecast(Bill):
     first_request: dict[str, Any] | None = None
 
 
-def forecast(options: Options) -> Forecast:
-    return rehearse(prepare(options), options)[0]
-
-
 def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Arms]:
     gatherer = Gatherer(setup, options, Watcher())
     rehearsal = _Rehearsal(setup, gatherer)
@@ -88,17 +87,23 @@ class _Rehearsal:
         for row in job.missing():
             question = job.questions[row]
             reply = job.replies[row] = self._stand_in(job, row)
-            priced = member.is_free or (member.price is not None and member.counts_tokens)
-            # Nothing bounds a prompt that quotes replies, short of the model's context.
-            most = member.most_dollars(question) if priced and _STAND_IN not in question.prompt else None
+            most = self._most_dollars(job, question)
             for bill in (forecast, forecast.members.setdefault(member.id, Bill())):
                 if member.runs_program:
                     bill.add_program_run()
                 else:
-                    bill.add(cost_of(member, reply) if priced else None, most)
+                    bill.add(cost_of(member, reply) if _is_priced(member) else None, most)
             forecast.first_request = forecast.first_request or self._describe(member.id, question)
             forecast.depends_on_replies |= job.request.step != SOLO and not member.runs_program
         return read_replies(job.request, list(filter(None, job.replies)), self._setup.split)
+
+    def _most_dollars(self, job: Job, question: Question) -> float | None:
+        # Any member may turn out to be the one that the control samples.
+        callable_members = self._setup.plan.everyone if job.request.step.startswith(SAMPLE) else [job.member]
+        # Nothing bounds a prompt that quotes replies, short of the model's context.
+        if _STAND_IN in question.prompt or not all(map(_is_priced, callable_members)):
+            return None
+        return max(member.most_dollars(question) for member in callable_members)
 
     def _stand_in(self, job: Job, row: int) -> Reply:
         """Unsure, and unlike any other reply, so that a protocol goes on for as long as it can."""
@@ -125,6 +130,10 @@ class _Rehearsal:
             return {"member": name, "to": url, "body": body}
         system = {"system": callee.member.system} if callee.member.system else {}
         return {"member": name, "to": callee.member.model, "body": {**system, "prompt": question.prompt}}
+
+
+def _is_priced(member: Member) -> bool:
+    return member.is_free or (member.price is not None and member.counts_tokens)
 
 
 def _plus(total: float | None, amount: float | None) -> float | None:

@@ -19,6 +19,7 @@ from swarmbench.members.spending import SpendingCap
 from swarmbench.plan.prompts import questions_of
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
+from swarmbench.runs.routes import cluster_route, key_routes
 
 if TYPE_CHECKING:
     from swarmbench.members.calls.caller import Caller
@@ -28,7 +29,7 @@ class Gatherer:
     def __init__(self, setup: Setup, options: Options, watcher: Watcher) -> None:
         if options.scheduler is not None:
             check_cluster_use(options.scheduler, setup.callees.values())
-            watcher.note(_cluster_route(setup, options.scheduler))
+            watcher.note(cluster_route(setup, options.scheduler))
         self.sheets: list[Sheet] = []
         self._setup, self._options, self._watcher = setup, options, watcher
         self._members = {member.id: member for member in setup.plan.sources}
@@ -130,14 +131,3 @@ class Gatherer:
         ]
 
 
-def _cluster_route(setup: Setup, scheduler: str) -> str:
-    if travellers := sum(map(can_travel, setup.callees.values())):
-        return f"Using the cluster at {scheduler} for {counted(travellers, 'member')}."
-    return "No hf/ or python/ member is called, so --scheduler has no effect."
-
-
-def key_routes(setup: Setup) -> list[str]:
-    """Which variable's key goes to which host."""
-    endpoints = (callee.endpoint for callee in setup.callees.values() if callee.endpoint)
-    routes = (f"{endpoint.key_variable or 'No key'} goes to {endpoint.host}." for endpoint in endpoints)
-    return list(dict.fromkeys(routes))

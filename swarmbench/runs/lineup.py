@@ -52,7 +52,8 @@ def line_up(
             raise InputError(
                 f"the artefacts have different members called `{member.id}`; reuse one, or name the members"
             )
-    entrants |= {name: known[name] for name in (known if inherited else recorded) if name not in entrants}
+    singles = [member.id for plan in earlier for member in plan.everyone] * inherited
+    entrants |= {name: known[name] for name in (*singles, *recorded) if name not in entrants}
 
     outsider = None
     if isinstance(protocol, Recorded):

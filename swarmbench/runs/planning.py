@@ -85,23 +85,28 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     replace(plan, budget=None).check(split)
 
     if offline:
-        members |= {name: _as_pinned_earlier(callee.member, earlier) for name, callee in callees.items()}
-        callees = {}
+        pinned, callees = {name: _as_pinned_earlier(callee.member, earlier) for name, callee in callees.items()}, {}
     else:
         folders = [*([options.swarm.parent] if options.swarm else []), Path.cwd()]
         callees = {name: roster.pin(callee, folders) for name, callee in callees.items()}
-        members |= {name: callee.member for name, callee in callees.items()}
-    plan = replace(
-        plan,
-        members=[members[member.id] for member in plan.members],
-        baselines=[members[member.id] for member in plan.baselines],
-    )
+        pinned = {name: callee.member for name, callee in callees.items()}
+    plan = _with_members(plan, pinned)
     plan.check(split)
     check_callees(list(callees.values()), plan, split, options)
     check_budget(plan, [str(entrant.id) for entrant in lineup.members if not entrant.max_tokens])
     if programs and callees:
         callees |= programs.together(plan)
+    return _with_known_replies(plan, split, callees, answers, reused)
 
+
+def _with_members(plan: Plan, pinned: dict[str, Member]) -> Plan:
+    members, baselines = ([pinned.get(each.id, each) for each in side] for side in (plan.members, plan.baselines))
+    return replace(plan, members=members, baselines=baselines)
+
+
+def _with_known_replies(
+    plan: Plan, split: Split, callees: dict[str, Callee], answers: RecordedAnswers, reused: list[Verified]
+) -> Setup:
     check_recorded_once(reused, plan, answers.members)
     reused = [verified for verified in reused if any(has_member(verified, member) for member in plan.sources)]
     before = [verified.artefact.plan for verified in reused]

@@ -5,6 +5,7 @@ import math
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import InputError
 from swarmbench.evidence import Question, Sheet
+from swarmbench.members.external.requests import unbounded
 from swarmbench.members.roster import Callee
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.plan import Plan
@@ -40,6 +41,8 @@ def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Opti
                 f"--max-spend needs the price of `{member.id}`, which is unknown; "
                 "give it one in a swarm file, as in `price: {input: 0.5, output: 2}`"
             )
+        if options.max_spend is not None and not member.is_free and (part := next(unbounded(member.extra or {}), None)):
+            raise InputError(f"--max-spend cannot bound what `{part}` costs in the `extra` of `{member.id}`; drop one")
         if options.max_spend is not None and callee.function and not member.is_free:
             raise InputError(
                 f"--max-spend cannot see what `{member.id}` spends; "

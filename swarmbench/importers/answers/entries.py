@@ -52,8 +52,8 @@ class EntryReader:
     def _new_entry(self, answer: str, text: str, score: str, confidence: str, choices: Choices) -> Entry:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
-        if answer.strip() in self._placeholders:
-            answer = ""
+        answer, text = ("" if cell.strip() in self._placeholders else cell for cell in (answer, text))
+        score, confidence = ("" if cell.strip() in _PLACEHOLDERS else cell for cell in (score, confidence))
         reply, sureness = answer if answer.strip() else text or None, _fraction("confidence", confidence)
         if score.strip() and (self._take_scores or reply is None):
             return Entry(None, None, _fraction("score", score), text or reply, sureness)

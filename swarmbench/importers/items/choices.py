@@ -3,9 +3,12 @@
 import ast
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any, NamedTuple
 
+from swarmbench.errors import InputError
+from swarmbench.importers import json_text
 from swarmbench.importers.forms import normal_form
 from swarmbench.importers.options import GoldForm
 from swarmbench.importers.tables import as_text
@@ -54,10 +57,11 @@ def read_choices(cells: Sequence[Any]) -> Choices | None:
 def _parse_list(cell: str) -> Any:
     if not cell.startswith(("[", "{")):
         return cell.split("|")
-    try:
-        listing = ast.literal_eval(cell) if len(cell) <= _LONGEST_LIST else None
-    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        listing = None
+    listing = None
+    # A cell holds JSON, or a list as Python prints it.
+    with suppress(InputError, ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        if len(cell) <= _LONGEST_LIST:
+            listing = json_text.decode(cell, "") if json_text.is_whole(cell) else ast.literal_eval(cell)
     if not isinstance(listing, list | dict):
         raise ValueError('the choices are not a list; write ["a", "b"] or a|b, or give each its own column')
     return listing

@@ -49,6 +49,6 @@ def _lane(callee: Callee, widths: Widths) -> tuple[object, int]:
     if callee.program:
         return "programs", widths.programs
     if callee.endpoint:
-        return (callee.endpoint.public_url, callee.endpoint.key_variable), widths.waiting
+        return callee.endpoint.account, widths.waiting
     assert callee.function
     return "coroutines" if callee.function.is_async else "threads", widths.for_function(callee.function)

@@ -40,7 +40,7 @@ class Payment:
             self._ledger.cap.release(self._worst)
 
     async def write_off(self) -> None:
-        """After a try that timed out, and may be billed: charge it in full, and hold as much again."""
+        """After a failed try that may be billed: charge it in full, and hold as much again."""
         self._ledger.journal.add_loss(self._worst)
         self._ledger.cap.spent += self._worst
         await self.__aexit__()

@@ -15,7 +15,7 @@ import msgspec
 from dask.task_spec import Task
 
 from swarmbench.errors import StoppedError
-from swarmbench.members.callables import describe
+from swarmbench.members.mishaps import describe
 from swarmbench.members.calls.loop import cancel_other_tasks
 from swarmbench.members.cluster.messages import Delivery, Order
 from swarmbench.version import __version__

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from swarmbench.members.local import folder_of
 from swarmbench.members.calls.chunks import by_row, chunk_of, model_batches
 from swarmbench.members.calls.crew import Crew
 from swarmbench.members.calls.lanes import Batch, Widths
@@ -69,5 +70,4 @@ class Dispatcher:
 
 def _with_absolute_folder(spec: MemberSpec) -> MemberSpec:
     """A worker has a working folder and a home of its own."""
-    folder = Path(spec.model_name).expanduser()
-    return replace(spec, model=f"hf/{folder.resolve()}") if spec.kind == "hf" and folder.is_dir() else spec
+    return replace(spec, model=f"hf/{folder}") if (folder := folder_of(spec)) else spec

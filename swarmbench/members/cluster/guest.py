@@ -10,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 
 from swarmbench.errors import InputError, StoppedError
-from swarmbench.members.callables import Function, describe, load_function
+from swarmbench.members.callables import Function, load_function
+from swarmbench.members.mishaps import describe
 from swarmbench.members.calls.crew import Crew
 from swarmbench.members.calls.lanes import Widths
 from swarmbench.members.calls.loop import LoopThread

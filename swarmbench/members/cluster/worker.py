@@ -6,7 +6,7 @@ import msgspec
 
 from swarmbench.errors import InputError, StoppedError, SwarmbenchError
 from swarmbench.members import local
-from swarmbench.members.callables import describe
+from swarmbench.members.mishaps import describe
 from swarmbench.members.calls.chunks import Chunk
 from swarmbench.members.cluster.guest import Guest
 from swarmbench.members.cluster.messages import Delivery, Order

@@ -6,7 +6,7 @@ fault or a bug, and scoring it would invent uplift or flatten a fault's slope, s
 
 from swarmbench.errors import InputError, StoppedError
 from swarmbench.evidence import Cause, Relayed, Reply
-from swarmbench.members.callables import one_safe_line
+from swarmbench.members.mishaps import one_safe_line
 from swarmbench.members.external.child import Ending
 from swarmbench.members.external.program import Program
 from swarmbench.members.hosted.redaction import Redactor

@@ -76,7 +76,7 @@ def prepare(path: str, request: Json, callee: Callee) -> Outgoing:
         most_input_tokens=len(body) + _FRAMING_TOKENS,  # no tokenizer makes more than one token of a byte
         most_output_tokens=cap * (_largest(request, _CANDIDATES) or 1),
         continues=bool(request.get("previous_response_id")),
-        unbounded_by=next(_unbounded(request), None),
+        unbounded_by=next(unbounded(request), None),
         hides_usage=hides_usage,
     )
 
@@ -99,7 +99,10 @@ def _spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def _unbounded(request: Json) -> Iterator[str]:
+def unbounded(request: Json) -> Iterator[str]:
+    """The parts of a request whose cost its size and the list price do not bound."""
+    if request.get("service_tier") == "priority":
+        yield "service_tier"
     yield from (name for name in _UNBOUNDED_FIELDS if request.get(name) is not None)
     yield from (name for name in _CANDIDATES if request.get(name) is not None and not as_tokens(request[name]))
     tools = (dig(tool, "type") for tool in as_list(request.get("tools")))

@@ -21,7 +21,7 @@ from swarmbench.plan.member import MemberSpec
 _LABEL_LENGTH = 200
 
 
-OnTimeout = Callable[[], Awaitable[None]] | None
+WriteOff = Callable[[], Awaitable[None]] | None  # awaited after a failed try that may be billed
 
 
 class Exchange(NamedTuple):
@@ -42,12 +42,12 @@ class HostedModel:
         self._health = Health(waits)
         self.redactor = Redactor(wire.secrets)
 
-    async def call(self, prompt: str, max_tokens: int, on_timeout: OnTimeout = None) -> Reply:
+    async def call(self, prompt: str, max_tokens: int, write_off: WriteOff = None) -> Reply:
         body = msgspec.json.encode(self._dialect.body(prompt, max_tokens))
-        return (await self.exchange(self._dialect.path(), body, max_tokens, parse, on_timeout)).reply
+        return (await self.exchange(self._dialect.path(), body, max_tokens, parse, write_off)).reply
 
     async def exchange(
-        self, path: str, body: bytes, max_tokens: int, decode: Callable[[bytes], Any], on_timeout: OnTimeout
+        self, path: str, body: bytes, max_tokens: int, decode: Callable[[bytes], Any], write_off: WriteOff
     ) -> Exchange:
         """Raises StoppedError if retries bring no result, or the client is stopped first."""
         retries = Retries(self._health)
@@ -64,8 +64,8 @@ class HostedModel:
             if isinstance(outcome, Reply):
                 assert isinstance(response, Response)
                 return Exchange(self._fit_to_store(outcome), response, document, seconds, retries.failures)
-            if on_timeout and outcome.kind == "timeout":
-                await on_timeout()
+            if write_off and outcome.may_be_billed:
+                await write_off()
             wait = retries.next_wait(outcome, seconds)
             if wait is None:
                 raise StoppedError(self._explain(outcome, retries.failures))
@@ -130,7 +130,7 @@ class Client:
         await self._session.close()
 
     def connect(self, spec: MemberSpec, endpoint: Endpoint) -> HostedModel:
-        account = (endpoint.public_url, endpoint.key_variable)
+        account = endpoint.account
         throttle = self._throttles.setdefault(account, Throttle(self._concurrency))
         if self._stopped:
             throttle.stop()

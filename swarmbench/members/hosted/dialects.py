@@ -94,7 +94,7 @@ class OpenAI(Dialect):
         choice = dig(document, "choices", 0)
         message, finish = dig(choice, "message"), as_text(dig(choice, "finish_reason"))
         if finish in ("error", "abort", "insufficient_system_resource"):
-            return Failure("outage", "broke off its reply", said=finish)
+            return Failure("outage", "broke off its reply", said=finish, may_be_billed=True)
         content, refusal = dig(message, "content"), as_text(dig(message, "refusal"))
         has_message = isinstance(message, dict) and isinstance(content, str | list | None)
         if not has_message and finish not in self.causes:

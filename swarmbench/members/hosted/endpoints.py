@@ -32,9 +32,7 @@ KINDS = tuple(_PROVIDERS)
 URL_VARIABLES = tuple(name for provider in _PROVIDERS.values() for name in provider.url_variables)
 KEY_VARIABLES = tuple(name for provider in _PROVIDERS.values() for name in provider.key_variables)
 
-_STANDARD_VARIABLES = {"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_ADMIN_KEY", "OPENAI_ADMIN_KEY"}.union(
-    *(provider.key_variables + provider.url_variables for provider in _PROVIDERS.values())
-)
+_STANDARD_VARIABLES = {"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_ADMIN_KEY", "OPENAI_ADMIN_KEY", *KEY_VARIABLES, *URL_VARIABLES}
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _PASTED_KEY = re.compile(r"(?=.*[a-z])(?=.*[0-9]).{30,}")
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
@@ -50,6 +48,11 @@ class Endpoint:
     @property
     def host(self) -> str:
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
+
+    @property
+    def account(self) -> tuple[str, str | None]:
+        """What concurrency and rate limits apply to."""
+        return self.public_url, self.key_variable
 
     @property
     def public_url(self) -> str:

@@ -61,6 +61,7 @@ class Failure:
     mend: str = CHECK_SERVER
     said: str = ""  # the server's words, not yet redacted
     hint: float | None = None  # seconds that the server asked us to wait
+    may_be_billed: bool = False  # the model may have done the work
 
 
 def embedded_error(document: Any) -> Any:
@@ -87,7 +88,7 @@ def classify(status: int, headers: Mapping[str, str], body: bytes, document: Any
         return Failure("fatal", cause, _mend(status, said), said)
     if status == 429 or (status in (402, 503, 529) and hint):
         return Failure("rate_limit", cause, "Wait, or lower --concurrency", said, hint)
-    return Failure("outage", cause, CHECK_SERVER, said, hint)
+    return Failure("outage", cause, CHECK_SERVER, said, hint, may_be_billed=status in (504, 524))
 
 
 def wait_hint(headers: Mapping[str, str], error: Any) -> float | None:

@@ -9,6 +9,8 @@ from base64 import b64encode
 from collections.abc import Iterable
 from urllib.parse import quote, unquote, urlsplit
 
+from swarmbench.schema import storable
+
 HIDDEN = "[hidden]"
 _LINE_LENGTH = 240
 _PIECE_LENGTH = 8
@@ -18,7 +20,6 @@ _RANDOM_LOOKING = re.compile(r"[a-z][A-Z]|[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d")
 _KEY_WORD = re.compile(r"[\w-]+", re.ASCII)
 _MASKED_WORD = re.compile(r"(?<![\w-])([\w-]*+)([*•]{3,}|\.{3,}|…)([\w-]*)", re.ASCII)
 _MESSAGE_WORD = re.compile(r"""[^\s"'`,;()<>{}\[\]]+""")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def basic_credentials(url: str) -> str | None:
@@ -46,8 +47,7 @@ class Redactor:
 
     def evidence(self, text: str) -> str:
         """Text that can be stored: with no secret, and no lone surrogate, which RFC 8785 cannot write."""
-        if not text.isascii():
-            text = _SURROGATE.sub("\ufffd", text)
+        text = storable(text)
         if not any(map(text.__contains__, self._clues)):
             return text
         for secret in self._real:

@@ -84,7 +84,9 @@ def _describe(error: Exception) -> Failure:
         case aiohttp.ConnectionTimeoutError():
             return Failure("timeout", "did not accept a connection in time")
         case TimeoutError():
-            return Failure("timeout", "did not answer in time", "Raise the member's timeout")
+            return Failure("timeout", "did not answer in time", "Raise the member's timeout", may_be_billed=True)
+        case aiohttp.ClientPayloadError():
+            return Failure("outage", "broke off its response", may_be_billed=True)
         case aiohttp.ClientConnectorCertificateError():
             return Failure("fatal", "has a certificate that is not trusted", "Check the URL, or set SSL_CERT_FILE")
         case aiohttp.ClientSSLError():

@@ -3,6 +3,8 @@
 Importing this package is cheap: torch and transformers are imported when a model is first needed.
 """
 
+import os
+from pathlib import Path
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -14,7 +16,14 @@ from swarmbench.plan.member import MemberSpec
 if TYPE_CHECKING:
     from swarmbench.members.local.model import Model
 
-__all__ = ["LocalModels", "pin"]
+__all__ = ["LocalModels", "folder_of", "pin"]
+
+
+def folder_of(spec: MemberSpec) -> Path | None:
+    """The local folder that an `hf/` name stands for, if it is one."""
+    # os.path, unlike pathlib, raises nothing for a name that is no possible path.
+    folder = os.path.expanduser(spec.model_name)  # noqa: PTH111
+    return Path(folder).resolve() if spec.kind == "hf" and os.path.isdir(folder) else None  # noqa: PTH112
 
 
 def pin(spec: MemberSpec) -> str:

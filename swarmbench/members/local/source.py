@@ -8,6 +8,7 @@ from huggingface_hub import errors as hub_errors
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from swarmbench.errors import InputError, StoppedError
+from swarmbench.members.local import folder_of
 from swarmbench.plan.member import MemberSpec
 
 # Weights, settings and tokenizer. Pickles and Python files could run code, so they are never fetched.
@@ -15,13 +16,13 @@ NEEDED_FILES = ["model*.safetensors", "*.json", "*.jinja", "*.model", "*.spm", "
 
 
 def revision_of(spec: MemberSpec) -> str:
-    folder = _local_folder(spec)
+    folder = folder_of(spec)
     return _checked_digest(folder, spec) if folder else _snapshot_folder(spec).name
 
 
 def fetch(spec: MemberSpec) -> Path:
     """The folder that holds the model's files at its pinned revision."""
-    if folder := _local_folder(spec):
+    if folder := folder_of(spec):
         _checked_digest(folder, spec)  # hours may have passed since it was pinned
         return folder
     folder = _snapshot_folder(spec)
@@ -34,9 +35,7 @@ def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
-def _local_folder(spec: MemberSpec) -> Path | None:
-    folder = Path(spec.model_name).expanduser()
-    return folder if spec.model_name and folder.is_dir() else None
+
 
 
 def _checked_digest(folder: Path, spec: MemberSpec) -> str:
