@@ -49,7 +49,11 @@ def test_an_unknown_price_is_unknown(space, server):
 
 def test_a_long_call_is_charged_at_its_tier(space, server):
     server.respond = lambda request: Text("a", input_tokens=101 if request.model == "m" else 100, output_tokens=0)
-    price = {"input": 1e6, "output": 0, "tiers": [{"above": 100, "input": 2e6, "output": 0}, {"above": 50, "input": 1e6, "output": 0}]}
+    price = {
+        "input": 1e6,
+        "output": 0,
+        "tiers": [{"above": 100, "input": 2e6, "output": 0}, {"above": 50, "input": 1e6, "output": 0}],
+    }
     report = space.run(space.split("a"), "--swarm", space.swarm(members=pair(price=price)))
     assert [entry["cost"]["dollars"]["value"] for entry in report["members"]] == [202, 100]
 
@@ -294,7 +298,10 @@ def test_an_extra_of_unbounded_cost_cannot_pass_the_cap(space, server):
 
 
 def test_a_forecast_bounds_the_control_by_the_dearest_member(space, server):
-    members = [{"model": f"openai/{name}", "max_tokens": 1, "price": {"input": 0, "output": rate}} for name, rate in (("m", 1e6), ("n", 5e6))]
+    members = [
+        {"model": f"openai/{name}", "max_tokens": 1, "price": {"input": 0, "output": rate}}
+        for name, rate in (("m", 1e6), ("n", 5e6))
+    ]
     for gold in "ab":
         arguments = space.split(gold), "--swarm", space.swarm(members=members), "--control", "--dry-run", "--json"
         assert json.loads(space.cli("run", *arguments).out)["most_dollars"] == 1 + 5 + 2 * 5

@@ -11,7 +11,6 @@ from typing import Any, get_args
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from workspace import SHARED, needs_shared
 
 from swarmbench.reading import Scoring, is_cut_off, normalise, read
@@ -173,8 +172,6 @@ def test_long_runs_of_accents_get_the_standard_nfc(unit: str) -> None:
     text = "a" + unit * 200
     expected = unicodedata.normalize("NFC", unicodedata.normalize("NFC", text).casefold())
     assert normalise(text, "text", None) == expected
-
-
 
 
 def agreement(name: str, matches: list[bool]) -> float:

@@ -4,8 +4,6 @@ import asyncio
 import hashlib
 import importlib
 import inspect
-import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor

@@ -18,5 +18,3 @@ def one_safe_line(text: str) -> str:
         if len(value) >= 8 and _SECRET_VARIABLE.search(variable):
             message = message.replace(value, f"${variable}")
     return message[:300]
-
-

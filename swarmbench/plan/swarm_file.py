@@ -1,6 +1,5 @@
 """A swarm file: who takes part, how they decide, and which faults they face."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any

@@ -11,18 +11,18 @@ from msgspec.structs import replace
 from swarmbench import canonical
 from swarmbench.evidence import SOLO, Question, Reply, Request, Sheet
 from swarmbench.measure.arms import Arms, run_arms
-from swarmbench.measure.costs import cost_of
 from swarmbench.measure.control import SAMPLE
-from swarmbench.plan.member import Member
+from swarmbench.measure.costs import cost_of
 from swarmbench.measure.power import smallest_visible_uplift
 from swarmbench.measure.sheets import read_replies
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.jobs import Job, Watcher
+from swarmbench.plan.member import Member
 from swarmbench.protocols.budget import Budget
 from swarmbench.runs.gathering import Gatherer
-from swarmbench.runs.routes import key_routes
 from swarmbench.runs.options import Options
-from swarmbench.runs.planning import Setup, prepare
+from swarmbench.runs.planning import Setup
+from swarmbench.runs.routes import key_routes
 from swarmbench.schema import SAFE_INTEGER
 
 SUPPOSED_REPLY_TOKENS = 500

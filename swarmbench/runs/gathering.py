@@ -10,7 +10,7 @@ from swarmbench.errors import InputError
 from swarmbench.evidence import SOLO, Reply, Request, Sheet
 from swarmbench.measure.figures import counted
 from swarmbench.measure.sheets import read_replies
-from swarmbench.members.cluster import can_travel, check_cluster_use
+from swarmbench.members.cluster import check_cluster_use
 from swarmbench.members.hosted.endpoints import require_key
 from swarmbench.members.jobs import Job, Watcher
 from swarmbench.members.journal import Journal
@@ -129,5 +129,3 @@ class Gatherer:
         return canonical.digest([plan.split, plan.seed, members, conversation, plan.control]).removeprefix("sha256:")[
             :32
         ]
-
-

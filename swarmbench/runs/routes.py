@@ -1,18 +1,7 @@
 """Telling the user where a run's calls and keys go."""
 
-from swarmbench import canonical
-from swarmbench.errors import InputError
-from swarmbench.evidence import SOLO, Reply, Request, Sheet
 from swarmbench.measure.figures import counted
-from swarmbench.measure.sheets import read_replies
-from swarmbench.members.cluster import can_travel, check_cluster_use
-from swarmbench.members.hosted.endpoints import require_key
-from swarmbench.members.jobs import Job, Watcher
-from swarmbench.members.journal import Journal
-from swarmbench.members.reuse import EarlierReplies
-from swarmbench.members.spending import SpendingCap
-from swarmbench.plan.prompts import questions_of
-from swarmbench.runs.options import Options
+from swarmbench.members.cluster import can_travel
 from swarmbench.runs.planning import Setup
 
 

@@ -2,11 +2,9 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from swarmbench.members.local import folder_of
 from swarmbench.members.calls.chunks import by_row, chunk_of, model_batches
 from swarmbench.members.calls.crew import Crew
 from swarmbench.members.calls.lanes import Batch, Widths
@@ -14,6 +12,7 @@ from swarmbench.members.calls.ledger import Ledger
 from swarmbench.members.cluster.connection import Connection
 from swarmbench.members.cluster.messages import Order
 from swarmbench.members.cluster.rota import Rota
+from swarmbench.members.local import folder_of
 from swarmbench.members.roster import Callee
 from swarmbench.plan.member import MemberSpec
 

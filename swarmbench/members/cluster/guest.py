@@ -11,11 +11,11 @@ from types import ModuleType
 
 from swarmbench.errors import InputError, StoppedError
 from swarmbench.members.callables import Function, load_function
-from swarmbench.members.mishaps import describe
 from swarmbench.members.calls.crew import Crew
 from swarmbench.members.calls.lanes import Widths
 from swarmbench.members.calls.loop import LoopThread
 from swarmbench.members.cluster.messages import Delivery, Order
+from swarmbench.members.mishaps import describe
 from swarmbench.plan.member import MemberSpec
 
 _importing = threading.Lock()

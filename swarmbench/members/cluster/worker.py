@@ -6,10 +6,10 @@ import msgspec
 
 from swarmbench.errors import InputError, StoppedError, SwarmbenchError
 from swarmbench.members import local
-from swarmbench.members.mishaps import describe
 from swarmbench.members.calls.chunks import Chunk
 from swarmbench.members.cluster.guest import Guest
 from swarmbench.members.cluster.messages import Delivery, Order
+from swarmbench.members.mishaps import describe
 from swarmbench.plan.member import MemberSpec
 from swarmbench.schema import storable
 from swarmbench.version import __version__

@@ -6,10 +6,10 @@ fault or a bug, and scoring it would invent uplift or flatten a fault's slope, s
 
 from swarmbench.errors import InputError, StoppedError
 from swarmbench.evidence import Cause, Relayed, Reply
-from swarmbench.members.mishaps import one_safe_line
 from swarmbench.members.external.child import Ending
 from swarmbench.members.external.program import Program
 from swarmbench.members.hosted.redaction import Redactor
+from swarmbench.members.mishaps import one_safe_line
 
 
 def as_reply(program: Program, ending: Ending, calls: list[Relayed], redactor: Redactor) -> Reply:

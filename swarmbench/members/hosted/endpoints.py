@@ -32,7 +32,13 @@ KINDS = tuple(_PROVIDERS)
 URL_VARIABLES = tuple(name for provider in _PROVIDERS.values() for name in provider.url_variables)
 KEY_VARIABLES = tuple(name for provider in _PROVIDERS.values() for name in provider.key_variables)
 
-_STANDARD_VARIABLES = {"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_ADMIN_KEY", "OPENAI_ADMIN_KEY", *KEY_VARIABLES, *URL_VARIABLES}
+_STANDARD_VARIABLES = {
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_ADMIN_KEY",
+    "OPENAI_ADMIN_KEY",
+    *KEY_VARIABLES,
+    *URL_VARIABLES,
+}
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _PASTED_KEY = re.compile(r"(?=.*[a-z])(?=.*[0-9]).{30,}")
 _VISIBLE_ASCII = re.compile(r"[!-~]+")

@@ -4,9 +4,9 @@ Importing this package is cheap: torch and transformers are imported when a mode
 """
 
 import os
-from pathlib import Path
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from swarmbench.errors import InputError

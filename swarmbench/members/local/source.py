@@ -35,9 +35,6 @@ def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
-
-
-
 def _checked_digest(folder: Path, spec: MemberSpec) -> str:
     if not (folder / "config.json").is_file():
         raise InputError(f"{spec.model}: the folder has no config.json; name one written by save_pretrained")
