@@ -206,7 +206,7 @@ def test_every_options_score_equals_the_reference_in_any_batch(models, real, ref
 
     spec = member(real, "text")
     model = models._load(spec)
-    forks = [encode_fork(model, spec, *question) for question in QUESTIONS]
+    forks = [encode_fork(model, spec, question.prompt, question.choices) for question in QUESTIONS]
     expected = [[reference.log_likelihood(q.prompt, choice) for choice in q.choices] for q in QUESTIONS]
     for batch in ([0, 1, 2], [2, 0, 2], [1]):
         scores = log_likelihoods(model, [forks[index] for index in batch])
