@@ -49,11 +49,11 @@ def run(
     options = Options(
         split=_path(split),
         swarm=_path(swarm),
-        models=[models] if isinstance(models, str) else models,
+        models=_texts(models),
         answers=_paths(answers),
         only=only,
         protocol=protocol,
-        baselines=[baselines] if isinstance(baselines, str) else baselines,
+        baselines=_texts(baselines),
         control=control,
         seed=seed,
         name=name,
@@ -104,11 +104,15 @@ def freeze(split: Place) -> str:
 
 
 def _requirements(texts: str | Sequence[str], record: type) -> list[Requirement]:
-    return parse_requirements([texts] if isinstance(texts, str) else texts, record)
+    return parse_requirements(_texts(texts), record)
 
 
 def _path(place: Place | None) -> Path | None:
     return None if place is None else Path(place)
+
+
+def _texts(texts: str | Sequence[str]) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts
 
 
 def _paths(places: Place | Sequence[Place]) -> list[Path]:

@@ -19,12 +19,16 @@ _encode = msgspec.json.Encoder(order="sorted").encode
 
 def digest(value: Any) -> str:
     """The digest, as `sha256:HEX`, of JSON data or of a record."""
+    return f"sha256:{hex_digest(value)}"
+
+
+def hex_digest(value: Any) -> str:
     if isinstance(value, msgspec.Struct):
         value = msgspec.to_builtins(value)
     hashed = hashlib.sha256()
     for piece in _pieces(value):
         hashed.update(piece)
-    return f"sha256:{hashed.hexdigest()}"
+    return hashed.hexdigest()
 
 
 def _pieces(value: Any) -> Iterator[bytes]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from workspace import SHARED, needs_shared
 
+from swarmbench import files
 from swarmbench.importers import limits
 from swarmbench.plan.split_file import load_split
 
@@ -200,7 +201,7 @@ def test_importing_again_is_harmless_and_another_split_is_never_replaced(space):
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ITEMS", "MAX_CELLS", "MAX_COLUMNS", "MAX_PROMPT_CHARACTERS"])
 def test_limits(space, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 2)
+    monkeypatch.setattr(files if limit == "MAX_FILE_BYTES" else limits, limit, 2)
     attempt(space, CLEAN + "q2,More?,x\n").fails(2, "items.csv", "limit")
 
 

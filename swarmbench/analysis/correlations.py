@@ -10,9 +10,7 @@ from swarmbench.arrays import DECIMALS, Floats, Ints
 from swarmbench.measure import estimators
 from swarmbench.measure.arms import Arms
 from swarmbench.measure.bootstrap import Sums, resample
-from swarmbench.measure.estimators import Independence, Interval
-
-_NOISE = 1e-9
+from swarmbench.measure.estimators import NOISE, Independence, Interval
 
 
 class Correlations(NamedTuple):
@@ -23,7 +21,7 @@ class Correlations(NamedTuple):
 
 def correlate(arms: Arms, seed: int) -> Correlations:
     """The Pearson correlations of the members' scores alone, whose mean gives n_eff."""
-    varying = {arm.member.id: arm.scores for arm in arms.members if np.ptp(arm.scores) > _NOISE}
+    varying = {arm.member.id: arm.scores for arm in arms.members if np.ptp(arm.scores) > NOISE}
     ids, constant = list(varying), [arm.member.id for arm in arms.members if arm.member.id not in varying]
     if len(ids) < 2:
         return Correlations([], {}, constant)
@@ -54,7 +52,7 @@ def _intervals(scores: Floats, units: Ints, seed: int) -> Iterator[Interval]:
     def moments(phantom: Floats) -> _Moments:
         total = np.ascontiguousarray(plain + phantoms * phantom)
         variation = squares + phantoms * phantom**2 - total**2 / drawn
-        return _Moments(phantom, total, np.ascontiguousarray(np.where(variation > _NOISE, variation, np.nan) ** -0.5))
+        return _Moments(phantom, total, np.ascontiguousarray(np.where(variation > NOISE, variation, np.nan) ** -0.5))
 
     def with_later(row: int, crossed: Floats, own: _Moments, others: _Moments) -> Floats:
         phantom, total, scale = (moment[row + 1 :] for moment in others)

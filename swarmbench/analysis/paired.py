@@ -9,12 +9,10 @@ from swarmbench.arrays import Floats, Ints
 from swarmbench.measure import estimators
 from swarmbench.measure.arms import Arms
 from swarmbench.measure.bootstrap import Sums, resample
-from swarmbench.measure.estimators import Interval
+from swarmbench.measure.estimators import CONTENDER_SHARE, NOISE, Interval
 from swarmbench.schema import Record
 
 _SEED = 1  # neither run's own, so that swapping the two only changes the sign
-_SOMETIMES = 0.005
-_NOISE = 1e-9
 
 
 class MemberDifference(Record, frozen=True):
@@ -72,7 +70,7 @@ def _scores(arms: Arms, places: Ints) -> Scores:
 def _contenders(members: Floats) -> Floats:
     """Of sums [members, resamples], the best member's first, and then those of any that sometimes matches it."""
     ranked = members[np.argsort(-members[:, 0], kind="stable")]
-    contenders: Floats = ranked[(ranked[:, 1:] >= ranked[0, 1:] - _NOISE).mean(axis=1) >= _SOMETIMES]
+    contenders: Floats = ranked[(ranked[:, 1:] >= ranked[0, 1:] - NOISE).mean(axis=1) >= CONTENDER_SHARE]
     return contenders
 
 

@@ -75,7 +75,8 @@ def parse_requirements(texts: Iterable[str], record: type) -> list[Requirement]:
 
 
 def judge(requirements: Sequence[Requirement], record: Record) -> list[Finding]:
-    return [requirement.judge(msgspec.to_builtins(record)) for requirement in requirements]
+    fields = msgspec.to_builtins(record) if requirements else None
+    return [requirement.judge(fields) for requirement in requirements]
 
 
 def insist(findings: Sequence[Finding], subject: object, result: object = None) -> None:

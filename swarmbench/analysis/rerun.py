@@ -17,9 +17,10 @@ class Overlap(Record, frozen=True):
 
 def plan_changes(a: Plan, b: Plan) -> list[str]:
     """With none, B is a rerun of A. The seed is not one: a finding should survive another."""
-    parts = [part for part in b.changes_from(a) if part not in ("seed", "outsider")]
+    changes = b.changes_from(a)
+    parts = [part for part in changes if part not in ("seed", "outsider")]
     # No user writes an outsider. The protocol names it, and a program's follows its members too.
-    if "outsider" in b.changes_from(a) and not {"protocol", "members"}.intersection(parts):
+    if "outsider" in changes and not {"protocol", "members"}.intersection(parts):
         parts.append("protocol")
     return parts
 

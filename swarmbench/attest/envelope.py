@@ -118,7 +118,7 @@ def _signed_bytes(payload: bytes) -> bytes:
 
 
 def _digest_set(block: Any) -> dict[str, str]:
-    return {"sha256": canonical.digest(block).removeprefix("sha256:")}
+    return {"sha256": canonical.hex_digest(block)}
 
 
 def _parse(content: bytes, needs: str = "payload") -> dict[str, Any]:

@@ -34,7 +34,7 @@ def decode(text: str, path: Path | str, line: int = 1) -> Any:
     """The value of `text`, which starts on that line of the file."""
     try:
         value = _decoder.decode(text)
-        if len(text) > 2 * MAX_DEPTH and _is_too_deep(value):
+        if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
             raise RecursionError
     except json.JSONDecodeError as error:
         line += text.count("\n", 0, min(error.pos, len(text.rstrip())))

@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from swarmbench import files
-from swarmbench.errors import InputError
 from swarmbench.plan.limits import ITEMS
 
 MB = 1_000_000
 
-MAX_FILE_BYTES = files.MAX_FILE_BYTES
 MAX_DEPTH = 100  # of JSON
 MAX_COLUMNS = 2_000
 MAX_ITEMS = ITEMS.most
@@ -23,6 +21,4 @@ SMALL_ARCHIVE_BYTES = 20 * MB
 
 def check_size(path: Path) -> None:
     with files.reading(path):
-        size = path.stat().st_size
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: is larger than the limit of {MAX_FILE_BYTES // MB:,} MB; divide it")
+        files.check_size(path, path.stat().st_size)

@@ -11,8 +11,8 @@ from swarmbench.schema import Record
 
 Verdict = Literal["benefit", "no_benefit", "worse"]
 
-_NOISE = 1e-9
-_CONTENDER_SHARE = 0.005
+NOISE = 1e-9
+CONTENDER_SHARE = 0.005
 
 
 class Interval(Record, frozen=True):
@@ -57,8 +57,8 @@ def uplift(swarm: Sums, members: Sums, ids: Sequence[str]) -> tuple[Interval, in
     best = min(range(len(ids)), key=lambda column: (rounded(mean_leads[column]), ids[column]))
     low = _low((leads - swarm.phantoms) / swarm.drawn).min()
     # Any member that is sometimes on top may be the truly best one, so the upper bound must allow for each.
-    on_top = leads[1:] <= leads[1:, [best]] + _NOISE
-    contenders = on_top.sum(axis=0) >= _CONTENDER_SHARE * RESAMPLES
+    on_top = leads[1:] <= leads[1:, [best]] + NOISE
+    contenders = on_top.sum(axis=0) >= CONTENDER_SHARE * RESAMPLES
     errors = ((leads + swarm.phantoms) / swarm.drawn - mean_leads)[:, contenders]
     high = min(1.0, mean_leads[best] + float(_high(errors.max(axis=1))))
     return _interval(mean_leads[best], low, high), best
@@ -105,7 +105,7 @@ class Independence:
         items = np.maximum(sums.drawn - sums.phantoms + shared, 1)
         totals = plain + shared * self._shared_result
         variation = squares + shared * self._shared_result**2 - totals**2 / items + spread
-        varies = variation > _NOISE
+        varies = variation > NOISE
         scale = varies / np.sqrt(np.where(varies, variation, 1))
         correlation = shared[:, 0] * _pair_sum(self._shared_result * scale) - _pair_sum(totals * scale) / items[:, 0]
         for row, products in enumerate(np.split(pairs, np.arange(self.members - 1, 1, -1).cumsum(), axis=1)):

@@ -33,7 +33,8 @@ class Marker:
         if given := self._book.given_scores:
             by_code = np.full(len(self._book.texts) + 1, np.nan)
             by_code[list(given)] = list(given.values())
-            return np.where(np.isnan(by_code[answers]), scores, by_code[answers])
+            graded = by_code[answers]
+            return np.where(np.isnan(graded), scores, graded)
         return scores
 
     def _against_gold(self, answers: Codes) -> Floats:

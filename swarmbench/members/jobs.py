@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from swarmbench.evidence import Question, Reply, Request
+from swarmbench.evidence import Question, Reply, Request, Sheet
 from swarmbench.measure.costs import cost_of
+from swarmbench.measure.sheets import read_replies
 from swarmbench.plan.member import Member
 from swarmbench.plan.split import Split
 
@@ -39,6 +40,10 @@ class Job:
         self.done += 1
         self.spent += cost
         return cost
+
+    def sheet(self) -> Sheet:
+        """Once no reply is missing."""
+        return read_replies(self.request, list(filter(None, self.replies)), self.split)
 
     def key(self, row: int) -> bytes:
         """Names one call within a journal. Copies of a model differ by id, so each gets its own replies."""

@@ -26,7 +26,7 @@ def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, 
     yield "signer", verified.signer
     yield "", why_trusted or "unknown: get the signer's public key from them, and pass it to --trust"
     yield "signature", "valid, over the report, the plan, the split and the evidence"
-    yield "plan", canonical.digest(artefact.plan).removeprefix("sha256:")
+    yield "plan", canonical.hex_digest(artefact.plan)
     yield "split", artefact.plan.split.removeprefix("sha256:")
     replies = sum(len(sheet.answer) for sheet in artefact.evidence.sheets)
     texts = sum(len(sheet.text) - sheet.text.count(None) for sheet in artefact.evidence.sheets if sheet.text)

@@ -65,7 +65,7 @@ class Ruling(Record, frozen=True):
 
 def chain(parent: str, ballots: Mapping[str, str | None]) -> str:
     """The hash of a state after one more round's ballots."""
-    return canonical.digest([parent, dict(ballots)]).removeprefix("sha256:")
+    return canonical.hex_digest([parent, dict(ballots)])
 
 
 def guard(checkpoint: Checkpoint, states: Iterable[State]) -> Ruling:

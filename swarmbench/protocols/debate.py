@@ -9,7 +9,7 @@ from msgspec import Meta
 from swarmbench.arrays import NO_ANSWER, Mask
 from swarmbench.protocols.checkpoint import Directive, Verdict
 from swarmbench.protocols.panel import SILENCE, Panel
-from swarmbench.protocols.protocol import Decision, Measure, Protocol, as_ballots
+from swarmbench.protocols.protocol import Decision, Measure, Protocol, as_ballots, revise
 from swarmbench.protocols.quoting import quote, quote_all
 from swarmbench.protocols.room import Room
 from swarmbench.protocols.seats import Ask, Heard
@@ -62,8 +62,7 @@ class Debate(Protocol, frozen=True, tag="debate"):
         revised = panel.seats.solo.answers
         for round in range(1, self.rounds + 1):
             cast = panel.solo_replies(range(panel.size)) if round == 1 else self._argue(panel, rooms, round)
-            latest = as_ballots(cast, panel.size)
-            revised = np.where(latest == NO_ANSWER, revised, latest)
+            revised = revise(revised, cast)
             for room in rooms:
                 if fault and round == fault.schedule.round:
                     room.collapse(cast[room.item], fault, Directive(self.on_contradiction, self.least_survivors))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from swarmbench.arrays import NO_ANSWER
 from swarmbench.protocols.panel import SILENCE, Panel
-from swarmbench.protocols.protocol import Decision, Measure, Protocol, as_ballots, check_member
+from swarmbench.protocols.protocol import Decision, Measure, Protocol, as_ballots, check_member, revise
 from swarmbench.protocols.quoting import quote_all
 from swarmbench.protocols.seats import Ask, Heard
 from swarmbench.templates import require_places
@@ -65,8 +65,7 @@ class Judge(Protocol, frozen=True, tag="judge"):
             asks = _asks(panel, proposers, proposals, f"layer-{layer}", self.layer_prompt)
             for ask, reply in panel.ask(layer + 1, asks).items():
                 proposals[ask.item][ask.row] = reply
-            latest = as_ballots(proposals, panel.size)
-            revised = np.where(latest == NO_ANSWER, revised, latest)
+            revised = revise(revised, proposals)
         ballots, rulings = as_ballots(proposals, panel.size), np.full(panel.items, NO_ANSWER, np.int32)
         asks = _asks(panel, [judge], proposals, "judge", str(self.prompt))
         for ask, reply in panel.ask(self.last_round, asks).items():

@@ -117,6 +117,12 @@ def as_ballots(replies: Sequence[Mapping[int, Heard]], members: int) -> Codes:
     return ballots
 
 
+def revise(standing: Codes, replies: Sequence[Mapping[int, Heard]]) -> Codes:
+    """`Decision.revised` after one more round: a member with no readable reply keeps its standing answer."""
+    latest = as_ballots(replies, len(standing))
+    return np.where(latest == NO_ANSWER, standing, latest)
+
+
 def check_member(setting: str, member: str, listed: Sequence[str]) -> None:
     if member not in listed:
         raise ValueError(f"`{setting}` names `{member}`, who is not in the swarm; use one of {', '.join(listed)}")

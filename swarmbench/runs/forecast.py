@@ -14,7 +14,6 @@ from swarmbench.measure.arms import Arms, run_arms
 from swarmbench.measure.control import SAMPLE
 from swarmbench.measure.costs import cost_of
 from swarmbench.measure.power import smallest_visible_uplift
-from swarmbench.measure.sheets import read_replies
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.jobs import Job, Watcher
 from swarmbench.plan.member import Member
@@ -95,7 +94,7 @@ class _Rehearsal:
                     bill.add(cost_of(member, reply) if _is_priced(member) else None, most)
             forecast.first_request = forecast.first_request or self._describe(member.id, question)
             forecast.depends_on_replies |= job.request.step != SOLO and not member.runs_program
-        return read_replies(job.request, list(filter(None, job.replies)), self._setup.split)
+        return job.sheet()
 
     def _most_dollars(self, job: Job, question: Question) -> float | None:
         # Any member may turn out to be the one that the control samples.

@@ -9,7 +9,6 @@ from swarmbench import canonical
 from swarmbench.errors import InputError
 from swarmbench.evidence import SOLO, Reply, Request, Sheet
 from swarmbench.measure.figures import counted
-from swarmbench.measure.sheets import read_replies
 from swarmbench.members.cluster import check_cluster_use
 from swarmbench.members.hosted.endpoints import require_key
 from swarmbench.members.jobs import Job, Watcher
@@ -46,12 +45,7 @@ class Gatherer:
         found = list(map(self.look_up, requests))
         if unfinished := [job for job in found if isinstance(job, Job) and job.missing()]:
             self._call(unfinished)
-        sheets = [
-            read_replies(job.request, list(filter(None, job.replies)), self._setup.split)
-            if isinstance(job, Job)
-            else job
-            for job in found
-        ]
+        sheets = [job.sheet() if isinstance(job, Job) else job for job in found]
         self.sheets += sheets
         return sheets
 
@@ -126,6 +120,4 @@ class Gatherer:
         plan = self._setup.plan
         members = sorted(canonical.digest(replace(member.identity(), revision=None)) for member in plan.sources)
         conversation = plan.protocol.name if plan.protocol.talks else None  # a vote must not clear a debate's replies
-        return canonical.digest([plan.split, plan.seed, members, conversation, plan.control]).removeprefix("sha256:")[
-            :32
-        ]
+        return canonical.hex_digest([plan.split, plan.seed, members, conversation, plan.control])[:32]

@@ -52,12 +52,13 @@ def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Opti
 
 def check_budget(plan: Plan, on_default_cap: list[str]) -> None:
     """A default `max_tokens` that no item's budget can hold would pay for a swarm that never gets to ask."""
-    for member in (member for member in plan.members if member.id in on_default_cap and member.max_tokens):
-        if plan.budget and (
-            (member.max_tokens or 0) > (plan.budget.tokens or math.inf)
-            or member.most_dollars(Question("")) > (plan.budget.dollars or math.inf)
-        ):
-            problem = f"one call to `{member.id}` may take {member.max_tokens:,} tokens, which is over the budget"
+    if not plan.budget:
+        return
+    tokens, dollars = plan.budget.tokens or math.inf, plan.budget.dollars or math.inf
+    for member in plan.members:
+        cap = member.max_tokens if member.id in on_default_cap else None
+        if cap and (cap > tokens or member.most_dollars(Question("")) > dollars):
+            problem = f"one call to `{member.id}` may take {cap:,} tokens, which is over the budget"
             raise MisfitError(["budget"], f"{problem}; give it a lower `max_tokens`")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from swarmbench.analysis.advice.findings import Candidate
 from swarmbench.analysis.advice.halves import Half
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Floats, Ints
+from swarmbench.measure.estimators import rounded
 from swarmbench.measure.injection import strongest_first
 
 _WEIGHT_STEPS = 100  # weights are whole hundredths, so that ties are exact here and survive in a swarm file
@@ -23,7 +24,7 @@ class Rated(NamedTuple):
 
 
 def rated(candidate: Candidate, score: float, cost: float) -> Rated:
-    return Rated(candidate, round(float(score), DECIMALS), round(float(cost), DECIMALS))
+    return Rated(candidate, rounded(score), rounded(cost))
 
 
 def propose(half: Half) -> list[Rated]:

@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from swarmbench import files
 from swarmbench.errors import InputError
 from swarmbench.importers import json_text
 from swarmbench.importers.logs.archive import read_documents
 from swarmbench.importers.logs.log import shaped
-from swarmbench.importers.tables import read_lines
 
 HARNESS = "Inspect"
 
@@ -88,7 +88,7 @@ class Header(Struct):
 
 def read_file(path: Path) -> tuple[Header, list[RawSample]]:
     if path.suffix.lower() != ".eval":
-        document = json_text.decode("".join(read_lines(path)), path)
+        document = json_text.decode(files.read_text(path), path)
         return shaped(document, Header, path, HARNESS), shaped(
             document.get("samples") or [], list[RawSample], path, HARNESS
         )

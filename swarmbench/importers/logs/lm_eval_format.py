@@ -82,7 +82,7 @@ def task_of(samples: Path) -> str:
 
 
 def read_results(path: Path) -> Results:
-    return shaped(json_text.decode("".join(read_lines(path)), path), Results, path, HARNESS)
+    return shaped(json_text.decode(files.read_text(path), path), Results, path, HARNESS)
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, Row, dict[str, Any]]]:

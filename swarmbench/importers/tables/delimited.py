@@ -7,13 +7,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from swarmbench import files
 from swarmbench.errors import InputError
 from swarmbench.importers import limits
 from swarmbench.importers.tables.table import Header, Row, Sought, Table
 
 _DELIMITERS = ",;\t|"
 
-csv.field_size_limit(limits.MAX_FILE_BYTES)
+csv.field_size_limit(files.MAX_FILE_BYTES)
 
 
 def tables(path: Path, head: list[str], lines: Iterable[str], sought: Sought) -> Iterator[Table]:

@@ -234,8 +234,6 @@ _DIALECTS: dict[str, type[Dialect]] = {"openai": OpenAI, "anthropic": Anthropic,
 
 
 def dialect_for(spec: MemberSpec, endpoint: Endpoint) -> Dialect:
-    if not spec.model_name:
-        raise InputError(f"{spec.id}: the model has no name. Write it as {spec.kind}/NAME.")
     return _DIALECTS[spec.kind](spec, endpoint)
 
 
