@@ -34,10 +34,14 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --editable ".[slow-tests]" torch==2.13.0
 	touch $@
 
-benchmark: .venv/.slow-tests .peers/.installed
+benchmark: .venv/.slow-tests .peers/.installed .peers/inspect/.installed
 	$(BIN)/python -m benchmarks
 
 .peers/.installed:
 	$(PYTHON) -m venv .peers/api && .peers/api/bin/pip install --quiet "lm-eval[api]==0.4.13"
 	$(PYTHON) -m venv .peers/hf && .peers/hf/bin/pip install --quiet "lm-eval[hf]==0.4.13" torch==2.13.0
+	touch $@
+
+.peers/inspect/.installed:
+	$(PYTHON) -m venv .peers/inspect && .peers/inspect/bin/pip install --quiet inspect_ai==0.3.299 openai
 	touch $@

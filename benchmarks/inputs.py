@@ -1,6 +1,9 @@
 """Inputs drawn afresh on every run, so that nothing can be tuned to them."""
 
 import json
+import os
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,22 @@ import swarmbench
 
 _random = np.random.default_rng()
 _WORDS = ["river", "stone", "light", "seven", "under", "market", "green", "slowly", "table", "winter", "bread"]
+
+
+def scaled(size: int) -> int:
+    return max(round(size * float(os.environ.get("BENCHMARK_SCALE", 1))), 2)
+
+
+def chosen(names: Collection[str]) -> Collection[str]:
+    only = os.environ.get("BENCHMARK_ONLY")
+    if only and only not in names:
+        raise SystemExit(f"BENCHMARK_ONLY: this suite has no `{only}`; choose among {', '.join(names)}")
+    return [only] if only else names
+
+
+def position_in(prompt: str) -> int:
+    """Which of `items` a prompt is about. The question follows any replies that are quoted."""
+    return int(re.findall(r"(?m)^(\d+): which ", prompt)[-1])
 
 
 def items(count: int) -> list[dict[str, object]]:

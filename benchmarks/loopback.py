@@ -1,46 +1,61 @@
 """A loopback chat server that costs as little as it can, and the bare aiohttp client that is the floor.
 
-python loopback.py serve SECONDS    prints its URL, then answers every call after that delay
-python loopback.py call URL CALLS
+python loopback.py URL CALLS    makes so many calls
 """
 
 import asyncio
 import json
 import socket
-import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 import aiohttp
 
 CONCURRENCY = 64
 
 
+def serving(delay: float = 0) -> AbstractContextManager[str]:
+    """Answers every call briefly, after that delay."""
+
+    async def respond(body: bytes) -> str:
+        await asyncio.sleep(delay)
+        return f"FOR: it fits.\nANSWER: {'ABCD'[hash(body) % 4]}"
+
+    return answering(respond)
+
+
 @contextmanager
-def serving(delay: float = 0) -> Iterator[str]:
-    with subprocess.Popen([sys.executable, __file__, "serve", str(delay)], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
-
-
-def _serve(delay: float) -> None:
+def answering(respond: Callable[[bytes], Awaitable[str]]) -> Iterator[str]:
+    """The server's URL. It runs on a thread of this process, which is idle while it times another."""
     from aiohttp import web
 
     async def complete(request: web.Request) -> web.Response:
-        letter = "ABCD"[hash(await request.read()) % 4]
-        await asyncio.sleep(delay)
-        message = {"role": "assistant", "content": f"FOR: it fits.\nANSWER: {letter}"}
+        message = {"role": "assistant", "content": await respond(await request.read())}
         choice = {"index": 0, "message": message, "finish_reason": "stop"}
-        return web.json_response({"choices": [choice], "usage": {"prompt_tokens": 60, "completion_tokens": 9}})
+        usage = {"prompt_tokens": 60, "completion_tokens": 9, "total_tokens": 69}
+        return web.json_response({"id": "1", "model": "loopback", "choices": [choice], "usage": usage})
 
     app, listener = web.Application(), socket.create_server(("127.0.0.1", 0), backlog=1024)
     app.router.add_post("/v1/chat/completions", complete)
-    print(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", flush=True)
-    web.run_app(app, sock=listener, backlog=1024, print=None, access_log=None)
+    runner, loop = web.AppRunner(app, access_log=None), asyncio.new_event_loop()
+    loop.run_until_complete(runner.setup())
+    loop.run_until_complete(web.SockSite(runner, listener, backlog=1024).start())
+    thread = threading.Thread(target=loop.run_forever)
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.run_until_complete(runner.cleanup())
+        loop.close()
+
+
+def model_and_prompt(body: bytes) -> tuple[str, str]:
+    request = json.loads(body)
+    return request["model"], request["messages"][-1]["content"]
 
 
 async def _call(url: str, calls: int) -> None:
@@ -57,7 +72,4 @@ async def _call(url: str, calls: int) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "serve":
-        _serve(float(sys.argv[2]))
-    else:
-        asyncio.run(_call(sys.argv[2], int(sys.argv[3])))
+    asyncio.run(_call(sys.argv[1], int(sys.argv[2])))

@@ -10,14 +10,13 @@ import scipy.stats
 import yaml
 
 from benchmarks import inputs, loopback
-from benchmarks.timing import SWARMBENCH, Row, Usage, process, seconds
+from benchmarks.timing import PEERS, SWARMBENCH, Row, Usage, process, seconds
 from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import RESAMPLES, resample
 from swarmbench.plan.split_file import load_split
 
 # Two installations, so that torch does not slow the peer where it is not needed.
-_PEERS = Path(__file__).parents[1] / ".peers"
-_LM_EVAL, _LM_EVAL_HF = _PEERS / "api/bin/lm_eval", _PEERS / "hf/bin/lm_eval"
+_LM_EVAL, _LM_EVAL_HF = PEERS / "api/bin/lm_eval", PEERS / "hf/bin/lm_eval"
 _OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 _LETTERED = "{{prompt}}\n\n{% for choice in choices %}{{'ABCD'[loop.index0]}}. {{choice}}\n{% endfor %}"
 _LOCAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -42,7 +41,7 @@ def _calls(folder: Path, url: str, count: int) -> tuple[Usage, Usage, Usage]:
     return (
         process([*ours, "--concurrency", loopback.CONCURRENCY], folder, 21, {"OPENAI_BASE_URL": url}),
         process(theirs, folder, 9, _OFFLINE | {"HF_HOME": str(folder / "hf")}),
-        process([sys.executable, loopback.__file__, "call", url, count], folder, 21),
+        process([sys.executable, loopback.__file__, url, count], folder, 21),
     )
 
 

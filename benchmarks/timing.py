@@ -11,6 +11,7 @@ from statistics import median
 from typing import NamedTuple
 
 SWARMBENCH = str(Path(sys.executable).with_name("swarmbench"))
+PEERS = Path(__file__).parents[1] / ".peers"
 Row = Sequence[str]
 
 
