@@ -1,7 +1,7 @@
 """Peak memory of `run` and `verify` with long replies, and with many members. Each is timed once.
 
-A long reply is a stretch of one ring of text, and then a line with its answer. The ring holds every distinct real
-reply once, shuffled, or else generated prose. Each sheet reads on round the ring from a place of its own, and those
+A long reply is a stretch of one ring of text, and then a line with its answer. The ring holds distinct real replies,
+once each and shuffled, or else generated prose. Each sheet reads on round the ring from a place of its own, and those
 places are evenly spaced. So a passage recurs about one ring later, both in a sheet and in the order of arrival.
 Only a compressor whose window is as long as the ring gains by that, or one that spans the seam between two sheets.
 """
@@ -9,6 +9,7 @@ Only a compressor whose window is as long as the ring gains by that, or one that
 import json
 import os
 import random
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ from benchmarks.timing import SWARMBENCH, Row, process
 _MB = 1_000_000
 _MEMBERS = "mno"
 _LEAST_RING = 5 * _MB
+# The reader stops where a model goes on to a question of its own, which would spare it the rest of a long reply.
+_NEXT_QUESTION = re.compile(r"(?mi)^\W*(question|problem|q)\W{0,2}\d*\s*:")
 # Megabytes of replies, the least and most kilobytes in one, and rounds.
 _RUNS = {
     "vote": (200, (5, 30), 1),
@@ -111,7 +114,8 @@ def _run_and_verify(folder: Path, arguments: list[object], env: dict[str, str]) 
 
 def _real_replies(folder: Path) -> bytes:
     rows = (json.loads(line) for path in folder.rglob("*.jsonl") for line in path.read_bytes().splitlines() if line)
-    texts = list({row["text"] for row in rows if isinstance(row.get("text"), str)})
+    distinct = {row["text"] for row in rows if isinstance(row.get("text"), str)}
+    texts = [text for text in distinct if not _NEXT_QUESTION.search(text)]
     random.shuffle(texts)
     ring = "\n\n".join(texts).encode(errors="ignore")
     if len(ring) < _LEAST_RING:
