@@ -13,6 +13,7 @@ from benchmarks import inputs, loopback
 from benchmarks.timing import PEERS, SWARMBENCH, Row, Usage, process, seconds
 from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import RESAMPLES, resample
+from swarmbench.measure.independence import Independence
 from swarmbench.plan.split_file import load_split
 
 # Two installations, so that torch does not slow the peer where it is not needed.
@@ -78,9 +79,10 @@ def intervals(_: Path) -> Iterator[Row]:
 
 
 def _our_intervals(scores: np.ndarray) -> object:
-    independence = estimators.Independence(scores[1:])
+    units = np.arange(scores.shape[1])
+    independence = Independence(scores[1:], units, seed=1)
     columns = {"swarm": scores[0], "members": scores[1:], "n_eff": independence.columns()}
-    sums = resample(columns, np.arange(scores.shape[1]), seed=1)
+    sums = resample(columns, units, seed=1)
     uplift = estimators.uplift(sums["swarm"], sums["members"], list(map(str, range(len(scores) - 1))))
     return estimators.mean(sums["swarm"]), estimators.means(sums["members"]), uplift, independence.n_eff(sums["n_eff"])
 

@@ -1,5 +1,7 @@
 import hashlib
 import json
+import tracemalloc
+from itertools import combinations
 from pathlib import Path
 
 import msgspec
@@ -7,18 +9,21 @@ import numpy as np
 import pytest
 from workspace import SHARED, needs_shared, numbers
 
+from swarmbench.analysis.correlations import correlate
+from swarmbench.attest.verification import verify
 from swarmbench.measure import estimators
+from swarmbench.measure import independence as pair_blocks
 from swarmbench.measure.bootstrap import resample
-from swarmbench.measure.estimators import Independence
+from swarmbench.measure.independence import Independence
 
 CASES = [json.loads(line) for line in (Path(__file__).parent / "cases/statistics.jsonl").read_text().splitlines()]
 PANELS = json.loads((SHARED / "expected.json").read_text()) if SHARED.is_dir() else [None]
 
 
 def estimate(swarm, members, seed=1, units=None, levels=None):
-    independence = Independence(np.array(members, float))
-    columns = {"swarm": swarm, "members": members, "independence": independence.columns(), "levels": levels or swarm}
     units = np.arange(len(swarm)) if units is None else units
+    independence = Independence(np.array(members, float), units, seed)
+    columns = {"swarm": swarm, "members": members, "independence": independence.columns(), "levels": levels or swarm}
     return resample({name: np.array(column, float) for name, column in columns.items()}, units, seed), independence
 
 
@@ -100,6 +105,63 @@ def test_n_eff_equals_its_definition():
     phi = np.corrcoef(scores)[np.triu_indices(5, 1)].mean()
     sums, independence = estimate(scores[0], [*scores, [0.7] * 200])
     assert independence.n_eff(sums["independence"]).value == pytest.approx(5 / (1 + 4 * phi))
+
+
+def alike_members(members, items, seed=3):
+    random = np.random.default_rng(seed)
+    return random.normal(size=items) + random.normal(size=(members, items)) > 0
+
+
+@pytest.mark.parametrize("graded", [False, True])
+def test_blocks_of_pairs_give_the_n_eff_of_one_block(monkeypatch, graded):
+    scores = alike_members(7, 60) * (np.linspace(0.2, 1, 60) if graded else 1.0)
+    scores[2] = 0.7 if graded else 1
+
+    def n_eff():
+        sums, independence = estimate(scores[0], scores, units=np.arange(60) // 2)
+        return msgspec.to_builtins(independence.n_eff(sums["independence"]))
+
+    whole = n_eff()
+    monkeypatch.setattr(pair_blocks, "_MOST_IN_ONE_BLOCK", 2)
+    monkeypatch.setattr(pair_blocks, "_GROUP_SIZE", 2)
+    assert n_eff() == close_to(whole)
+
+
+def test_blocks_of_pairs_give_the_correlations_of_one_block(space, monkeypatch):
+    space.vote("a" * 60, {f"m{seat}": np.where(right, "a", "b") for seat, right in enumerate(alike_members(7, 60))})
+    arms = verify(Path(space.last)).arms
+    whole = correlate(arms, 1)
+    monkeypatch.setattr(pair_blocks, "_MOST_IN_ONE_BLOCK", 2)
+    monkeypatch.setattr(pair_blocks, "_GROUP_SIZE", 2)
+    assert correlate(arms, 1) == whole
+    assert whole.pairs.keys() == set(map(frozenset, combinations(whole.order, 2)))
+
+
+def test_uplift_allows_for_every_one_of_many_members():
+    scores, ids = alike_members(71, 40), [f"m{seat:02}" for seat in range(70)]
+    sums = resample({"swarm": scores[0], "members": scores[1:]}, np.arange(40), 1)
+    swarm, members = sums["swarm"], sums["members"]
+    leads = np.subtract(swarm.of, members.of, dtype=float)
+    best = int(leads[0].argmin())
+    contenders = (leads[1:] <= leads[1:, [best]]).mean(axis=0) >= 0.005
+    errors = ((leads + swarm.phantoms) / swarm.drawn - leads[0] / 40)[1:, contenders].max(axis=1)
+    low = np.sort(((leads - swarm.phantoms) / swarm.drawn)[1:], axis=0)[249].min()
+    uplift, found = estimators.uplift(swarm, members, ids)
+    assert (found, uplift.low, uplift.high) == close_to((best, low, leads[0, best] / 40 + np.sort(errors)[-250]))
+
+
+def test_memory_does_not_follow_the_number_of_pairs(space):
+    """The sums of these 7,140 pairs would fill 285 MB."""
+    members = {f"m{seat}": np.where(right, "a", "b") for seat, right in enumerate(alike_members(120, 80))}
+    space.run(space.split("a" * 80), "--answers", space.answers(members))
+    tracemalloc.start()
+    try:
+        correlations = correlate(verify(Path(space.last)).arms, 1)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(correlations.pairs) == 7_140
+    assert peak < 130e6
 
 
 def test_items_that_share_a_question_or_a_cluster_are_one_unit(space):

@@ -211,6 +211,18 @@ def test_verify_imports_no_member_and_no_network_code(signed):
     assert not {"agents", "aiohttp", "torch"} & set(loaded.stdout.split())
 
 
+@pytest.mark.parametrize("arguments", [["--help"], ["run", "split.yaml", "--answers", "answers.jsonl"], ["verify"]])
+def test_scipy_is_not_imported_until_it_is_needed(space, arguments):
+    space.vote("abab", {"m": "abaa", "n": "abbb", "o": "bbab"})
+    command = [sys.executable, "-X", "importtime", "-m", "swarmbench", *arguments]
+    done = subprocess.run(
+        [*command, space.last] if arguments == ["verify"] else command, capture_output=True, text=True
+    )
+    assert done.returncode == 0
+    assert "typer" in done.stderr
+    assert "scipy" not in done.stderr
+
+
 def test_a_gate_cannot_lean_on_the_tolerance(space):
     space.vote("ab", {"m": "ab", "n": "ab"})
     nudged = space.sign_again(setting(["report", "uplift", "value"], 1e-10))

@@ -1,16 +1,15 @@
-"""How alike each pair of members errs, and an order in which like-minded members stand together."""
+"""How alike each pair of members errs, and an order in which similar members stand together."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmbench.arrays import DECIMALS, Floats, Ints
+from swarmbench.arrays import DECIMALS, Floats
 from swarmbench.measure import estimators
 from swarmbench.measure.arms import Arms
-from swarmbench.measure.bootstrap import Sums, resample
-from swarmbench.measure.estimators import NOISE, Independence, Interval
+from swarmbench.measure.estimators import NOISE, Interval
+from swarmbench.measure.independence import MemberPairs, PairBlock
 
 
 class Correlations(NamedTuple):
@@ -26,11 +25,14 @@ def correlate(arms: Arms, seed: int) -> Correlations:
     if len(ids) < 2:
         return Correlations([], {}, constant)
     scores = np.stack(list(varying.values()))
-    intervals = _intervals(scores, np.array(arms.measured.units()), seed)
-    pairs = dict(zip(map(frozenset, combinations(ids, 2)), intervals, strict=True))
-    return Correlations(
-        [ids[row] for row in _by_family(np.atleast_2d(np.corrcoef(scores)).round(DECIMALS))], pairs, constant
-    )
+    pairs = MemberPairs(scores, np.array(arms.measured.units()), seed)
+    intervals = {
+        frozenset((ids[seat], ids[other])): interval
+        for block in pairs.blocks
+        for seat, other, interval in _intervals(pairs, block)
+    }
+    order = _clustered_order(np.corrcoef(scores).round(DECIMALS))
+    return Correlations([ids[seat] for seat in order], intervals, constant)
 
 
 class _Moments(NamedTuple):
@@ -41,51 +43,44 @@ class _Moments(NamedTuple):
     scale: Floats  # one over the root of the centred sum of squares; NaN where the scores do not vary
 
 
-def _intervals(scores: Floats, units: Ints, seed: int) -> Iterator[Interval]:
-    """At worst, a pair parts over the phantom items (for the low bound) or shares them (for the high one)."""
-    size, columns = len(scores), Independence(scores).columns()
-    sums = resample({"moments": columns}, units, seed)["moments"]
+def _intervals(pairs: MemberPairs, block: PairBlock) -> Iterator[tuple[int, int, Interval]]:
+    """Each pair's seats and correlation. At worst, it differs on the phantom items (low) or agrees on them (high)."""
+    sums, origins = pairs.resample(block), pairs.origins[block.seats, None]
     phantoms, drawn = sums.phantoms.T, sums.drawn.T
-    origins = scores[:, :1] - columns[:size, :1]  # the columns measure each member's scores from one of its own
-    plain, squares, products = np.split(sums.of.T, [size, 2 * size])
+    plain, squares = (table.T for table in block.own_sums(sums))
 
     def moments(phantom: Floats) -> _Moments:
         total = np.ascontiguousarray(plain + phantoms * phantom)
         variation = squares + phantoms * phantom**2 - total**2 / drawn
         return _Moments(phantom, total, np.ascontiguousarray(np.where(variation > NOISE, variation, np.nan) ** -0.5))
 
-    def with_later(row: int, crossed: Floats, own: _Moments, others: _Moments) -> Floats:
-        phantom, total, scale = (moment[row + 1 :] for moment in others)
-        covariation = crossed + phantoms * (own.phantom[row] * phantom) - own.total[row] / drawn * total
-        correlation: Floats = covariation * own.scale[row] * scale
-        return correlation
+    def correlation(place: int, others: slice, crossed: Floats, own: _Moments, theirs: _Moments) -> Floats:
+        phantom, total, scale = (moment[others] for moment in theirs)
+        covariation = crossed + phantoms * (own.phantom[place] * phantom) - own.total[place] / drawn * total
+        found: Floats = covariation * own.scale[place] * scale
+        return found
 
     wrong, right = moments(0 - origins), moments(1 - origins)
-    for row, block in enumerate(np.split(products, np.arange(size - 1, 1, -1).cumsum())):
-        crossed = np.ascontiguousarray(block, float)
-        apart = np.minimum(with_later(row, crossed, wrong, right), with_later(row, crossed, right, wrong))
-        alike = np.maximum(with_later(row, crossed, wrong, wrong), with_later(row, crossed, right, right))
-        for low, high in zip(_spread(apart, undefined=-1), _spread(alike, undefined=1), strict=True):
-            yield Interval(low.value, low.low, high.high)
+    for place, others, products in block.product_sums(sums):
+        these = place, others, np.ascontiguousarray(products.T, float)
+        apart = _or_else(np.minimum(correlation(*these, wrong, right), correlation(*these, right, wrong)), -1)
+        alike = _or_else(np.maximum(correlation(*these, wrong, wrong), correlation(*these, right, right)), 1)
+        for other, least, most in zip(block.seats[others], apart, alike, strict=True):
+            yield block.seats[place], other, estimators.between(least, most)
 
 
-def _spread(statistics: Floats, undefined: float) -> list[Interval]:
-    """Each row's estimate and percentiles: a mean over one item and no phantom is the statistic itself."""
-    known = np.where(np.isnan(statistics), undefined, statistics).clip(-1, 1)
-    return estimators.means(Sums(known.T, np.zeros((1, 1)), np.ones((1, 1))))
+def _or_else(correlations: Floats, undefined: float) -> Floats:
+    return np.where(np.isnan(correlations), undefined, correlations).clip(-1, 1)
 
 
-def _by_family(correlation: Floats) -> Sequence[int]:
-    """Average-linkage clustering. Two families join at their most alike ends."""
-    families = {row: [row] for row in range(len(correlation))}
-    linkage = correlation.copy()
-    np.fill_diagonal(linkage, -np.inf)
-    while len(families) > 1:
-        kept, merged = divmod(int(linkage.argmax()), len(linkage))
-        first, second = families[kept], families.pop(merged)
-        linkage[kept] = linkage[:, kept] = np.average(linkage[[kept, merged]], 0, [len(first), len(second)])
-        linkage[merged] = linkage[:, merged] = -np.inf
+def _clustered_order(correlation: Floats) -> list[int]:
+    """Seats in the order of average-linkage clustering. Two clusters join at their most alike ends."""
+    from scipy.cluster.hierarchy import linkage
+
+    clusters = [[seat] for seat in range(len(correlation))]
+    for merge in linkage(1 - correlation[np.triu_indices(len(correlation), 1)], "average"):
+        first, second = sorted((clusters[int(merge[0])], clusters[int(merge[1])]), key=min)
         joins = [(left, right) for left in (first, first[::-1]) for right in (second, second[::-1])]
         left, right = max(joins, key=lambda join: correlation[join[0][-1], join[1][0]])
-        families[kept] = left + right
-    return families.popitem()[1]
+        clusters.append(left + right)
+    return clusters[-1]

@@ -62,7 +62,10 @@ def resample(columns: Mapping[Hashable, Table], units: Ints, seed: int) -> dict[
 def _by_unit(group: Table, units: Ints) -> Table:
     if units[-1] == len(units) - 1:  # units are numbered as they appear, so each item is its own
         return group
-    return np.array([np.bincount(units, column) for column in group]).reshape(len(group), units.max() + 1)
+    summed = np.empty((len(group), units.max() + 1), np.int32 if group.itemsize == 1 else float)
+    for column, totals in zip(group, summed, strict=True):
+        totals[:] = np.bincount(units, column)
+    return summed
 
 
 def _sums_exactly(group: Table) -> bool:

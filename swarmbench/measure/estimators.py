@@ -1,18 +1,20 @@
 """Estimates and their 95% intervals, from resampled sums. docs/statistics.md derives them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
 from swarmbench.arrays import DECIMALS, Floats
-from swarmbench.measure.bootstrap import RESAMPLES, TAIL, Sums, Table
+from swarmbench.measure.bootstrap import RESAMPLES, TAIL, Sums
 from swarmbench.schema import Record
 
 Verdict = Literal["benefit", "no_benefit", "worse"]
 
 NOISE = 1e-9
 CONTENDER_SHARE = 0.005
+
+_COLUMNS_AT_ONCE = 32
 
 
 class Interval(Record, frozen=True):
@@ -27,10 +29,12 @@ def rounded(number: float) -> float:
 
 def means(sums: Sums, least: float = 0, greatest: float = 1) -> list[Interval]:
     """The mean of each column, whose values lie between `least` and `greatest`."""
-    values = sums.of[0] / sums.drawn[0]
-    lows = _low((sums.of + least * sums.phantoms) / sums.drawn)
-    highs = _high((sums.of + greatest * sums.phantoms) / sums.drawn)
-    return list(map(_interval, values, lows, highs))
+    intervals: list[Interval] = []
+    for block in _column_blocks(sums):
+        lows = _low((block.of + least * sums.phantoms) / sums.drawn)
+        highs = _high((block.of + greatest * sums.phantoms) / sums.drawn)
+        intervals += map(_interval, block.of[0] / sums.drawn[0], lows, highs)
+    return intervals
 
 
 def mean(sums: Sums, least: float = 0, greatest: float = 1) -> Interval:
@@ -52,15 +56,19 @@ def difference(first: Sums, second: Sums) -> Interval:
 
 def uplift(swarm: Sums, members: Sums, ids: Sequence[str]) -> tuple[Interval, int]:
     """The swarm's lead over its best member, and that member's column."""
-    leads = np.subtract(swarm.of, members.of, dtype=float)
-    mean_leads = leads[0] / swarm.drawn[0]
+    mean_leads = np.subtract(swarm.of[0], members.of[0], dtype=float) / swarm.drawn[0]
     best = min(range(len(ids)), key=lambda column: (rounded(mean_leads[column]), ids[column]))
-    low = _low((leads - swarm.phantoms) / swarm.drawn).min()
-    # Any member that is sometimes on top may be the truly best one, so the upper bound must allow for each.
-    on_top = leads[1:] <= leads[1:, [best]] + NOISE
-    contenders = on_top.sum(axis=0) >= CONTENDER_SHARE * RESAMPLES
-    errors = ((leads + swarm.phantoms) / swarm.drawn - mean_leads)[:, contenders]
-    high = min(1.0, mean_leads[best] + float(_high(errors.max(axis=1))))
+    lead_on_best = np.subtract(swarm.of, members.of[:, [best]], dtype=float)
+    low, worst_error = np.inf, np.full(RESAMPLES + 1, -np.inf)
+    for block in _column_blocks(members):
+        leads = np.subtract(swarm.of, block.of, dtype=float)
+        low = min(low, _low((leads - swarm.phantoms) / swarm.drawn).min())
+        # Any member that is sometimes on top may be the truly best one, so the upper bound must allow for each.
+        on_top = leads[1:] <= lead_on_best[1:] + NOISE
+        contenders = leads[:, on_top.sum(axis=0) >= CONTENDER_SHARE * RESAMPLES]
+        errors = (contenders + swarm.phantoms) / swarm.drawn - contenders[0] / swarm.drawn[0]
+        worst_error = np.maximum(worst_error, errors.max(axis=1, initial=-np.inf))
+    high = min(1.0, mean_leads[best] + float(_high(worst_error)))
     return _interval(mean_leads[best], low, high), best
 
 
@@ -76,50 +84,15 @@ def slope(levels: Sums, fractions: Sequence[float]) -> Interval:
     return mean(levels.over(levels.of @ weights[:, None]), -extreme, extreme)
 
 
-class Independence:
-    """n_eff: Kish's effective size (Survey Sampling, 1965), from the correlation of members' scores."""
-
-    def __init__(self, scores: Floats) -> None:
-        self.members = len(scores)
-        # Measured from its median, a constant score is exactly zero and cannot seem to vary by rounding.
-        origins = np.quantile(scores, 0.5, axis=1, method="lower")
-        self._shifted: Table = scores - origins[:, None]
-        if (self._shifted == self._shifted.round()).all():
-            self._shifted = self._shifted.astype(np.int8)
-        self._shared_result = (1.0 if rounded(scores.mean()) < 0.5 else 0.0) - origins
-
-    def columns(self) -> Table:
-        """Scores, their squares, and the product of each pair."""
-        scores = self._shifted
-        return np.concatenate([scores, scores**2, *(scores[row] * scores[row + 1 :] for row in range(self.members))])
-
-    def n_eff(self, sums: Sums) -> Interval:
-        nothing = np.zeros_like(sums.phantoms)
-        # At worst the phantom items are ones that all members fail together; at best, each fails them apart.
-        alike = self._effective(sums, shared=sums.phantoms, spread=nothing)
-        apart = self._effective(sums, shared=nothing, spread=sums.phantoms / 4)
-        return _interval(alike[0], _low(alike), _high(apart))
-
-    def _effective(self, sums: Sums, shared: Floats, spread: Floats) -> Floats:
-        plain, squares, pairs = np.split(sums.of, [self.members, 2 * self.members], axis=1)
-        items = np.maximum(sums.drawn - sums.phantoms + shared, 1)
-        totals = plain + shared * self._shared_result
-        variation = squares + shared * self._shared_result**2 - totals**2 / items + spread
-        varies = variation > NOISE
-        scale = varies / np.sqrt(np.where(varies, variation, 1))
-        correlation = shared[:, 0] * _pair_sum(self._shared_result * scale) - _pair_sum(totals * scale) / items[:, 0]
-        for row, products in enumerate(np.split(pairs, np.arange(self.members - 1, 1, -1).cumsum(), axis=1)):
-            correlation += np.einsum("rm,rm->r", products, scale[:, row + 1 :]) * scale[:, row]
-        count = np.maximum(varies.sum(axis=1), 1)
-        phi = correlation / np.maximum(count * (count - 1) / 2, 1)
-        effective: Floats = count / (1 + (count - 1) * phi.clip(0, 1))
-        return effective
+def between(least: Floats, most: Floats) -> Interval:
+    """A statistic's interval, from its value in each resample with the phantom at its worst and at its best."""
+    return _interval(least[0], _low(least), _high(most))
 
 
-def _pair_sum(terms: Floats) -> Floats:
-    """In each row, the sum of the products of all pairs."""
-    products: Floats = (terms.sum(axis=1) ** 2 - (terms**2).sum(axis=1)) / 2
-    return products
+def _column_blocks(sums: Sums) -> Iterator[Sums]:
+    """A few columns at a time, so that the arithmetic on them needs little memory however many there are."""
+    for start in range(0, sums.of.shape[1], _COLUMNS_AT_ONCE):
+        yield sums.over(sums.of[:, start : start + _COLUMNS_AT_ONCE])
 
 
 def _low(values: Floats) -> Floats:

@@ -10,7 +10,8 @@ from swarmbench.arrays import NO_ANSWER, Floats
 from swarmbench.measure import estimators, power
 from swarmbench.measure.arms import Arms, FaultArms, SoloArm
 from swarmbench.measure.bootstrap import Sums, Table, resample
-from swarmbench.measure.estimators import Independence, Interval
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.independence import Independence
 from swarmbench.measure.report import (
     BestSingle,
     Calibration,
@@ -44,9 +45,10 @@ class _Summary:
     def __init__(self, plan: Plan, arms: Arms) -> None:
         self.plan, self.arms = plan, arms
         self.units = np.array(arms.measured.units())
-        self.independence = {"alone": Independence(np.stack([arm.scores for arm in arms.members]))}
+        alone = np.stack([arm.scores for arm in arms.members])
+        self.independence = {"alone": Independence(alone, self.units, plan.seed)}
         if arms.ballot_scores is not None:
-            self.independence["ballots"] = Independence(arms.ballot_scores)
+            self.independence["ballots"] = Independence(arms.ballot_scores, self.units, plan.seed)
         self.measures = self._list_measures()
         self.sums = resample(self._list_columns(), self.units, plan.seed)
 

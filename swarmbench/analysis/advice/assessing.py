@@ -12,7 +12,8 @@ from swarmbench.analysis.advice.likeness import mistakes
 from swarmbench.arrays import NO_ANSWER
 from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import Table, resample
-from swarmbench.measure.estimators import Independence, Interval
+from swarmbench.measure.estimators import Interval
+from swarmbench.measure.independence import Independence
 from swarmbench.measure.report import BestSingle
 
 Columns = Iterator[tuple[Hashable, Table]]
@@ -23,7 +24,9 @@ class Assessor:
         self._half, self._choices = half, choices
         chosen = filter(None, (choices.one_model, choices.best_panel, choices.cheapest_good))
         self._outcomes = {candidate: half.outcome(candidate) for candidate in chosen}
-        self._independence = {each: Independence(half.scores[half.rows(each.members)]) for each in self._outcomes}
+        self._independence = {
+            each: Independence(half.scores[half.rows(each.members)], half.units, seed) for each in self._outcomes
+        }
         columns = dict([*self._member_columns(), *self._vote_columns(), *self._candidate_columns()])
         self._sums = resample(columns, half.units, seed)
 
