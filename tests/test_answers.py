@@ -1,8 +1,21 @@
 import csv
+import hashlib
 import json
+import os
+import subprocess
+import threading
+import tracemalloc
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from workspace import member
+
+from swarmbench import files
+from swarmbench.errors import InputError
+from swarmbench.importers import limits
+from swarmbench.importers.answers import RecordedAnswers
+from swarmbench.plan.split_file import load_split
 
 CLEAN = "item,member,answer\nq0,m,é\nq1,m,b\nq0,n,\nq1,n,b\n"
 ROWS = list(csv.DictReader(CLEAN.splitlines()))
@@ -138,3 +151,79 @@ def test_a_name_is_one_member_however_its_accents_are_stored(space):
 def test_a_placeholder_is_no_answer_unless_it_could_be_right(space, gold, missing):
     report = space.vote(gold, {"m": ["NaN", "NA"], "n": "ab"})
     assert member(report, "m")["no_answer"] == missing
+
+
+def recorded(split, path, keep=str):
+    return RecordedAnswers([Path(path)], split, take_scores=False, keep=keep)
+
+
+def write_rows(name, rows):
+    with Path(name).open("w", newline="") as file:
+        if name.endswith(".csv"):
+            csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+        else:
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+    return name
+
+
+@pytest.mark.parametrize("name", ["long.csv", "long.jsonl"])
+@pytest.mark.parametrize(("column", "beside"), [("text", {}), ("text", {"answer": "7"}), ("answer", {})])
+def test_long_replies_are_kept_once_and_never_held(space, name, column, beside):
+    split, kept = load_split(Path(space.split(["7"] * 1_000, "number"))), []
+    texts = [f"Reply {position}.\n" + "So it goes on. " * 700 for position in range(1_000)]
+    write_rows(name, [{"item": f"q{at}", "member": "m", column: text, **beside} for at, text in enumerate(texts)])
+
+    def keep(text):
+        kept.append(hashlib.sha256(text.encode()).digest())
+        return kept[-1]
+
+    tracemalloc.start()
+    try:
+        recorded(split, name, keep)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept == [hashlib.sha256(text.encode()).digest() for text in texts]
+    assert peak < Path(name).stat().st_size / 3
+
+
+def test_a_repeated_row_is_compared_by_what_was_kept(space):
+    split, row = load_split(Path(space.split("a"))), {"item": "q0", "member": "m", "text": "a" * 500}
+    assert recorded(split, write_rows("same.jsonl", [row, row]), hash).members == ["m"]
+    with pytest.raises(InputError, match=r"other\.jsonl:2: `m` already has another answer"):
+        recorded(split, write_rows("other.jsonl", [row, row | {"text": "b" * 500}]), hash)
+
+
+def test_only_a_whole_json_document_has_a_limit_on_its_size(space, monkeypatch):
+    split = load_split(Path(space.split("éb")))
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 20)
+    for name in ("a.csv", "a.jsonl"):
+        assert recorded(split, write_rows(name, ROWS)).members == ["m", "n"]
+    with pytest.raises(InputError, match="larger than the limit"):
+        recorded(split, space.write("a.json", json.dumps(ROWS, indent=1)))
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "words"),
+    [(CLEAN, "x", "pipe:6: is longer than the limit of 1,000 characters"), ("[\n", "{},\n", "larger than the limit")],
+)
+def test_an_endless_pipe_is_refused(space, monkeypatch, start, repeated, words):
+    split = load_split(Path(space.split("éb")))
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1_000)
+    monkeypatch.setattr(limits, "MAX_LINE_CHARACTERS", 1_000)
+    os.mkfifo("pipe")
+
+    def write():
+        with suppress(BrokenPipeError), Path("pipe").open("wb", buffering=0) as pipe:
+            pipe.write(start.encode())
+            while True:
+                pipe.write(repeated.encode() * 100)
+
+    threading.Thread(target=write, daemon=True).start()
+    with pytest.raises(InputError, match=words):
+        recorded(split, "pipe")
+
+
+def test_answers_come_through_standard_input(space):
+    ran = space.start("run", space.split("éb"), "--answers", "/dev/stdin", "--json", stdin=subprocess.PIPE)
+    assert member(json.loads(ran.communicate(CLEAN)[0]), "m")["score"]["value"] == 1

@@ -31,7 +31,7 @@ def correlate(arms: Arms, seed: int) -> Correlations:
         for block in pairs.blocks
         for seat, other, interval in _intervals(pairs, block)
     }
-    order = _clustered_order(np.corrcoef(scores).round(DECIMALS))
+    order = _clustered_order(np.atleast_2d(np.corrcoef(scores)).round(DECIMALS))
     return Correlations([ids[seat] for seat in order], intervals, constant)
 
 

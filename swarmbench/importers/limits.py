@@ -7,6 +7,7 @@ from swarmbench.plan.limits import ITEMS
 
 MB = 1_000_000
 
+MAX_LINE_CHARACTERS = 1_000 * MB  # a whole JSON document may be one line
 MAX_DEPTH = 100  # of JSON
 MAX_COLUMNS = 2_000
 MAX_ITEMS = ITEMS.most
@@ -20,5 +21,6 @@ SMALL_ARCHIVE_BYTES = 20 * MB
 
 
 def check_size(path: Path) -> None:
+    """Refuse a file that is too large to hold in memory."""
     with files.reading(path):
         files.check_size(path, path.stat().st_size)

@@ -69,7 +69,7 @@ def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Veri
     if isinstance(protocol, External) and not (base and protocol is base.protocol):
         programs = Programs(protocol, options.swarm, swarm.members or ())
         protocol = programs.public_protocol
-    answers = RecordedAnswers(options.answers, split, take_scores=isinstance(protocol, Recorded))
+    answers = RecordedAnswers(options.answers, split, take_scores=isinstance(protocol, Recorded), keep=str)
     lineup = line_up(options, swarm, answers.members, earlier, protocol)
     entrants = [*lineup.members, *lineup.baselines]
     callees = _describe(entrants, swarm.prompt, split, protocol)
@@ -105,7 +105,7 @@ def _with_members(plan: Plan, pinned: dict[str, Member]) -> Plan:
 
 
 def _with_known_replies(
-    plan: Plan, split: Split, callees: dict[str, Callee], answers: RecordedAnswers, reused: list[Verified]
+    plan: Plan, split: Split, callees: dict[str, Callee], answers: RecordedAnswers[str], reused: list[Verified]
 ) -> Setup:
     check_recorded_once(reused, plan, answers.members)
     reused = [verified for verified in reused if any(has_member(verified, member) for member in plan.sources)]

@@ -1,14 +1,14 @@
 """Recorded answers, which make a member of each name."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 from swarmbench.errors import InputError
 from swarmbench.evidence import SOLO, Request, Sheet
-from swarmbench.importers.answers.entries import Entry, EntryReader
+from swarmbench.importers.answers.entries import Entry, EntryReader, Kept
 from swarmbench.importers.answers.impostors import suspicion
 from swarmbench.importers.answers.layouts import Run, read_runs
 from swarmbench.importers.limits import MAX_ANSWERS
@@ -16,14 +16,19 @@ from swarmbench.measure.sheets import read_columns
 from swarmbench.plan.split import Split
 
 
-class RecordedAnswers:
-    def __init__(self, paths: Sequence[Path], split: Split, *, take_scores: bool) -> None:
-        """A score stands in for a missing answer. With `take_scores`, it does so for any answer."""
+class RecordedAnswers(Generic[Kept]):
+    """Every member's replies to a split, read row by row from the user's files.
+
+    Each raw text passes through `keep` as its row is read, and only the result is held; equal texts must give equal
+    results. A score stands in for a missing answer. With `take_scores`, it does so for any answer.
+    """
+
+    def __init__(self, paths: Sequence[Path], split: Split, *, take_scores: bool, keep: Callable[[str], Kept]) -> None:
         self._split = split
         self._positions = {item.id: position for position, item in enumerate(split.items)}
-        self._entries: dict[str, list[Entry | None]] = {}
+        self._entries: dict[str, list[Entry[Kept] | None]] = {}
         self._found_in: dict[str, Run] = {}
-        reader = EntryReader(split, take_scores=take_scores)
+        reader = EntryReader(split, take_scores=take_scores, keep=keep)
         for path in paths:
             runs = read_runs(path, wide_scores=split.scoring == "given")
             if not sum(self._read(run, reader) for run in runs):
@@ -55,7 +60,7 @@ class RecordedAnswers:
     def _gold(self) -> list[str]:
         return self._split.gold()
 
-    def _read(self, run: Run, reader: EntryReader) -> bool:
+    def _read(self, run: Run, reader: EntryReader[Kept]) -> bool:
         """Says whether there were any rows."""
         positions, members, read, line = self._positions, self._entries, reader.read, 0
         is_number = self._split.scoring == "number"
@@ -74,7 +79,7 @@ class RecordedAnswers:
             raise InputError(f"{run.table.path}:{line}: {error}") from None
         return line > 0
 
-    def _enrol(self, member: str, run: Run) -> list[Entry | None]:
+    def _enrol(self, member: str, run: Run) -> list[Entry[Kept] | None]:
         if not member:
             raise ValueError("the member's name is blank; fill it in")
         if member not in self._entries:

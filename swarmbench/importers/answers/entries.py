@@ -1,34 +1,37 @@
-"""One member's answer to one item, from the cells that record it."""
+"""One member's recorded reply to one item, from the cells that hold it."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from swarmbench.importers.tables import FORMULA_ERRORS
 from swarmbench.plan.split import Split
 from swarmbench.reading import normalise
 
-Choices = tuple[str, ...] | None
+Kept = TypeVar("Kept")  # what stands for a raw text once it has been read
+_Offered = tuple[str, ...] | None  # an item's choices
 
 # What R, pandas and databases write for a missing value. Taken for wrong answers, they would hide that it is missing.
 _PLACEHOLDERS = ("NA", "<NA>", "NaN", "nan", "null", "NULL")
+_LONGEST_CACHED = 200  # characters; longer replies seldom repeat, and a cache would hold them in memory
 
 
-class Entry(NamedTuple):
+class Entry(NamedTuple, Generic[Kept]):
     """At most one of the first three is set."""
 
     answer: str | None
-    text: str | None
+    text: Kept | None
     score: float | None
-    unread_text: str | None
+    unread_text: Kept | None
     confidence: float | None
 
 
-class EntryReader:
-    """Rows repeat, so each distinct one is read once and kept once: that makes millions of them quick and small."""
+class EntryReader(Generic[Kept]):
+    """Makes a reply of a row's cells. Equal short rows share one, which makes millions of them quick and small."""
 
-    def __init__(self, split: Split, *, take_scores: bool) -> None:
-        self._scoring, self._take_scores = split.scoring, take_scores
+    def __init__(self, split: Split, *, take_scores: bool, keep: Callable[[str], Kept]) -> None:
+        self._scoring, self._take_scores, self._keep = split.scoring, take_scores, keep
         answerable = {
             text.strip().casefold()
             for item in split.items
@@ -37,29 +40,35 @@ class EntryReader:
         }
         self._placeholders = {word for word in _PLACEHOLDERS if word.casefold() not in answerable}
         self._choices = [tuple(item.choices) if item.choices else None for item in split.items]
-        by_choices: dict[Choices, dict[str, Entry]] = {}
+        by_choices: dict[_Offered, dict[str, Entry[Kept]]] = {}
         self._bare_answers = [by_choices.setdefault(choices, {}) for choices in self._choices]
         self._recent = lru_cache(maxsize=1 << 16)(self._new_entry)
 
-    def read(self, position: int, answer: str, text: str, score: str, confidence: str) -> Entry:
-        if text or score or confidence:
-            return self._recent(answer, text, score, confidence, self._choices[position])
-        known = self._bare_answers[position]
-        return known.get(answer) or known.setdefault(
-            answer, self._new_entry(answer, "", "", "", self._choices[position])
-        )
+    def read(self, position: int, answer: str, text: str, score: str, confidence: str) -> Entry[Kept]:
+        is_bare = not (text or score or confidence)
+        if is_bare and (known := self._bare_answers[position].get(answer)):
+            return known
+        cells = answer, text, score, confidence, self._choices[position]
+        if len(answer) + len(text) > _LONGEST_CACHED:
+            return self._new_entry(*cells)
+        if is_bare:
+            return self._bare_answers[position].setdefault(answer, self._new_entry(*cells))
+        return self._recent(*cells)
 
-    def _new_entry(self, answer: str, text: str, score: str, confidence: str, choices: Choices) -> Entry:
+    def _new_entry(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> Entry[Kept]:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
         answer, text = ("" if cell.strip() in self._placeholders else cell for cell in (answer, text))
         score, confidence = ("" if cell.strip() in _PLACEHOLDERS else cell for cell in (score, confidence))
         reply, sureness = answer if answer.strip() else text or None, _fraction("confidence", confidence)
         if score.strip() and (self._take_scores or reply is None):
-            return Entry(None, None, _fraction("score", score), text or reply, sureness)
+            return Entry(None, None, _fraction("score", score), self._kept(text or reply), sureness)
         if (given := normalise(answer, self._scoring, choices)) is None:
-            return Entry(None, reply, None, None, sureness)
-        return Entry(given, None, None, text or None, sureness)
+            return Entry(None, self._kept(reply), None, None, sureness)
+        return Entry(given, None, None, self._kept(text), sureness)
+
+    def _kept(self, text: str | None) -> Kept | None:
+        return self._keep(text) if text else None
 
 
 def _fraction(column: str, cell: str) -> float | None:

@@ -62,6 +62,7 @@ def read_drafts(
 
 
 def _read_records(path: Path, options: ItemOptions, *, needs_gold: bool) -> tuple[Table, list[tuple[int, Record]]]:
+    limits.check_size(path)
     first, records = None, []
     for table in read_tables(path, sought(options, needs_gold=needs_gold)):
         first = first or table

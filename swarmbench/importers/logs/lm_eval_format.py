@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from swarmbench import files
 from swarmbench.errors import InputError
-from swarmbench.importers import json_text
+from swarmbench.importers import json_text, limits
 from swarmbench.importers.logs.log import shaped
 from swarmbench.importers.tables import read_lines
 
@@ -87,5 +87,6 @@ def read_results(path: Path) -> Results:
 
 def read_rows(path: Path) -> Iterator[tuple[int, Row, dict[str, Any]]]:
     """Each row's line, its fixed fields, and all of them, since each metric is a field too."""
+    limits.check_size(path)
     for line, fields in json_text.decode_lines(read_lines(path), path):
         yield line, shaped(fields, Row, f"{path}:{line}", HARNESS), fields
