@@ -7,7 +7,7 @@ from programs import external
 from workspace import numbers
 
 import swarmbench
-from swarmbench.analysis.paired import Scores, differences
+from swarmbench.analysis.comparison import RunScores, differences
 from swarmbench.analysis.requirements import Actual, Finding
 
 GOLD = list("abc") * 100
@@ -105,8 +105,8 @@ def test_a_lucky_best_member_is_not_taken_for_a_change(correlation, lead):
     for _ in range(50):
         luck = np.where(random.random((15, 100)) < correlation, random.random(100), random.random((15, 100)))
         scores = (luck < rates).astype(float)
-        a = Scores(scores[0], {"m": scores[1]})
-        b = Scores(scores[2], dict(zip("abcdefghijkl", scores[3:], strict=True)))
+        a = RunScores(scores[0], {"m": scores[1]})
+        b = RunScores(scores[2], dict(zip("abcdefghijkl", scores[3:], strict=True)))
         found = differences(a, b, np.arange(100))
         best, uplift = found.best_single, found.uplift
         covered.append([best.low <= lead <= best.high, uplift.low <= -lead <= uplift.high])

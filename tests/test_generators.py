@@ -78,7 +78,7 @@ def test_numbers_out_of_range_are_refused(space, option, value):
 def test_a_repeated_item_is_drawn_again(monkeypatch):
     first, second = generated("incidents").items[:2]
     drawn = iter([first, first, second])
-    monkeypatch.setitem(catalogue._GENERATORS, "stutter", (lambda dice, position: next(drawn), "choice", 2))
+    monkeypatch.setitem(catalogue._GENERATORS, "stutter", (lambda random, position: next(drawn), "choice", 2))
     assert catalogue.generate("stutter").items == [first, second]
 
 

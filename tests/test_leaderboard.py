@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from test_pages import readable, shown
 from workspace import SHARED, needs_shared
 
-from swarmbench.analysis.boards import draw_up, most_apart, ranks
+from swarmbench.analysis.boards import build_boards, most_apart, ranks
 from swarmbench.analysis.entries import enter
 from swarmbench.attest import envelope, keys
 from swarmbench.attest.verification import verify
@@ -191,7 +191,7 @@ def test_the_three_mmlu_pro_panels_open_a_board_and_no_two_do(space):
         only = [word for name in panel["only"] or () for word in ("--only", name)]
         space.run("mmlu", "--answers", data / "answers.csv", *only)
         entries.append(enter(verify(space.folder / space.last)))
-    (board,) = draw_up(entries)
+    (board,) = build_boards(entries)
     assert [(row.rank, len(row.entry.plan.members)) for row in board.standings] == [(1, 9), (2, 3), (3, 12)]
     assert board.strongest.report.best_single.member == "gemini-1.5-pro-002"
-    assert not any(draw_up(pair)[0].is_open for pair in combinations(entries, 2))
+    assert not any(build_boards(pair)[0].is_open for pair in combinations(entries, 2))

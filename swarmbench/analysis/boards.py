@@ -25,7 +25,8 @@ class Board(NamedTuple):
     strongest: Entry  # the run, counted or not, with the best single score
 
 
-def draw_up(entries: Iterable[Entry]) -> list[Board]:
+def build_boards(entries: Iterable[Entry]) -> list[Board]:
+    """Make a leaderboard for each split among these runs, the open boards first."""
     by_split = defaultdict(list)
     for entry in entries:
         by_split[entry.plan.split].append(entry)

@@ -19,7 +19,7 @@ MOST_TOPICS = 60
 MOST_LABELS = 30
 FEWEST_ITEMS_OF_A_LABEL = 10
 
-Group = tuple[str, Mask]
+_Group = tuple[str, Mask]
 
 
 class Part(NamedTuple):
@@ -37,6 +37,7 @@ class Breakdowns(NamedTuple):
 
 
 def break_down(verified: Verified) -> Breakdowns:
+    """Estimate the swarm's and the best single's scores on each topic and each gold label."""
     arms, split = verified.arms, verified.arms.measured
     topics, labels = _by_topic(split), _by_label(split)
     groups = [*topics, *labels]
@@ -58,14 +59,14 @@ def break_down(verified: Verified) -> Breakdowns:
     return Breakdowns(parts[: len(topics)], parts[len(topics) :])
 
 
-def _by_topic(split: Split) -> list[Group]:
+def _by_topic(split: Split) -> list[_Group]:
     """The largest first, and equals in the split's order."""
     topics = [item.topic or "(no topic)" for item in split.items]
     sizes = Counter(topics)
     return _groups(topics, _largest(sizes, MOST_TOPICS), "topics") if 1 < len(sizes) < len(topics) else []
 
 
-def _by_label(split: Split) -> list[Group]:
+def _by_label(split: Split) -> list[_Group]:
     """Only where gold answers are classes: most items have a label that recurs."""
     labels = _labels(split)
     sizes = Counter(labels)
@@ -90,7 +91,7 @@ def _largest(sizes: Counter[str], most: int) -> list[str]:
     return [name for name, _ in sizes.most_common(most if len(sizes) > most + 1 else None)]
 
 
-def _groups(names: Sequence[str], shown: list[str], noun: str) -> list[Group]:
+def _groups(names: Sequence[str], shown: list[str], noun: str) -> list[_Group]:
     """Each name that is shown, and then the rest as one."""
     place_of = {name: place for place, name in enumerate(shown)}
     places = np.array([place_of.get(name, len(shown)) for name in names])

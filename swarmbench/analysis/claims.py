@@ -1,11 +1,13 @@
 """Holding a write-up to the register of the public sentence. docs/lint.md states the rules."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from swarmbench.analysis.prose import Paragraph, paragraphs
-from swarmbench.plan.register import HYPE, INFALLIBLE, PERCENT, RESULT_WORDS
+from markdown_it import MarkdownIt
+
+from swarmbench.plan.register import HYPE, INFALLIBLE, PERCENT, RESULT_WORDS, folded
 
 _GAP = r"[\s_\u2010-\u2014-]*"
 _HYPE = re.compile(rf"(?P<verdict>measured\s+collective\s+benefit)|(?<![a-z])(?:{HYPE.replace(' ', _GAP)})[a-z]*")
@@ -39,6 +41,11 @@ _RANGE = rf"({_SIGNED})\s*%?\s*(?:,|to|and|[\u2013\u2014-])\s*({_SIGNED})\s*%?"
 _BOUNDS = re.compile(rf"[\[(]\s*{_RANGE}(?:\s*points)?\s*[\])]|\b(?:interval|ci)\b[^\d.]{{0,20}}?{_RANGE}")
 _MARGIN = re.compile(r"(?:±|\+/?-)\s*\.?\d")
 
+# Only fences make a block of code, since plain text is indented for many reasons.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["code", "inline"])
+_CODE = re.compile(r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)|<code>.*?</code>", re.DOTALL)
+_MARKUP = re.compile(r"(?<=\])\([^\s()]*\)|https?://[^\s<>\"]+|</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?/?>|[*\\]")
+
 
 class Claim(NamedTuple):
     line: int
@@ -46,11 +53,23 @@ class Claim(NamedTuple):
     mend: str
 
 
+class _Paragraph(NamedTuple):
+    """A paragraph, heading, list item or table, folded as names are. Both texts keep its line breaks."""
+
+    first_line: int
+    prose: str
+    with_code: str
+
+    def line_of(self, offset: int) -> int:
+        return self.first_line + self.prose.count("\n", 0, offset)
+
+
 def find_claims(text: str) -> list[Claim]:
-    return sorted(claim for each in paragraphs(text) for rule in (_hype, _bare_accuracy) for claim in rule(each))
+    """Find the hype, and the results with no interval, in a write-up."""
+    return sorted(claim for each in _paragraphs(text) for rule in (_hype, _bare_accuracy) for claim in rule(each))
 
 
-def _hype(paragraph: Paragraph) -> Iterator[Claim]:
+def _hype(paragraph: _Paragraph) -> Iterator[Claim]:
     for found in _HYPE.finditer(paragraph.prose):
         if not found["verdict"]:
             yield Claim(
@@ -60,7 +79,7 @@ def _hype(paragraph: Paragraph) -> Iterator[Claim]:
             )
 
 
-def _bare_accuracy(paragraph: Paragraph) -> Iterator[Claim]:
+def _bare_accuracy(paragraph: _Paragraph) -> Iterator[Claim]:
     found = min(_accuracies(paragraph.prose), key=re.Match.start, default=None)
     if found and not _has_interval(paragraph.with_code):
         yield Claim(
@@ -88,3 +107,18 @@ def _has_interval(text: str) -> bool:
 
 def _quoted(found: re.Match[str]) -> str:
     return f"`{' '.join(found[0].split())}`"
+
+
+def _paragraphs(text: str) -> Iterator[_Paragraph]:
+    for token in _MARKDOWN.parse(text):
+        if token.type == "inline" and token.map:
+            prose = _without(_CODE, token.content, "\N{OBJECT REPLACEMENT CHARACTER}")
+            yield _Paragraph(token.map[0] + 1, _as_read(prose), _as_read(token.content))
+
+
+def _as_read(source: str) -> str:
+    return folded(html.unescape(_without(_MARKUP, source))).replace("\N{MINUS SIGN}", "-")
+
+
+def _without(pattern: re.Pattern[str], text: str, mark: str = "") -> str:
+    return pattern.sub(lambda found: mark + "\n" * found[0].count("\n"), text)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from swarmbench.analysis.field_paths import Step
-from swarmbench.analysis.field_values import ANYTHING, follow
+from swarmbench.analysis.fields import ANYTHING, follow
+from swarmbench.analysis.fields import PathPart as Step
 from swarmbench.analysis.requirements import Requirement, refusal
 from swarmbench.measure.arms import Arms
 from swarmbench.plan.plan import Plan

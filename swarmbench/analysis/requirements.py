@@ -10,8 +10,7 @@ from decimal import Decimal
 
 import msgspec
 
-from swarmbench.analysis.field_paths import FieldError, Step, parse_path
-from swarmbench.analysis.field_values import Found, follow
+from swarmbench.analysis.fields import FieldError, Found, PathPart, follow, parse_path
 from swarmbench.errors import InputError, RequirementError
 from swarmbench.schema import Record
 
@@ -56,7 +55,7 @@ class Finding(Record, frozen=True):
 @dataclass(frozen=True)
 class Requirement:
     text: str
-    steps: list[Step]
+    steps: list[PathPart]
     compare: Callable[[float, float], bool]
     number: float
 
@@ -70,11 +69,12 @@ class Requirement:
 
 
 def parse_requirements(texts: Iterable[str], record: type) -> list[Requirement]:
-    """Requirements on the numbers in a record of this type."""
+    """Parse requirements on the numbers in a record of this type."""
     return [_parse(text.strip(), record) for text in texts]
 
 
 def judge(requirements: Sequence[Requirement], record: Record) -> list[Finding]:
+    """Hold a record to each requirement."""
     fields = msgspec.to_builtins(record) if requirements else None
     return [requirement.judge(fields) for requirement in requirements]
 
@@ -94,11 +94,11 @@ def _parse(text: str, record: type) -> Requirement:
     if not form or not math.isfinite(float(form["number"])):
         raise refusal(text, "needs a field, a comparison and a number, all in quotes, as in 'uplift.low >= 0.1'")
     try:
-        steps = parse_path(form["field"], record)
+        path = parse_path(form["field"], record)
     except FieldError as error:
         raise refusal(text, error) from None
     number = float(Decimal(form["number"]) / (100 if form["percent"] else 1))
-    requirement = Requirement(text, steps, _COMPARISONS[form["comparison"]], number)
+    requirement = Requirement(text, path, _COMPARISONS[form["comparison"]], number)
     if not form["percent"] and _mistakes_points_for_a_fraction(requirement):
         raise refusal(text, f"this field is a fraction, so any run would pass; write {number / 100:g} or {number:g}%")
     return requirement
@@ -106,7 +106,7 @@ def _parse(text: str, record: type) -> Requirement:
 
 def _mistakes_points_for_a_fraction(requirement: Requirement) -> bool:
     """Such as `uplift.low > -2`, which is meant as two points and would pass every run."""
-    fields = [step.name for step in requirement.steps if step.kind == "field"]
+    fields = [part.name for part in requirement.steps if part.kind == "field"]
     interval = fields[-2] if len(fields) > 1 else ""
     sensible = 1 if fields[0] == "outcomes" else _SHOWN_IN_POINTS.get(interval, math.inf)
     return abs(requirement.number) > sensible and requirement.compare(0, requirement.number)

@@ -38,8 +38,8 @@ def compare(
     from swarmbench.analysis import comparison
     from swarmbench.analysis.requirements import judge, parse_requirements
     from swarmbench.present.comparison import show_comparison
-    from swarmbench.present.findings import show_findings
     from swarmbench.present.screen import Screen
+    from swarmbench.present.terminal import show_findings
 
     requirements = parse_requirements(require or (), comparison.Comparison)
     (first, trusts_a), (second, trusts_b) = open_artefact(a, trust), open_artefact(b, trust)

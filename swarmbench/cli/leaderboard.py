@@ -31,7 +31,7 @@ def leaderboard(
 
     Example: swarmbench leaderboard runs -o site --trust keys
     """
-    from swarmbench.analysis.boards import draw_up
+    from swarmbench.analysis.boards import build_boards as draw_up
     from swarmbench.attest import keys
     from swarmbench.present.pages.site import Site, status
     from swarmbench.present.text import inert

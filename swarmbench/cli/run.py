@@ -146,10 +146,9 @@ def run(
 def _measure(options: "Options", requirements: list["Requirement"], as_json: bool) -> None:
     from swarmbench.analysis.outline import check_names
     from swarmbench.analysis.requirements import insist, judge
-    from swarmbench.present.findings import show_findings
     from swarmbench.present.progress import TerminalWatcher
     from swarmbench.present.screen import Screen
-    from swarmbench.present.terminal import show_report
+    from swarmbench.present.terminal import show_findings, show_report
     from swarmbench.runs import running
 
     with redirect_stdout(sys.stderr):  # a member's own printing must not spoil the result

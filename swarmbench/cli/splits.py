@@ -63,9 +63,9 @@ def import_(
 ) -> None:
     """Make a split from item files, or Inspect or lm-eval logs."""
     from swarmbench import files
-    from swarmbench.importers.importing import import_files
-    from swarmbench.importers.options import ItemOptions, LogOptions, Options
-    from swarmbench.importers.receipt import receipt
+    from swarmbench.importers.importing import import_files, receipt
+    from swarmbench.importers.options import ImportOptions as Options
+    from swarmbench.importers.options import ItemOptions, LogOptions
 
     if template is not None and template_file:
         raise InputError("--template and --template-file: each gives the template; pass one")

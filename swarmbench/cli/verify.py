@@ -35,8 +35,8 @@ def verify(
     from swarmbench.attest import keys, verification
     from swarmbench.measure.report import Report
     from swarmbench.present.checks import show_checks
-    from swarmbench.present.findings import show_findings
     from swarmbench.present.screen import Screen
+    from swarmbench.present.terminal import show_findings
 
     requirements = parse_requirements(require or (), Report)
     trusted, screen = keys.trusted_signers(trust or ()), Screen()

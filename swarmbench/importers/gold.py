@@ -1,12 +1,15 @@
-"""What gold answers say about how to score them."""
+"""A file's gold answers: their normal forms, and what they say about how to score them."""
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
-from swarmbench.importers.forms import normal_form
 from swarmbench.plan.document import MisfitError
-from swarmbench.reading import Scoring
+from swarmbench.reading import Scoring, normalise
+
+# A file's answers repeat so often that most need no second look.
+normal_form = lru_cache(maxsize=1 << 16)(normalise)
 
 _LETTER = re.compile(r"\([A-Za-z]\)|[A-J]")
 _LEADING_ZERO = re.compile(r"0\d")
@@ -14,7 +17,7 @@ _LONGEST_SHORT_ANSWER = 100
 
 
 def final_answer(gold: str) -> str:
-    """GSM8K puts the answer after its working and `####`."""
+    """The gold answer without its working, which GSM8K puts before `####`."""
     working, mark, answer = gold.rpartition("####")
     is_last_line = mark and "\n" not in answer.strip() and not working.endswith("#")
     return (answer if is_last_line else gold).strip()

@@ -39,16 +39,16 @@ def named(header: Iterable[str], *tiers: Collection[str]) -> list[str]:
 
 
 def choice_columns(header: Sequence[str]) -> list[str]:
-    """A run of columns such as A, B, C or option_1, option_2, in its own order."""
+    """A series of columns such as A, B, C or option_1, option_2, in its own order."""
     columns = {heading(column).replace("_", ""): column for column in header}
     for prefix in _CHOICE_PREFIXES:
         for labels in (ascii_lowercase, *((range(26), range(1, 27)) if prefix else ())):
-            run = [columns.get(f"{prefix}{label}", "") for label in labels]
-            if len(run := run[: [*run, ""].index("")]) >= 2:
-                return run
+            series = [columns.get(f"{prefix}{label}", "") for label in labels]
+            if len(series := series[: [*series, ""].index("")]) >= 2:
+                return series
     return []
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
     shown = ", ".join(f"`{name[:60]}`" for name in names[:most])
-    return shown + f" and {len(names) - most:,} more" * (len(names) > most)
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

@@ -33,7 +33,7 @@ class LogOptions:
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     name: str
     scoring: Scoring | None = None
     items: ItemOptions = ItemOptions()

@@ -23,7 +23,7 @@ _ACCOUNTANTS_MINUS = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 _DECIMAL_COMMA = re.compile(r"\W{0,2}\d[\d. ]*+,\d++\W{0,2}")
 
 Header = tuple[str, ...]
-Row = tuple[int, Sequence[Any]]  # its line, and a cell for each column: text, or from JSON any value
+TableRow = tuple[int, Sequence[Any]]  # its line, and a cell for each column: text, or from JSON any value
 
 _HEAD_LINES = 50  # the header lies within these
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[{\[\]]|\Z))')
@@ -33,7 +33,7 @@ _DELIMITERS = ",;\t|"
 csv.field_size_limit(limits.MAX_LINE_CHARACTERS)
 
 
-class Sought(NamedTuple):
+class WantedHeader(NamedTuple):
     """How a caller recognises the header of its table."""
 
     rank: Callable[[Sequence[str]], int]  # how much a row looks like the header; 0 if it cannot be
@@ -41,11 +41,11 @@ class Sought(NamedTuple):
     implied: Callable[[list[list[str]]], Header | None] = lambda _: None  # the header of first rows that have none
 
 
-class Table(NamedTuple):
+class FileTable(NamedTuple):
     path: Path
     line: int
     header: Header
-    rows: Iterator[Row]
+    rows: Iterator[TableRow]
     delimiter: str | None = None  # None in JSON
 
     def check_number(self, cell: str, line: int) -> None:
@@ -67,7 +67,7 @@ def as_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
 
 
-def read_tables(path: Path, sought: Sought) -> Iterator[Table]:
+def read_tables(path: Path, wanted: WantedHeader) -> Iterator[FileTable]:
     """Read a file as tables: one if it is delimited, and in JSON one for each series of objects with the same keys."""
     lines = read_lines(path)
     head = list(islice(lines, _HEAD_LINES))
@@ -77,7 +77,7 @@ def read_tables(path: Path, sought: Sought) -> Iterator[Table]:
         raise InputError(f"{path}: holds NUL bytes, so it is not UTF-8 text; save it again as UTF-8")
     is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") or _OPENS_JSON.match(start)
     read = _json_tables if is_json else _delimited_tables
-    for table in read(path, head, chain(head, lines), sought):
+    for table in read(path, head, chain(head, lines), wanted):
         if len(table.header) > limits.MAX_COLUMNS:
             raise InputError(f"{path}:{table.line}: has over {limits.MAX_COLUMNS:,} columns, the limit; remove some")
         yield table
@@ -95,28 +95,28 @@ def read_lines(path: Path) -> Iterator[str]:
             number += 1
 
 
-def _delimited_tables(path: Path, head: list[str], lines: Iterable[str], sought: Sought) -> Iterator[Table]:
-    delimiter, above, implied = _find_header(path, head, sought)
+def _delimited_tables(path: Path, head: list[str], lines: Iterable[str], wanted: WantedHeader) -> Iterator[FileTable]:
+    delimiter, above, implied = _find_header(path, head, wanted)
     spaced = not implied and f"{delimiter} " in head[above]
     reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=spaced, strict=True)
     rows = _delimited_rows(path, reader, above, implied)
     line, header = next(rows)
-    yield Table(path, line, tuple(header), rows, delimiter)
+    yield FileTable(path, line, tuple(header), rows, delimiter)
 
 
-def _find_header(path: Path, head: list[str], sought: Sought) -> tuple[str, int, Header | None]:
+def _find_header(path: Path, head: list[str], wanted: WantedHeader) -> tuple[str, int, Header | None]:
     """The delimiter, how many lines lie above the table, and its header if it has no row for one."""
     best, found = 0, None
     for delimiter in _DELIMITERS:
         rows = dict(_loose_rows(head, delimiter))
         body = [above for above, cells in rows.items() if sum(map(bool, cells)) > 1]
-        if body and (implied := sought.implied([rows[above] for above in body])):
+        if body and (implied := wanted.implied([rows[above] for above in body])):
             return delimiter, body[0], implied
         for above, cells in rows.items():
-            if (rank := sought.rank(cells[: limits.MAX_COLUMNS])) > best:
+            if (rank := wanted.rank(cells[: limits.MAX_COLUMNS])) > best:
                 best, found = rank, (delimiter, above, None)
     if found is None:
-        raise InputError(f"{path}:1: no header names {sought.needs}")
+        raise InputError(f"{path}:1: no header names {wanted.needs}")
     return found
 
 
@@ -128,7 +128,7 @@ def _loose_rows(head: list[str], delimiter: str) -> Iterator[tuple[int, list[str
             above = reader.line_num
 
 
-def _delimited_rows(path: Path, reader: Any, above: int, implied: Header | None) -> Iterator[Row]:
+def _delimited_rows(path: Path, reader: Any, above: int, implied: Header | None) -> Iterator[TableRow]:
     """The header, and then each row that is neither blank nor the header again."""
     line = above + 1
     try:
@@ -151,12 +151,12 @@ def _delimited_rows(path: Path, reader: Any, above: int, implied: Header | None)
         raise InputError(f"{path}:{line}: is not valid CSV ({error}); check this row's quotes") from None
 
 
-def _json_tables(path: Path, head: list[str], lines: Iterable[str], sought: Sought) -> Iterator[Table]:
+def _json_tables(path: Path, head: list[str], lines: Iterable[str], wanted: WantedHeader) -> Iterator[FileTable]:
     first, *others = (line.strip() for line in head if line.strip())
     if others and first[0] == "{" and json_text.is_whole(first):
         records = json_text.decode_lines(lines, path)
     else:
-        records = _listed_records(path, _whole_text(path, lines), sought)
+        records = _listed_records(path, _whole_text(path, lines), wanted)
 
     def keys(record: tuple[int, Any]) -> Header:
         if not isinstance(record[1], dict):
@@ -166,7 +166,7 @@ def _json_tables(path: Path, head: list[str], lines: Iterable[str], sought: Soug
     for header, alike in groupby(records, keys):
         rows = ((line, [*record.values()]) for line, record in alike)
         opening = next(rows)
-        yield Table(path, opening[0], header, chain([opening], rows))
+        yield FileTable(path, opening[0], header, chain([opening], rows))
 
 
 def _whole_text(path: Path, lines: Iterable[str]) -> str:
@@ -179,12 +179,12 @@ def _whole_text(path: Path, lines: Iterable[str]) -> str:
     return "".join(kept)
 
 
-def _listed_records(path: Path, text: str, sought: Sought) -> Iterator[tuple[int, Any]]:
+def _listed_records(path: Path, text: str, wanted: WantedHeader) -> Iterator[tuple[int, Any]]:
     """The rows of a document that is a list, one row, or an object around one list of rows."""
     document, field = json_text.decode(text, path), None
     if isinstance(document, dict):
         lists = [key for key, value in document.items() if value and type(value) is list and type(value[0]) is dict]
-        if sought.rank(list(document)) or not lists:
+        if wanted.rank(list(document)) or not lists:
             return iter([(1, document)])
         if len(lists) > 1:
             raise InputError(f"{path}:1: has rows under both `{lists[0]}` and `{lists[1]}`; keep one list")

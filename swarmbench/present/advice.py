@@ -24,6 +24,7 @@ _CLAIMS: dict[Doubt | None, str] = {
 
 
 def show_advice(screen: Screen, artefact: Artefact, advice: Advice, written: Written | None) -> None:
+    """Print the advice, its grounds, and how to run the swarm file if one was written."""
     screen.say(f"Advice for {artefact.plan.name} on {artefact.split.name}", style="bold")
     screen.say(
         f"Chosen on {counted(advice.choosing_items, 'item')}; measured on the other {advice.held_out_items:,}, "
@@ -62,7 +63,7 @@ def _show_members(screen: Screen, advice: Advice) -> None:
 
     def row(member: Contribution) -> Row:
         adds = member.adds_to_vote if voted else member.adds_to_ceiling
-        name = member.id + " (baseline)" * member.baseline
+        name = f"{member.id} (baseline)" if member.baseline else member.id
         return Row((name, estimate(member.score, percent), estimate(adds, points) if adds else ""))
 
     screen.heading("Members")
@@ -118,8 +119,8 @@ def _assessment(candidate: Assessed, advice: Advice) -> Iterator[Row]:
 
 def _cost(cost: Interval, unit: CostUnit) -> str:
     style = _COST_STYLES[unit]
-    spread = f" {bounds(cost, style)}" * (cost.low != cost.high)
-    return style(cost.value) + f" {unit}" * (unit != "dollars") + spread
+    amount = style(cost.value) if unit == "dollars" else f"{style(cost.value)} {unit}"
+    return amount if cost.low == cost.high else f"{amount} {bounds(cost, style)}"
 
 
 def _show_unadvised(screen: Screen, written: Written, advice: Advice) -> None:

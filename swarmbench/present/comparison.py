@@ -12,6 +12,7 @@ from swarmbench.present.screen import Row, Screen
 
 
 def show_comparison(screen: Screen, comparison: Comparison) -> None:
+    """Print each run's own figures, and then their paired differences."""
     sides = {"A": comparison.a, "B": comparison.b}
     for letter, side in sides.items():
         screen.say(f'{letter} is {side.artefact}: "{side.name}" on {counted(side.items, "item")}', "bold")

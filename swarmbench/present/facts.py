@@ -1,5 +1,6 @@
 """What a published report says, whatever its format. Every string here is plain text, and may be a stranger's."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -12,12 +13,15 @@ from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, counted, percent, plain, points
 from swarmbench.measure.report import Cost, FaultResult, Mean, Report
 from swarmbench.plan.plan import Plan
+from swarmbench.protocols.external import Command, External
 
 COST_STYLES: dict[str, Style] = {"calls": plain, "tokens": figures.whole, "dollars": figures.dollars}
 UNKNOWN_SIGNER = (
     "The numbers follow from the evidence, but anyone could hold the key that signed it. "
     "Get the signer's public key from them, and pass it to --trust."
 )
+
+NOT_REPLAYED = "The program was not replayed: the numbers follow from its recorded final answers."
 
 
 class Estimate(NamedTuple):
@@ -51,7 +55,7 @@ def arms(report: Report, plan: Plan) -> list[Arm]:
     listed = []
     for member in report.members:
         best = member.id == report.best_single.member
-        role = ", ".join(["best single"] * best + ["baseline"] * member.baseline)
+        role = ", ".join(name for name, holds in (("best single", best), ("baseline", member.baseline)) if holds)
         listed.append(
             Arm(member.id, "best" if best else "other", role, member.score, "1", member.no_answer, member.cost)
         )
@@ -87,10 +91,11 @@ def outcomes(report: Report) -> dict[str, Estimate]:
 
 
 def measures(means: Mapping[str, Mean]) -> dict[str, Estimate]:
-    return {
-        name.replace("_", " ") + " (points)" * (mean.unit == "difference"): Estimate(mean, figures.STYLES[mean.unit])
-        for name, mean in means.items()
-    }
+    def title(name: str, mean: Mean) -> str:
+        words = name.replace("_", " ")
+        return f"{words} (points)" if mean.unit == "difference" else words
+
+    return {title(name, mean): Estimate(mean, figures.STYLES[mean.unit]) for name, mean in means.items()}
 
 
 def bill(cost: Cost) -> list[Estimate | str]:
@@ -100,7 +105,8 @@ def bill(cost: Cost) -> list[Estimate | str]:
 
 def fault_title(fault: FaultResult) -> str:
     targets = f"{fault.targets} members" if isinstance(fault.targets, str) else " then ".join(fault.targets)
-    return f"{fault.kind} {targets}" + f" from round {fault.round}" * (fault.round > 1)
+    title = f"{fault.kind} {targets}"
+    return f"{title} from round {fault.round}" if fault.round > 1 else title
 
 
 def replies(report: Report, plan: Plan) -> str:
@@ -121,14 +127,30 @@ def remarks(report: Report) -> Iterator[str]:
 
 def provenance(verified: Verified) -> dict[str, str]:
     plan, predicate = verified.artefact.plan, verified.predicate
+    sources = replies(verified.artefact.report, plan)
     return {
         "Artefact": verified.digest,
         "Format": f"{PREDICATE_TYPE}, method {plan.method}",
         "Split": verified.artefact.split.name,
         "Split digest": plan.split,
         "Seed": str(plan.seed),
-        "Replies": replies(verified.artefact.report, plan) + ", reused from an earlier run" * bool(predicate.reused),
+        "Replies": f"{sources}, reused from an earlier run" if predicate.reused else sources,
         **({"Left out": ", ".join(plan.left_out)} if plan.left_out else {}),
         "Signer": verified.signer,
         "Signed": f"{predicate.created[:40] or 'undated'}, with {predicate.tool[:40] or 'an unnamed tool'}",
     }
+
+
+def programs(plan: Plan) -> dict[str, str]:
+    """Each command and its digest, by title. Empty under any other protocol."""
+    protocol = plan.protocol
+    if not isinstance(protocol, External):
+        return {}
+    named = {"Program": _command_line(protocol.command), "Program digest": protocol.digest or "none"}
+    if protocol.solo:
+        named |= {"Solo program": _command_line(protocol.solo), "Solo program digest": protocol.solo_digest or "none"}
+    return named
+
+
+def _command_line(command: Command | None) -> str:
+    return shlex.join(command) if isinstance(command, list) else command or "unnamed"

@@ -8,15 +8,19 @@ from swarmbench.runs.forecast import SUPPOSED_REPLY_TOKENS, Bill, Forecast
 
 
 def show_forecast(screen: Screen, forecast: Forecast) -> None:
+    """Print the calls that a run would make, and what they would cost."""
     screen.say("A dry run: nothing is called, and nothing is written.", style="bold")
     if request := forecast.first_request:
         screen.heading(f"The first request, for {request['member']}")
         screen.line(request["to"])
         for line in json.dumps(request["body"], indent=2, ensure_ascii=False).split("\n"):
             screen.line(line)
-    calls = f"{'Up to ' * forecast.depends_on_replies}{counted(forecast.calls, 'call')}"
+    calls = counted(forecast.calls, "call")
+    if forecast.depends_on_replies:
+        calls = f"Up to {calls}"
     if forecast.program_runs:
-        calls = f"{calls} and " * bool(forecast.calls) + counted(forecast.program_runs, "program run")
+        runs = counted(forecast.program_runs, "program run")
+        calls = f"{calls} and {runs}" if forecast.calls else runs
     screen.heading(f"{calls} to make, faults included, to measure {counted(forecast.items, 'item')}")
     if forecast.members:
         rows = [Row(_cells(name, bill)) for name, bill in forecast.members.items()]
@@ -35,5 +39,7 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
 
 def _cells(name: str, bill: Bill) -> tuple[str, ...]:
     amounts = bill.estimated_dollars, bill.most_dollars
-    counts = [whole(bill.calls)] * bool(bill.calls) + [counted(bill.program_runs, "run")] * bool(bill.program_runs)
+    counts = [whole(bill.calls)] if bill.calls else []
+    if bill.program_runs:
+        counts.append(counted(bill.program_runs, "run"))
     return name, " + ".join(counts), *("unknown" if amount is None else dollars(amount) for amount in amounts)

@@ -9,7 +9,6 @@ from swarmbench.measure.figures import counted, estimate, percent, points
 from swarmbench.measure.report import FaultResult, Report
 from swarmbench.measure.sentence import CAVEATS
 from swarmbench.present import facts
-from swarmbench.present.program import NOT_REPLAYED, programs
 from swarmbench.present.text import inert
 
 _MARK = "<!-- swarmbench report -->"
@@ -18,11 +17,12 @@ _LINKED_BY_GITHUB = re.compile(r"(?i)www\.|gh-\d|cve-\d|ghsa-|\b[0-9a-f]{7,}\b")
 
 
 def report_markdown(verified: Verified, trusted: bool) -> str:
+    """Write a verified artefact's report as Markdown."""
     return "\n\n".join(_blocks(verified, trusted)) + "\n"
 
 
 def is_report_markdown(content: bytes) -> bool:
-    """Not if notes were added above or below it."""
+    """Whether a file holds such a report alone, with no notes added above or below it."""
     return content.startswith(_MARK.encode()) and content.rstrip().endswith(LIMITS.encode())
 
 
@@ -64,8 +64,8 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     yield "### Cost of an item"
     billed = ((_name(arm), *facts.bill(arm.cost)) for arm in arms if arm.cost and arm.kind != "other")
     yield _table(("", *map(str.capitalize, facts.COST_STYLES)), billed)
-    if named := programs(plan):
-        yield f"### The program\n\n{NOT_REPLAYED}"
+    if named := facts.programs(plan):
+        yield f"### The program\n\n{facts.NOT_REPLAYED}"
         yield "\n".join(f"- {title}: {literal(text)}" for title, text in named.items())
     yield f"### Citation\n\n{_citation(verified, trusted)}"
     yield LIMITS

@@ -15,6 +15,7 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*+[-=+@\uff0b\uff0d\uff1d\uff20])')
 
 
 def report_csv(verified: Verified, trusted: bool) -> str:
+    """Write a verified artefact's answers and marks as CSV."""
     split, cell = verified.arms.measured, cache(_cell)
     arms = [(arm, arm.scores.tolist()) for arm in answers_by_arm(verified)]
     signer = "trusted" if trusted else "unknown"

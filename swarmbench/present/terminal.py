@@ -1,7 +1,8 @@
-"""A report on a terminal. Detail comes first and the verdict last, where it stays in view."""
+"""A report, and the requirements put to it, on a terminal. The verdict comes last, where it stays in view."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from swarmbench.analysis.requirements import Finding
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.figures import counted, estimate, percent, plain, points, whole
 from swarmbench.measure.report import FaultResult, Report
@@ -16,8 +17,11 @@ _MOST_LEARNT_SHOWN = 8
 _RESULTS = VERDICTS | {"worse": f"worse than the best single; {VERDICTS['no_benefit']}"}
 VERDICT_STYLES = {"benefit": "bold green", "no_benefit": "bold yellow", "worse": "bold red"}
 
+_MOST_VALUES_SHOWN = 12
+
 
 def show_report(screen: Screen, artefact: Artefact) -> None:
+    """Print an artefact's report."""
     report, plan = artefact.report, artefact.plan
     setting = f"{counted(report.items, 'item')}, {counted(len(plan.members), 'member')}, {plan.protocol.name}"
     screen.say(f"{plan.name} on {artefact.split.name}: {setting}, seed {plan.seed}", style="bold")
@@ -45,7 +49,7 @@ def show_report(screen: Screen, artefact: Artefact) -> None:
 def _scores(report: Report, plan: Plan) -> Iterator[Row]:
     for arm in facts.arms(report, plan):
         is_swarm, score = arm.kind == "swarm", Estimate(arm.score, percent)
-        name = "> the swarm" if is_swarm else arm.name + f" ({arm.role})" * bool(arm.role)
+        name = "> the swarm" if is_swarm else f"{arm.name} ({arm.role})" if arm.role else arm.name
         n_eff = arm.n_eff.value if isinstance(arm.n_eff, Estimate) else "-" if arm.kind == "control" else arm.n_eff
         no_answer = "-" if arm.no_answer is None else whole(arm.no_answer)
         style = "bold" if is_swarm else "dim" if arm.kind == "constant" else ""
@@ -84,7 +88,9 @@ def _show_faults(screen: Screen, report: Report) -> None:
 
 def _levels(fault: FaultResult) -> Iterator[Row]:
     labels = [fault.kind, fault.targets if isinstance(fault.targets, str) else "named"]
-    name = ", ".join(labels + [f"round {fault.round}"] * (fault.round > 1))
+    if fault.round > 1:
+        labels.append(f"round {fault.round}")
+    name = ", ".join(labels)
     for level in fault.levels:
         scores = estimate(level.score, percent), estimate(level.single_score, percent)
         yield Row(("" if level.count else name, str(level.count), *scores))
@@ -120,3 +126,20 @@ def _amount(amount: Estimate | str) -> str:
     if isinstance(amount, Estimate) and amount.interval.low == amount.interval.high:
         return amount.value
     return str(amount)
+
+
+def show_findings(screen: Screen, findings: Sequence[Finding]) -> None:
+    """Print each requirement beside the values that it was held to."""
+    if findings:
+        screen.say(f"Requirements: {sum(finding.met for finding in findings)} of {len(findings)} met", "bold")
+        screen.table(("", ""), (row for finding in findings for row in _finding_rows(finding)), "<~")
+        screen.console.print()
+
+
+def _finding_rows(finding: Finding) -> Iterator[Row]:
+    yield Row(("met", finding.requirement), "green") if finding.met else Row(("NOT MET", finding.requirement), "red")
+    deciding = [actual for actual in finding.actual if actual.met == finding.met]
+    for actual in deciding[:_MOST_VALUES_SHOWN]:
+        yield Row(("", f"  {finding.describe(actual)}"))
+    if len(deciding) > _MOST_VALUES_SHOWN:
+        yield Row(("", f"  and {len(deciding) - _MOST_VALUES_SHOWN:,} more"), "dim")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from swarmbench.analysis.advice.assessing import Assessor
 from swarmbench.analysis.advice.choosing import choose
-from swarmbench.analysis.advice.findings import Action, Advice, Assessed, Doubt
+from swarmbench.analysis.advice.findings import Advice, AdvisedAction, Assessed, Doubt
 from swarmbench.analysis.advice.halves import halve
 from swarmbench.attest.artefact import Artefact
 from swarmbench.attest.verification import Verified
@@ -29,13 +29,14 @@ _INHERITED: dict[Caveat, str] = {
 
 
 def advise(verified: Verified) -> Advice:
+    """Advise what to run next: choose on one half of the artefact's items, and measure on the other."""
     plan, report = verified.artefact.plan, verified.artefact.report
     choosing, held_out = halve(verified)
-    choices = choose(choosing)
-    assessor = Assessor(held_out, choices, plan.seed)
-    panel = assessor.assess(choices.best_panel) if choices.best_panel else None
+    selection = choose(choosing)
+    assessor = Assessor(held_out, selection, plan.seed)
+    panel = assessor.assess(selection.best_panel) if selection.best_panel else None
     gain = panel is not None and panel.gain
-    action = _action(report, gain, choices.swarm_leads)
+    action = _action(report, gain, selection.swarm_leads)
     advice = Advice(
         action=action,
         gain=action == "use_panel",
@@ -49,16 +50,16 @@ def advise(verified: Verified) -> Advice:
         near_duplicates=assessor.near_duplicates(),
         ceiling=assessor.ceiling(),
         best_single=assessor.best_single(),
-        one_model=assessor.assess(choices.one_model),
+        one_model=assessor.assess(selection.one_model),
         best_panel=panel,
         # Tested in a fixed order, two panels have no more chance of a false claim than one.
-        cheapest_good=assessor.assess(choices.cheapest_good, may_claim=gain),
+        cheapest_good=assessor.assess(selection.cheapest_good, may_claim=gain),
     )
     warnings = [_INHERITED[caveat] for caveat in report.caveats if caveat in _INHERITED]
     return replace(advice, sentence=" ".join([_sentence(advice, report), *warnings]))
 
 
-def _action(report: Report, gain: bool, swarm_leads: bool) -> Action:
+def _action(report: Report, gain: bool, swarm_leads: bool) -> AdvisedAction:
     """Half the items can miss a benefit that all of them showed, and no vote stands in for a conversation."""
     swarm_is_proven = report.verdict == "benefit" and not _UNDO_A_BENEFIT.intersection(report.caveats)
     if swarm_is_proven and (swarm_leads or not gain):

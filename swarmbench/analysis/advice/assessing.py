@@ -5,10 +5,9 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 from msgspec.structs import asdict
 
-from swarmbench.analysis.advice.choosing import Choices
+from swarmbench.analysis.advice.choosing import Selection, mistakes
 from swarmbench.analysis.advice.findings import Assessed, Candidate, Contribution, Doubt, NearDuplicate
 from swarmbench.analysis.advice.halves import Half
-from swarmbench.analysis.advice.likeness import mistakes
 from swarmbench.arrays import NO_ANSWER
 from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import Table, resample
@@ -16,13 +15,15 @@ from swarmbench.measure.estimators import Interval
 from swarmbench.measure.independence import Independence
 from swarmbench.measure.report import BestSingle
 
-Columns = Iterator[tuple[Hashable, Table]]
+_NamedColumns = Iterator[tuple[Hashable, Table]]
 
 
 class Assessor:
-    def __init__(self, half: Half, choices: Choices, seed: int) -> None:
-        self._half, self._choices = half, choices
-        chosen = filter(None, (choices.one_model, choices.best_panel, choices.cheapest_good))
+    """Measures what was chosen, on the held-out half."""
+
+    def __init__(self, half: Half, selection: Selection, seed: int) -> None:
+        self._half, self._selection = half, selection
+        chosen = filter(None, (selection.one_model, selection.best_panel, selection.cheapest_good))
         self._outcomes = {candidate: half.outcome(candidate) for candidate in chosen}
         self._independence = {
             each: Independence(half.scores[half.rows(each.members)], half.units, seed) for each in self._outcomes
@@ -30,7 +31,7 @@ class Assessor:
         columns = dict([*self._member_columns(), *self._vote_columns(), *self._candidate_columns()])
         self._sums = resample(columns, half.units, seed)
 
-    def _member_columns(self) -> Columns:
+    def _member_columns(self) -> _NamedColumns:
         half = self._half
         ordered = np.sort(np.vstack([np.zeros(len(half.units)), half.scores]), axis=0)
         yield "members", half.scores
@@ -39,18 +40,18 @@ class Assessor:
         yield "adds to ceiling", np.maximum(half.scores - ordered[-2], 0)
         if constant := half.marker.best_constant():
             yield "constant", constant[1]
-        for pair in self._choices.near_duplicates:
-            row, other = half.rows(pair)
-            yield ("mistakes", pair), np.concatenate(mistakes(half, row, [other]))
+        for pair in self._selection.near_duplicates:
+            seat, other = half.rows(pair)
+            yield ("mistakes", pair), np.concatenate(mistakes(half, seat, [other]))
 
-    def _vote_columns(self) -> Columns:
+    def _vote_columns(self) -> _NamedColumns:
         voters = self._half.voters
         if len(voters) > 1:
             yield "vote", self._half.plurality(voters)
             for name in voters:
                 yield ("vote without", name), self._half.plurality([other for other in voters if other != name])
 
-    def _candidate_columns(self) -> Columns:
+    def _candidate_columns(self) -> _NamedColumns:
         silent = self._half.answers == NO_ANSWER
         for candidate, (scores, cost) in self._outcomes.items():
             yield ("score", candidate), scores
@@ -62,14 +63,14 @@ class Assessor:
         return estimators.mean(self._sums["ceiling"])
 
     def best_single(self) -> BestSingle:
-        _, row = estimators.uplift(self._sums["swarm"], self._sums["members"], self._half.ids)
-        return BestSingle(**asdict(estimators.means(self._sums["members"])[row]), member=self._half.ids[row])
+        _, seat = estimators.uplift(self._sums["swarm"], self._sums["members"], self._half.ids)
+        return BestSingle(**asdict(estimators.means(self._sums["members"])[seat]), member=self._half.ids[seat])
 
     def contributions(self, baselines: set[str]) -> list[Contribution]:
         scores, to_ceiling = (estimators.means(self._sums[name]) for name in ("members", "adds to ceiling"))
         members = [
-            Contribution(name, name in baselines, scores[row], self._adds_to_vote(name), to_ceiling[row])
-            for row, name in enumerate(self._half.ids)
+            Contribution(name, name in baselines, scores[seat], self._adds_to_vote(name), to_ceiling[seat])
+            for seat, name in enumerate(self._half.ids)
         ]
         return sorted(members, key=lambda member: -member.score.value)
 
@@ -78,7 +79,7 @@ class Assessor:
         return without and estimators.difference(self._sums["vote"], without)
 
     def near_duplicates(self) -> list[NearDuplicate]:
-        among = {pair: estimators.among(self._sums["mistakes", pair]) for pair in self._choices.near_duplicates}
+        among = {pair: estimators.among(self._sums["mistakes", pair]) for pair in self._selection.near_duplicates}
         seen = {pair for pair in among if self._sums["mistakes", pair].of[0].any()}
         return [NearDuplicate(*pair, estimators.mean(sums) if pair in seen else None) for pair, sums in among.items()]
 

@@ -8,7 +8,7 @@ from swarmbench.schema import Record
 
 Vote = Literal["plurality", "weighted", "first-agreed", "evidence"]
 CostUnit = Literal["dollars", "tokens", "calls"]
-Action = Literal["use_panel", "use_one_model", "keep_swarm"]
+AdvisedAction = Literal["use_panel", "use_one_model", "keep_swarm"]
 Holds = Literal["best_panel", "cheapest_good"]
 # Why no gain is claimed.
 Doubt = Literal["no_lead", "missing_answers", "no_better_than_constant", "best_panel_unproven"]
@@ -52,7 +52,7 @@ class NearDuplicate(Record, frozen=True):
 
 
 class Advice(Record, frozen=True):
-    action: Action
+    action: AdvisedAction
     gain: bool  # whether the advised panel is claimed to beat every single model
     sentence: str
     caveats: list[Caveat]  # the artefact's own

@@ -30,6 +30,8 @@ _NOT_PLAIN_ASCII = re.compile(r"[^ -~]")
 
 
 class Proposal:
+    """An advised panel, ready to be written as a swarm file."""
+
     def __init__(self, verified: Verified, advice: Advice, panel: Assessed, *, trusted: bool) -> None:
         plan, split = verified.artefact.plan, verified.artefact.split
         self._verified, self._panel = verified, panel
@@ -56,12 +58,17 @@ class Proposal:
         self._is_withheld = bool(called) and not self._is_live
 
     def text(self) -> str:
-        header = _HEADER.format(digest=self._verified.digest) + _NOT_ADVISED * (not self._is_advised)
-        header += _PLAIN_CALLS * (not self._can_replay) + _HOW_TO_GO_LIVE * self._is_withheld
+        header = _HEADER.format(digest=self._verified.digest)
+        if not self._is_advised:
+            header += _NOT_ADVISED
+        if not self._can_replay:
+            header += _PLAIN_CALLS
+        if self._is_withheld:
+            header += _HOW_TO_GO_LIVE
         return header + "".join(f"{line}\n" for line in self._lines())
 
     def written_to(self, path: Path, holds: Holds) -> Written:
-        answers = ("--answers", "NEW_ANSWERS") * any(not member.model for member in self._members)
+        answers = () if all(member.model for member in self._members) else ("--answers", "NEW_ANSWERS")
         replay = _command("--swarm", str(path), "--reuse", str(self._verified.path), "--offline")
         return Written(
             path=str(path),

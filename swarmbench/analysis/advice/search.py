@@ -28,7 +28,7 @@ def rated(candidate: Candidate, score: float, cost: float) -> Rated:
 
 
 def propose(half: Half) -> list[Rated]:
-    """The panels that no cheaper one matches, from the cheapest up."""
+    """Propose the panels that no cheaper one matches, from the cheapest up."""
     front: list[Rated] = []
     for proposal in sorted(_proposals(half), key=lambda proposal: (proposal.cost, -proposal.score)):
         if not front or proposal.score > front[-1].score:
@@ -45,27 +45,27 @@ class GrowingVote:
         self._items = np.arange(slots.shape[1])
         self._most, self._leaders, self._leaders_score = np.zeros((3, slots.shape[1]))
 
-    def scores_with(self, rows: list[int]) -> Floats:
+    def scores_with(self, seats: list[int]) -> Floats:
         """The vote's mean score if any one of these members joined it."""
-        return np.array([np.mean(total / np.maximum(leaders, 1)) for _, leaders, total in map(self._with, rows)])
+        return np.array([np.mean(total / np.maximum(leaders, 1)) for _, leaders, total in map(self._with, seats)])
 
-    def join(self, row: int) -> None:
-        self._most, self._leaders, self._leaders_score = self._with(row)
-        self._support[self._slots[row], self._items] += self._cast(row)
+    def join(self, seat: int) -> None:
+        self._most, self._leaders, self._leaders_score = self._with(seat)
+        self._support[self._slots[seat], self._items] += self._ballot_weights(seat)
 
-    def _cast(self, row: int) -> Ints:
-        weight: Ints = self._weights[row] * (self._slots[row] != NO_ANSWER)
+    def _ballot_weights(self, seat: int) -> Ints:
+        weight: Ints = self._weights[seat] * (self._slots[seat] != NO_ANSWER)
         return weight
 
-    def _with(self, row: int) -> tuple[Floats, Floats, Floats]:
+    def _with(self, seat: int) -> tuple[Floats, Floats, Floats]:
         """For each item: the most support, how many answers have it, and the sum of their scores."""
-        cast = self._cast(row)
-        support = (self._support[self._slots[row], self._items] + cast) * (cast > 0)
-        leads, others_lead = (support >= self._most) & (cast > 0), support <= self._most
+        weight = self._ballot_weights(seat)
+        support = (self._support[self._slots[seat], self._items] + weight) * (weight > 0)
+        leads, others_lead = (support >= self._most) & (weight > 0), support <= self._most
         return (
             np.maximum(support, self._most),
             self._leaders * others_lead + leads,
-            self._leaders_score * others_lead + self._scores[row] * leads,
+            self._leaders_score * others_lead + self._scores[seat] * leads,
         )
 
 
@@ -80,26 +80,26 @@ def _proposals(half: Half) -> Iterator[Rated]:
     equal = np.ones(len(half.ids), np.intp)
     unequal = np.array([round(learnt.get(name, 0) * _WEIGHT_STEPS) for name in half.ids])
     for weights in (equal, unequal):  # of two that tie, the plainer vote comes first and is kept
-        for pool in _pools(half, costs):
+        for eligible in _voters_by_price(half, costs):
             for greedy in (False, True):
-                for rows, score in _grow(GrowingVote(slots, half.scores, weights), pool, greedy):
-                    members = tuple(half.ids[row] for row in rows)
+                for seats, score in _grow(GrowingVote(slots, half.scores, weights), eligible, greedy):
+                    members = tuple(half.ids[seat] for seat in seats)
                     candidate = Candidate(members, "plurality")
                     if weights is unequal:
-                        candidate = Candidate(members, "weighted", tuple((weights[rows] / _WEIGHT_STEPS).tolist()))
-                    yield rated(candidate, score, costs[rows].sum())
+                        candidate = Candidate(members, "weighted", tuple((weights[seats] / _WEIGHT_STEPS).tolist()))
+                    yield rated(candidate, score, costs[seats].sum())
 
 
-def _pools(half: Half, costs: Floats) -> list[tuple[int, ...]]:
+def _voters_by_price(half: Half, costs: Floats) -> list[tuple[int, ...]]:
     """The voters up to each of a few prices, strongest first, so that cheap panels get a search of their own."""
-    voters = [row for row in strongest_first(half.ids, half.scores) if half.ids[row] in half.voters]
+    voters = [seat for seat in strongest_first(half.ids, half.scores) if half.ids[seat] in half.voters]
     caps = np.quantile(costs[voters], _PRICE_BANDS, method="higher")
-    return list(dict.fromkeys(tuple(row for row in voters if costs[row] <= cap) for cap in caps))
+    return list(dict.fromkeys(tuple(seat for seat in voters if costs[seat] <= cap) for cap in caps))
 
 
-def _grow(vote: GrowingVote, pool: tuple[int, ...], greedy: bool) -> Iterator[tuple[list[int], float]]:
+def _grow(vote: GrowingVote, eligible: tuple[int, ...], greedy: bool) -> Iterator[tuple[list[int], float]]:
     """Ever larger panels and their scores. The next to join is the strongest left or, if greedy, the most helpful."""
-    waiting, joined = list(pool), []
+    waiting, joined = list(eligible), []
     while waiting:
         scores = vote.scores_with(waiting if greedy else waiting[:1]).round(DECIMALS)
         joined.append(waiting.pop(int(scores.argmax())))

@@ -1,6 +1,6 @@
 """Larger arithmetic: the bill for an order, from a price list with offers and with goods that are not wanted."""
 
-from swarmbench.generators.dice import Dice
+from swarmbench.generators.randomness import SeededRandom
 from swarmbench.generators.word_problems.wording import Problem, listed
 
 _GOODS = (
@@ -12,24 +12,24 @@ _ORDINALS = {3: "third", 4: "fourth", 5: "fifth", 6: "sixth", 7: "seventh", 8: "
 _Quote = tuple[str, int]  # the terms, to follow the goods' name, and the cost of the quantity
 
 
-def _plain(dice: Dice, good: str, quantity: int, price: int) -> _Quote:
+def _plain(random: SeededRandom, good: str, quantity: int, price: int) -> _Quote:
     return f"cost ${price} each", quantity * price
 
 
-def _some_free(dice: Dice, good: str, quantity: int, price: int) -> _Quote:
-    every = dice.pick(list(_ORDINALS))
+def _some_free(random: SeededRandom, good: str, quantity: int, price: int) -> _Quote:
+    every = random.pick(list(_ORDINALS))
     return f"cost ${price} each, but every {_ORDINALS[every]} {good} is free", (quantity - quantity // every) * price
 
 
-def _tiered(dice: Dice, good: str, quantity: int, price: int) -> _Quote:
-    first, later = dice.between(2, quantity), dice.between(price // 2, price - 1)
+def _tiered(random: SeededRandom, good: str, quantity: int, price: int) -> _Quote:
+    first, later = random.between(2, quantity), random.between(price // 2, price - 1)
     terms = f"cost ${price} each for the first {first} and ${later} each after that"
     return terms, first * price + (quantity - first) * later
 
 
-def _crated(dice: Dice, good: str, quantity: int, price: int) -> _Quote:
-    size = dice.between(3, 19)
-    crates, crate_price = (quantity + size - 1) // size, size * price - dice.between(1, price)
+def _crated(random: SeededRandom, good: str, quantity: int, price: int) -> _Quote:
+    size = random.between(3, 19)
+    crates, crate_price = (quantity + size - 1) // size, size * price - random.between(1, price)
     return f"are sold only in crates of {size}, at ${crate_price} a crate", crates * crate_price
 
 
@@ -44,17 +44,18 @@ _GRADES = (
 )
 
 
-def pose(dice: Dice, grade: int) -> Problem:
+def draw_problem(random: SeededRandom, grade: int) -> Problem:
     buyer, wanted, others, largest, highest, kinds = _GRADES[grade]
-    goods = dice.sample(_GOODS, wanted + others)
-    quantities = {good: dice.between(max(2, largest // 10), largest) for good in goods}
+    goods = random.sample(_GOODS, wanted + others)
+    quantities = {good: random.between(max(2, largest // 10), largest) for good in goods}
     quotes = {
-        good: dice.pick(kinds)(dice, good, quantities[good], dice.between(highest // 4, highest)) for good in goods
+        good: random.pick(kinds)(random, good, quantities[good], random.between(highest // 4, highest))
+        for good in goods
     }
     order = goods[:wanted]
     sentences = [
         f"A {buyer} needs {listed(f'{quantities[good]} {good}s' for good in order)}.",
-        *(f"{good.capitalize()}s {quotes[good][0]}." for good in dice.shuffled(goods)),
+        *(f"{good.capitalize()}s {quotes[good][0]}." for good in random.shuffled(goods)),
         f"How many dollars must the {buyer} spend to get everything it needs?",
     ]
     return Problem(sentences, sum(quotes[good][1] for good in order))

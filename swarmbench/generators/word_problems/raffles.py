@@ -3,29 +3,29 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from swarmbench.generators.dice import Dice
+from swarmbench.generators.randomness import SeededRandom
 from swarmbench.generators.word_problems.wording import PEOPLE, Problem, listed
 
 _Rule = tuple[str, Callable[[int], bool]]
 
 
-def _not_a_multiple(dice: Dice) -> _Rule:
-    divisor = dice.between(2, 11)
+def _not_a_multiple(random: SeededRandom) -> _Rule:
+    divisor = random.between(2, 11)
     return f"is not a multiple of {divisor}", lambda number: number % divisor != 0
 
 
-def _lacks_a_digit(dice: Dice) -> _Rule:
-    digit = str(dice.between(1, 9))
+def _lacks_a_digit(random: SeededRandom) -> _Rule:
+    digit = str(random.between(1, 9))
     return f"does not contain the digit {digit}", lambda number: digit not in str(number)
 
 
-def _digit_sum(dice: Dice) -> _Rule:
-    divisor = dice.pick((4, 5, 7))
+def _digit_sum(random: SeededRandom) -> _Rule:
+    divisor = random.pick((4, 5, 7))
     rule = f"has digits that add up to a multiple of {divisor}"
     return rule, lambda number: sum(map(int, str(number))) % divisor == 0
 
 
-def _no_twins(dice: Dice) -> _Rule:
+def _no_twins(random: SeededRandom) -> _Rule:
     return "has no two equal digits next to each other", lambda number: all(a != b for a, b in pairwise(str(number)))
 
 
@@ -40,17 +40,17 @@ _GRADES = (
 _FEWEST_WINNERS = 8
 
 
-def pose(dice: Dice, grade: int) -> Problem:
+def draw_problem(random: SeededRandom, grade: int) -> Problem:
     highest, divisors, kinds = _GRADES[grade]
     winners: list[int] = []
     while len(winners) < _FEWEST_WINNERS:
-        first, last = dice.between(1, highest // 5), dice.between(highest // 2, highest)
-        divisor, rules = dice.pick(divisors), [kind(dice) for kind in kinds]
+        first, last = random.between(1, highest // 5), random.between(highest // 2, highest)
+        divisor, rules = random.pick(divisors), [kind(random) for kind in kinds]
         multiples = range(first + -first % divisor, last + 1, divisor)
         winners = [number for number in multiples if all(holds(number) for _, holds in rules)]
     conditions = [f"is a multiple of {divisor}", *(rule for rule, _ in rules)]
     sentences = [
-        f"{dice.pick(PEOPLE)} prints one raffle ticket for each whole number from {first} to {last}, inclusive.",
+        f"{random.pick(PEOPLE)} prints one raffle ticket for each whole number from {first} to {last}, inclusive.",
         f"A ticket wins if its number {listed(conditions)}.",
         "All the other tickets lose.",
         "How many tickets win?",

@@ -1,6 +1,6 @@
 """Counting: the routes through a network of one-way roads, which is told in no order and has no loops."""
 
-from swarmbench.generators.dice import Dice
+from swarmbench.generators.randomness import SeededRandom
 from swarmbench.generators.word_problems.wording import Problem
 
 _TOWNS = (
@@ -18,13 +18,13 @@ _GRADES = (
 _LONGEST_SHORTCUT = 6
 
 
-def pose(dice: Dice, grade: int) -> Problem:
+def draw_problem(random: SeededRandom, grade: int) -> Problem:
     size, margin, shortcuts, most = _GRADES[grade]
-    towns = dice.sample(_TOWNS, size)
+    towns = random.sample(_TOWNS, size)
     pairs = [(start, end) for start in range(size) for end in range(start + 1, size)]
     links = [(start, end) for start, end in pairs if end == start + 1]
-    links += dice.sample([(start, end) for start, end in pairs if 2 <= end - start <= _LONGEST_SHORTCUT], shortcuts)
-    roads = {(towns[start], towns[end]): dice.between(1, most) for start, end in sorted(links)}
+    links += random.sample([(start, end) for start, end in pairs if 2 <= end - start <= _LONGEST_SHORTCUT], shortcuts)
+    roads = {(towns[start], towns[end]): random.between(1, most) for start, end in sorted(links)}
     origin, goal = towns[margin], towns[-1 - margin]
     ways = dict.fromkeys(towns, 0) | {origin: 1}
     for (source, target), count in roads.items():  # every road into a town comes before any road out of it
@@ -35,7 +35,7 @@ def pose(dice: Dice, grade: int) -> Problem:
     ]
     sentences = [
         "The towns of an island are joined only by the following one-way roads, which meet only at their ends.",
-        *(dice.shuffled(facts) if grade else facts),
+        *(random.shuffled(facts) if grade else facts),
         "A route may pass through other towns, and two routes are different if they differ in any road.",
         f"How many different routes lead from {origin} to {goal}?",
     ]

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from swarmbench.generators.dice import Dice
+from swarmbench.generators.randomness import SeededRandom
 from swarmbench.generators.word_problems.wording import PEOPLE, Problem
 
 
@@ -24,29 +24,29 @@ class _Grade(NamedTuple):
 _Link = tuple[_Player, str]
 
 
-def _gap(dice: Dice, name: str, chain: list[_Player], scale: int) -> _Link:
-    known, gap = chain[-1], dice.between(2, scale)
-    new = _Player(name, known.score + (-gap if dice.flip() and known.score > gap + 1 else gap), known.slope)
+def _gap(random: SeededRandom, name: str, chain: list[_Player], scale: int) -> _Link:
+    known, gap = chain[-1], random.between(2, scale)
+    new = _Player(name, known.score + (-gap if random.flip() and known.score > gap + 1 else gap), known.slope)
     low, high = sorted((known, new), key=lambda player: player.score)
-    if dice.flip():
+    if random.flip():
         return new, f"{high.name} scored {gap} more points than {low.name}."
     return new, f"{low.name} scored {gap} fewer points than {high.name}."
 
 
-def _multiple(dice: Dice, name: str, chain: list[_Player], scale: int) -> _Link:
-    known, factor = chain[-1], dice.between(2, 5)
+def _multiple(random: SeededRandom, name: str, chain: list[_Player], scale: int) -> _Link:
+    known, factor = chain[-1], random.between(2, 5)
     new = _Player(name, known.score * factor, known.slope * factor)
     return new, f"{name} scored {_times(factor)} as many points as {known.name}."
 
 
-def _total(dice: Dice, name: str, chain: list[_Player], scale: int) -> _Link:
+def _total(random: SeededRandom, name: str, chain: list[_Player], scale: int) -> _Link:
     known = chain[-1]
-    new = _Player(name, dice.between(2, known.score + scale), -known.slope)
+    new = _Player(name, random.between(2, known.score + scale), -known.slope)
     return new, _together(known, new)
 
 
-def _multiple_and_gap(dice: Dice, name: str, chain: list[_Player], scale: int) -> _Link:
-    known, factor, gap = chain[-1], dice.between(2, 9), dice.between(2, scale)
+def _multiple_and_gap(random: SeededRandom, name: str, chain: list[_Player], scale: int) -> _Link:
+    known, factor, gap = chain[-1], random.between(2, 9), random.between(2, scale)
     if known.score > 20 * scale:  # work backwards, which keeps the scores in bounds
         new = _Player(name, (known.score - gap) // factor, known.slope / factor)
         low, high = new, known
@@ -56,10 +56,10 @@ def _multiple_and_gap(dice: Dice, name: str, chain: list[_Player], scale: int) -
     return new, f"{high.name}'s score was {high.score - factor * low.score} more than {_times(factor)} {low.name}'s."
 
 
-def _sum(dice: Dice, name: str, chain: list[_Player], scale: int) -> _Link:
+def _sum(random: SeededRandom, name: str, chain: list[_Player], scale: int) -> _Link:
     if len(chain) == 1:
-        return _gap(dice, name, chain, scale)
-    known, other = chain[-1], dice.pick(chain[-6:-1])
+        return _gap(random, name, chain, scale)
+    known, other = chain[-1], random.pick(chain[-6:-1])
     new = _Player(name, known.score + other.score, known.slope + other.slope)
     return new, f"{name} scored as many points as {known.name} and {other.name} put together."
 
@@ -74,16 +74,16 @@ _GRADES = (
 )
 
 
-def pose(dice: Dice, grade: int) -> Problem:
+def draw_problem(random: SeededRandom, grade: int) -> Problem:
     links, distractors, scale, kinds, gives_a_score = _GRADES[grade]
-    names = dice.sample(PEOPLE, 1 + links + distractors)
-    first = _Player(names.pop(), dice.between(5, scale), Fraction(1))
+    names = random.sample(PEOPLE, 1 + links + distractors)
+    first = _Player(names.pop(), random.between(5, scale), Fraction(1))
     chain, clues = [first], []
     for _ in range(links):
-        player, clue = dice.pick(_KINDS[:kinds])(dice, names.pop(), chain, scale)
+        player, clue = random.pick(_KINDS[:kinds])(random, names.pop(), chain, scale)
         chain.append(player)
         clues.append(clue)
-    clues += [dice.pick(_KINDS[:kinds])(dice, name, chain[: dice.between(1, links)], scale)[1] for name in names]
+    clues += [random.pick(_KINDS[:kinds])(random, name, chain[: random.between(1, links)], scale)[1] for name in names]
     last = chain[-1]
     # Where the slopes cancel, the total would hold for any first score, and so fix none.
     if gives_a_score or first.slope + last.slope == 0:
@@ -91,7 +91,7 @@ def pose(dice: Dice, grade: int) -> Problem:
     else:
         clues.insert(0, _together(first, last))
     question = f"How many points did {last.name} score?"
-    return Problem(["Some friends played a game.", *(dice.shuffled(clues) if grade else clues), question], last.score)
+    return Problem(["Some friends played a game.", *(random.shuffled(clues) if grade else clues), question], last.score)
 
 
 def _together(one: _Player, other: _Player) -> str:

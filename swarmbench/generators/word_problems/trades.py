@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from swarmbench.generators.dice import Dice
+from swarmbench.generators.randomness import SeededRandom
 from swarmbench.generators.word_problems.wording import PEOPLE, Problem, listed, possessive
 
 _THINGS = "marbles", "stamps", "beads", "stickers", "tokens", "coins"
@@ -18,7 +18,7 @@ class _Event(NamedTuple):
 
 @dataclass
 class _Table:
-    dice: Dice
+    random: SeededRandom
     things: str
     held: Counter[str]
 
@@ -27,11 +27,11 @@ class _Table:
         return _Event(f"{giver} gives {taker} {amount} {self.things}.", {giver: -amount, taker: amount})
 
     def purchase(self, buyer: str, _: str) -> _Event:
-        bags, each = self.dice.between(2, 5), self.dice.between(2, 9)
+        bags, each = self.random.between(2, 5), self.random.between(2, 9)
         return _Event(f"{buyer} buys {bags} bags with {each} {self.things} in each.", {buyer: bags * each})
 
     def share(self, giver: str, taker: str) -> _Event:
-        parts = self.dice.pick(list(_SHARES))
+        parts = self.random.pick(list(_SHARES))
         amount, left_over = divmod(self.held[giver], parts)
         share = f"{_SHARES[parts]} of {possessive(giver)} {self.things}{', rounded down' if left_over else ''}"
         return _Event(f"{giver} gives {taker} {share}.", {giver: -amount, taker: amount})
@@ -51,7 +51,7 @@ class _Table:
         )
 
     def _part_of(self, person: str) -> int:
-        return self.dice.between(2, max(2, self.held[person] // 2))
+        return self.random.between(2, max(2, self.held[person] // 2))
 
 
 _PLAIN = _Table.gift, _Table.purchase
@@ -67,21 +67,21 @@ _GRADES = (
 _FEWEST_HELD = 5
 
 
-def pose(dice: Dice, grade: int) -> Problem:
+def draw_problem(random: SeededRandom, grade: int) -> Problem:
     size, length, most, kinds = _GRADES[grade]
-    people, things = dice.sample(PEOPLE, size), dice.pick(_THINGS)
-    held = Counter({person: dice.between(most // 4, most) for person in people})
+    people, things = random.sample(PEOPLE, size), random.pick(_THINGS)
+    held = Counter({person: random.between(most // 4, most) for person in people})
     opening = f"At first, {listed(f'{person} has {held[person]} {things}' for person in people)}."
-    table, events = _Table(dice, things, held), list[str]()
+    table, events = _Table(random, things, held), list[str]()
     # Each event touches whoever the story is following, so that the events form one chain.
-    followed = dice.pick(people)
+    followed = random.pick(people)
     while len(events) < length:
-        pair = dice.shuffled([followed, dice.pick([person for person in people if person != followed])])
-        sentence, gains = dice.pick(kinds)(table, *pair)
+        pair = random.shuffled([followed, random.pick([person for person in people if person != followed])])
+        sentence, gains = random.pick(kinds)(table, *pair)
         if followed in gains and all(held[person] + gain >= _FEWEST_HELD for person, gain in gains.items()):
             held.update(gains)
             events.append(sentence)
             if len(gains) > 1 and kinds is not _PLAIN:
-                followed = dice.pick(pair)
+                followed = random.pick(pair)
     question = f"How many {things} does {followed} have at the end?"
     return Problem([opening, "Then the following things happen, in order.", *events, question], held[followed])

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
+from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import NamedTuple
 
 from swarmbench.errors import InputError
+from swarmbench.evidence import Sheet
 from swarmbench.importers import headings
-from swarmbench.importers.headings import ANSWER, ID, MEMBER, REPLY, heading, listed, named
-from swarmbench.importers.tables import Header, Sought, Table, as_text, read_tables
+from swarmbench.importers.gold import normal_form
+from swarmbench.importers.headings import ANSWER, ID, MEMBER, REPLY, choice_columns, heading, listed, named
+from swarmbench.importers.tables import FileTable, Header, WantedHeader, as_text, read_tables
+from swarmbench.plan.split import Split
 
 _NEEDS = "the columns item, member and answer or text or score, or item and one for each member; add or rename them"
 _VALUES = (*ANSWER, *REPLY, "score")
@@ -38,19 +42,21 @@ _DOUBTFUL_WORDS = {
 
 Cells = tuple[str, ...]  # item, member, answer, text, score, confidence
 
+_TOO_MANY_FOR_CHANCE = 50  # items; on fewer, a real member may well get all or none right
 
-class Run(NamedTuple):
+
+class RowBlock(NamedTuple):
     """Answers that one header describes."""
 
-    table: Table
+    table: FileTable
     is_wide: bool
     rows: Iterator[tuple[int, Cells]]
 
 
-def read_runs(path: Path, *, wide_scores: bool) -> Iterator[Run]:
-    """With `wide_scores`, a member's own column holds scores in place of answers."""
+def read_blocks(path: Path, *, wide_scores: bool) -> Iterator[RowBlock]:
+    """Read an answers file, one block for each header. With `wide_scores`, a member's own column holds scores."""
     is_wide = None
-    for table in read_tables(path, Sought(_rank, _NEEDS)):
+    for table in read_tables(path, WantedHeader(_rank, _NEEDS)):
         if is_wide is None:
             is_wide = not named(table.header, MEMBER)
         try:
@@ -60,7 +66,7 @@ def read_runs(path: Path, *, wide_scores: bool) -> Iterator[Run]:
                 rows = _long_rows(table, _long_places(table.header))
         except ValueError as error:
             raise InputError(f"{path}:{table.line}: {error}") from None
-        yield Run(table, is_wide, rows)
+        yield RowBlock(table, is_wide, rows)
 
 
 def _rank(cells: Sequence[str]) -> int:
@@ -119,14 +125,14 @@ def _only(header: Header, role: str, synonyms: Sequence[str] = ()) -> int | None
     return header.index(found[0]) if found else None
 
 
-def _long_rows(table: Table, places: list[int]) -> Iterator[tuple[int, Cells]]:
+def _long_rows(table: FileTable, places: list[int]) -> Iterator[tuple[int, Cells]]:
     pick, is_json = itemgetter(*places), table.delimiter is None
     for line, cells in table.rows:
         picked = pick([*cells, ""])
         yield line, _texts(picked, table, line) if is_json and set(map(type, picked)) != {str} else picked
 
 
-def _wide_rows(table: Table, item: int, members: list[int], *, scores: bool) -> Iterator[tuple[int, Cells]]:
+def _wide_rows(table: FileTable, item: int, members: list[int], *, scores: bool) -> Iterator[tuple[int, Cells]]:
     names = [table.header[place] for place in members]
     for line, cells in table.rows:
         item_id, *values = _texts([cells[place] for place in (item, *members)], table, line)
@@ -135,8 +141,28 @@ def _wide_rows(table: Table, item: int, members: list[int], *, scores: bool) -> 
                 yield line, (item_id, name, "", "", value, "") if scores else (item_id, name, value, "", "", "")
 
 
-def _texts(cells: Sequence[object], table: Table, line: int) -> tuple[str, ...]:
+def _texts(cells: Sequence[object], table: FileTable, line: int) -> tuple[str, ...]:
     try:
         return tuple(map(as_text, cells))
     except ValueError as error:
         raise InputError(f"{table.path}:{line}: {error}") from None
+
+
+def why_not_a_member(sheet: Sheet, columns: Sequence[str], split: Split, gold: Sequence[str]) -> str | None:
+    """Why a wide file's column, whose name passes for a member's, seems by its content not to be one."""
+    if split.scoring == "given":
+        return None
+    if not any(sheet.answer):
+        return "holds no readable answer"
+    for field in ("prompt", "topic", "cluster"):
+        cells = (normal_form(getattr(item, field) or "", split.scoring, None) for item in split.items)
+        if all(answer and answer == cell for answer, cell in zip(sheet.answer, cells, strict=True)):
+            return f"repeats each item's {field}"
+    letter = dict(zip(choice_columns(columns), LETTERS, strict=False)).get(sheet.member)
+    if split.scoring == "choice" and letter and set(sheet.answer) <= {letter, None}:
+        return f"repeats each item's choice {letter}"
+    if len(split.items) < _TOO_MANY_FOR_CHANCE or split.scoring == "contains":
+        return None
+    if sheet.answer == gold:
+        return "equals the gold on every item"
+    return "never holds any item's gold answer" if set(gold).isdisjoint(sheet.answer) else None

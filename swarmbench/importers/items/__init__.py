@@ -7,13 +7,14 @@ from swarmbench.errors import InputError
 from swarmbench.importers.gold import infer_scoring, written_letter
 from swarmbench.importers.items.choices import choices_in_prompt, gold_positions
 from swarmbench.importers.items.drafts import Draft, read_drafts
-from swarmbench.importers.options import GoldForm, Imported, Options
+from swarmbench.importers.options import GoldForm, Imported, ImportOptions
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.split import Item, Split
 from swarmbench.reading import Scoring
 
 
-def import_items(paths: Sequence[Path], options: Options) -> Imported:
+def import_items(paths: Sequence[Path], options: ImportOptions) -> Imported:
+    """Make one split of these item files, with its scoring and its gold answers settled."""
     drafts, notes = [], []
     for path in paths:
         found, how = read_drafts(path, options.items, needs_gold=options.scoring != "given", one_of_many=len(paths) > 1)

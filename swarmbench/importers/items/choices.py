@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from swarmbench.errors import InputError
 from swarmbench.importers import json_text
-from swarmbench.importers.forms import normal_form
+from swarmbench.importers.gold import normal_form
 from swarmbench.importers.options import GoldForm
 from swarmbench.importers.tables import as_text
 from swarmbench.plan.document import MisfitError
@@ -30,7 +30,7 @@ class Choices(NamedTuple):
 
 
 def read_choices(cells: Sequence[Any]) -> Choices | None:
-    """From one cell that lists them, or a cell for each. Raises ValueError."""
+    """Read an item's choices from one cell that lists them, or a cell for each. Raises ValueError."""
     listing = cells[0] if len(cells) == 1 else list(cells)
     if isinstance(listing, str):
         listing = _parse_list(listing.strip())
@@ -68,7 +68,7 @@ def _parse_list(cell: str) -> Any:
 
 
 def choices_in_prompt(prompt: str) -> tuple[str, Choices] | None:
-    """BBH ends a question with `Options:` and a line `(A) text` for each choice."""
+    """Part a question from the choices that end it, as BBH's do: `Options:`, then a line `(A) text` for each."""
     question, _, listing = prompt.rpartition("\nOptions:\n")
     lines = [_LISTED_CHOICE.fullmatch(line.strip()) for line in listing.split("\n")]
     found = {line[1]: line[2] for line in lines if line}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from swarmbench.importers import headings
 from swarmbench.importers.headings import heading, listed, named
 from swarmbench.importers.options import ItemOptions
-from swarmbench.importers.tables import Header, Sought
+from swarmbench.importers.tables import Header, WantedHeader
 from swarmbench.plan.document import nearest
 
 PLACE = re.compile(r"\{(\w[\w .-]*)\}")
@@ -34,11 +34,13 @@ class Columns(NamedTuple):
         roles |= {"choices": self.choices, "template": list(dict.fromkeys(self.places.values()))}
         used = {column for columns in roles.values() for column in columns}
         parts = [f"{role} from {listed(columns)}" for role, columns in roles.items() if columns]
-        unused = [column for column in header if column and column not in used]
-        return "; ".join([*parts, *[f"not used: {listed(unused)}"] * bool(unused)])
+        if unused := [column for column in header if column and column not in used]:
+            parts.append(f"not used: {listed(unused)}")
+        return "; ".join(parts)
 
 
-def sought(options: ItemOptions, *, needs_gold: bool) -> Sought:
+def wanted_header(options: ItemOptions, *, needs_gold: bool) -> WantedHeader:
+    """How to recognise the header of an item file under these options."""
     asked = [options.id, options.prompt, options.gold, *PLACE.findall(options.template or "")]
     roles = (headings.ID, (*headings.PROMPT, "text"), headings.GOLD, [heading(name) for name in asked if name])
 
@@ -52,8 +54,10 @@ def sought(options: ItemOptions, *, needs_gold: bool) -> Sought:
         return _MMLU if not rank(rows[0]) and _is_mmlu(rows) else None
 
     if options.header:
-        return Sought(lambda _: 0, f"the {len(options.header)} columns of --header; give a name for each", implied)
-    return Sought(rank, _NEEDS, implied)
+        return WantedHeader(
+            lambda _: 0, f"the {len(options.header)} columns of --header; give a name for each", implied
+        )
+    return WantedHeader(rank, _NEEDS, implied)
 
 
 def _is_mmlu(rows: list[list[str]]) -> bool:
@@ -66,7 +70,7 @@ def _is_mmlu(rows: list[list[str]]) -> bool:
 
 
 def find_columns(header: Sequence[str], options: ItemOptions, *, needs_gold: bool) -> Columns:
-    """Raises ValueError where the names leave a doubt."""
+    """Find the column for each part of an item. Raises ValueError where the names leave a doubt."""
     if named(header, ["filtered_resps"]):
         raise ValueError("holds lm-eval samples; give it back its name samples_TASK_TIME.jsonl, beside its results")
     places = {name: _asked_for(name, header) for name in PLACE.findall(options.template or "")}

@@ -11,12 +11,12 @@ from swarmbench.importers import limits
 from swarmbench.importers.gold import final_answer
 from swarmbench.importers.headings import CHOICES, heading
 from swarmbench.importers.items.choices import Choices, read_choices
-from swarmbench.importers.items.columns import PLACE, Columns, find_columns, sought
+from swarmbench.importers.items.columns import PLACE, Columns, find_columns, wanted_header
 from swarmbench.importers.options import ItemOptions
-from swarmbench.importers.tables import FORMULA_ERRORS, Table, as_text, read_tables
+from swarmbench.importers.tables import FORMULA_ERRORS, FileTable, as_text, read_tables
 from swarmbench.measure.figures import counted
 
-Record = dict[str, Any]
+_Fields = dict[str, Any]
 
 _FORMATS = {None: "JSON", ",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
 _SUMMARIES = ("total", "totals", "grand_total", "sum", "average", "mean")
@@ -24,7 +24,7 @@ _SUMMARIES = ("total", "totals", "grand_total", "sum", "average", "mean")
 
 @dataclass(slots=True)
 class Draft:
-    table: Table
+    table: FileTable
     line: int
     id: str
     prompt: str
@@ -37,7 +37,7 @@ class Draft:
 def read_drafts(
     path: Path, options: ItemOptions, *, needs_gold: bool, one_of_many: bool
 ) -> tuple[list[Draft], list[tuple[str, str]]]:
-    """The drafts, and notes on how they were read. One of many files lends its name to ids and topics."""
+    """Read one file's items, with notes on how. One of many files lends its name to ids and topics."""
     table, records = _read_records(path, options, needs_gold=needs_gold)
     header = list(dict.fromkeys(column for _, record in records for column in record))
     line, drafts, characters = table.line, [], 0
@@ -46,8 +46,8 @@ def read_drafts(
         fixed = read_choices([list(options.choices)]) if options.choices else None
         for position, (line, record) in enumerate(records):
             draft = _draft(table, line, record, columns, options.template)
-            draft.id = draft.id or f"{path.stem}-" * one_of_many + str(position)
-            draft.topic = draft.topic or path.stem * one_of_many
+            draft.id = draft.id or (f"{path.stem}-{position}" if one_of_many else str(position))
+            draft.topic = draft.topic or (path.stem if one_of_many else "")
             draft.choices = draft.choices or fixed
             drafts.append(draft)
             if (characters := characters + len(draft.prompt)) > limits.MAX_PROMPT_CHARACTERS:
@@ -61,10 +61,10 @@ def read_drafts(
     return drafts, _notes(table, columns, header, records)
 
 
-def _read_records(path: Path, options: ItemOptions, *, needs_gold: bool) -> tuple[Table, list[tuple[int, Record]]]:
+def _read_records(path: Path, options: ItemOptions, *, needs_gold: bool) -> tuple[FileTable, list[tuple[int, _Fields]]]:
     limits.check_size(path)
     first, records = None, []
-    for table in read_tables(path, sought(options, needs_gold=needs_gold)):
+    for table in read_tables(path, wanted_header(options, needs_gold=needs_gold)):
         first = first or table
         if twice := [column for column, copies in Counter(table.header).items() if column and copies > 1]:
             raise InputError(f"{path}:{table.line}: two columns are called `{twice[0]}`; rename one")
@@ -79,9 +79,9 @@ def _read_records(path: Path, options: ItemOptions, *, needs_gold: bool) -> tupl
     return first, records
 
 
-def _flattened(record: Record) -> Record:
+def _flattened(record: _Fields) -> _Fields:
     """An object's fields become columns such as `question.stem`."""
-    flat: Record = {}
+    flat: _Fields = {}
     for key, value in record.items():
         if isinstance(value, dict) and heading(key) not in CHOICES:
             flat |= {f"{key}.{field}": inner for field, inner in value.items()}
@@ -90,7 +90,7 @@ def _flattened(record: Record) -> Record:
     return flat
 
 
-def _draft(table: Table, line: int, record: Record, columns: Columns, template: str | None) -> Draft:
+def _draft(table: FileTable, line: int, record: _Fields, columns: Columns, template: str | None) -> Draft:
     def cell(column: str | None, role: str | None = None) -> str:
         """A column that has a role must be filled in."""
         text = as_text(record.get(column)).strip() if column else ""
@@ -123,7 +123,7 @@ def _draft(table: Table, line: int, record: Record, columns: Columns, template: 
 
 
 def _notes(
-    table: Table, columns: Columns, header: list[str], records: list[tuple[int, Record]]
+    table: FileTable, columns: Columns, header: list[str], records: list[tuple[int, _Fields]]
 ) -> list[tuple[str, str]]:
     first_line, first = records[0]
     read = f"{table.path}: {_FORMATS[table.delimiter]}, {counted(len(records), 'row')}"

@@ -1,39 +1,45 @@
 """A split and recorded answers from the logs of Inspect AI and lm-evaluation-harness."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
+from swarmbench import files
 from swarmbench.errors import InputError
-from swarmbench.importers.logs.alignment import Column, align, item_names
-from swarmbench.importers.logs.finding import read_logs
+from swarmbench.importers.logs import inspect_ai, lm_eval
+from swarmbench.importers.logs.alignment import LoggedMember, align, item_names
+from swarmbench.importers.logs.lm_eval_format import RESULTS_NAME, SAMPLES_NAME, runs_among
 from swarmbench.importers.logs.log import Log, Sample
 from swarmbench.importers.logs.rescoring import IrreproducibleError, Rescored, check_same_gold, rescore
-from swarmbench.importers.options import Imported, Options
+from swarmbench.importers.options import Imported, ImportOptions, LogOptions
 from swarmbench.measure.figures import counted
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.split import Item, Split
 from swarmbench.reading import Scoring
 
+_OPENS_INSPECT_LOG = re.compile(rb'[^\[{]*\{[^\[{]*"eval"\s*:\s*\{')
 
-def import_logs(paths: Sequence[Path], options: Options) -> Imported:
-    logs = read_logs(paths, options.logs)
-    columns = align(logs)
+
+def import_logs(paths: Sequence[Path], options: ImportOptions) -> Imported:
+    """Make a split, and a member's recorded answers for each model, of these logs."""
+    logs = _read_logs(paths, options.logs)
+    members = align(logs)
     # The public sentence quotes the name, and so tells readers that items were left out.
-    name = options.name + " (excerpt)" * any(log.excerpts for log in logs)
-    bare = Split(name, "imported", "given", _items(list(columns[0].samples.values())))
-    check_same_gold(columns, bare.items)
-    rescored, scoring = _settle_scoring(columns, bare, options.scoring)
+    name = f"{options.name} (excerpt)" if any(log.excerpts for log in logs) else options.name
+    bare = Split(name, "imported", "given", _items(list(members[0].samples.values())))
+    check_same_gold(members, bare.items)
+    rescored, scoring = _settle_scoring(members, bare, options.scoring)
     split = rescored.split if rescored else bare
     try:
         split.gold()
     except MisfitError as misfit:
-        raise InputError(f"{columns[0]}: {misfit}") from None
-    rows = _answer_rows(columns, rescored) if rescored else _score_rows(columns, split)
-    notes = [*_log_notes(logs), *(("Member", _member_note(column)) for column in columns), ("Scoring", scoring)]
-    return Imported(split, notes, [column.member for column in columns], list(rows))
+        raise InputError(f"{members[0]}: {misfit}") from None
+    rows = _answer_rows(members, rescored) if rescored else _score_rows(members, split)
+    notes = [*_log_notes(logs), *(("Member", _member_note(member)) for member in members), ("Scoring", scoring)]
+    return Imported(split, notes, [member.id for member in members], list(rows))
 
 
 def _items(samples: Sequence[Sample]) -> list[Item]:
@@ -52,54 +58,80 @@ def _items(samples: Sequence[Sample]) -> list[Item]:
     ]
 
 
-def _settle_scoring(columns: Sequence[Column], bare: Split, asked: Scoring | None) -> tuple[Rescored | None, str]:
+def _settle_scoring(members: Sequence[LoggedMember], bare: Split, asked: Scoring | None) -> tuple[Rescored | None, str]:
     """Answers that earn the logs' own marks, or None if the marks must be taken as given; and a note on why."""
-    is_marked = all(sample.mark is not None for sample in columns[0].samples.values())
+    is_marked = all(sample.mark is not None for sample in members[0].samples.values())
     try:
-        rescored = None if asked == "given" else rescore(columns, bare, asked)
+        rescored = None if asked == "given" else rescore(members, bare, asked)
     except IrreproducibleError as why:
         if not is_marked:
-            raise InputError(f"{columns[0]}: has no marks, and {why}; score it first") from None
+            raise InputError(f"{members[0]}: has no marks, and {why}; score it first") from None
         if asked:
-            raise InputError(f"{columns[0]}: {why}; leave out --scoring, or pass --scoring given") from None
+            raise InputError(f"{members[0]}: {why}; leave out --scoring, or pass --scoring given") from None
         return None, f"given, the logs' own marks, which cannot vote: {why}"
     if rescored:
         checked = "every mark equals the log's" if is_marked else "the logs have no marks to check against"
         return rescored, f"{rescored.split.scoring}, with answers {rescored.source}; {checked}"
     if not is_marked:
-        raise InputError(f"{columns[0]}: has no marks to take as given; score it first, or leave out --scoring")
+        raise InputError(f"{members[0]}: has no marks to take as given; score it first, or leave out --scoring")
     return None, "given, as asked"
 
 
-def _answer_rows(columns: Sequence[Column], rescored: Rescored) -> Iterator[dict[str, Any]]:
-    for column, answers in zip(columns, rescored.answers, strict=True):
-        for item, sample, answer in zip(rescored.split.items, column.samples.values(), answers, strict=True):
-            row = {"item": item.id, "member": column.member, "answer": answer or ""}
+def _answer_rows(members: Sequence[LoggedMember], rescored: Rescored) -> Iterator[dict[str, Any]]:
+    for member, answers in zip(members, rescored.answers, strict=True):
+        for item, sample, answer in zip(rescored.split.items, member.samples.values(), answers, strict=True):
+            row = {"item": item.id, "member": member.id, "answer": answer or ""}
             # A reply beside a blank would be read afresh, and one to shuffled choices names other letters.
             is_shown = answer and sample.reply and sample.choices == item.choices
             yield row | {"text": sample.reply} if is_shown else row
 
 
-def _score_rows(columns: Sequence[Column], split: Split) -> Iterator[dict[str, Any]]:
-    for column in columns:
-        for item, sample in zip(split.items, column.samples.values(), strict=True):
-            yield {"item": item.id, "member": column.member, "score": sample.mark, "text": sample.reply}
+def _score_rows(members: Sequence[LoggedMember], split: Split) -> Iterator[dict[str, Any]]:
+    for member in members:
+        for item, sample in zip(split.items, member.samples.values(), strict=True):
+            yield {"item": item.id, "member": member.id, "score": sample.mark, "text": sample.reply}
 
 
 def _log_notes(logs: Sequence[Log]) -> Iterator[tuple[str, str]]:
     harnesses = " and ".join(sorted({log.harness for log in logs}))
     marks = ", ".join(dict.fromkeys(sample.marked_by for log in logs for sample in log.samples))
     others = ", ".join(dict.fromkeys(option for log in logs for option in log.other_marks))
-    yield (
-        "Read",
-        f"{counted(len(logs), 'run')} of {harnesses}, marked by {marks}" + f"; or pass {others}" * bool(others),
-    )
+    read = f"{counted(len(logs), 'run')} of {harnesses}, marked by {marks}"
+    yield "Read", f"{read}; or pass {others}" if others else read
     for log in logs:
         if log.excerpts:
-            more = f", and likewise for {counted(len(log.excerpts) - 1, 'more task')}" * (len(log.excerpts) > 1)
+            more = f", and likewise for {counted(len(log.excerpts) - 1, 'more task')}" if log.excerpts[1:] else ""
             yield "Warning", f"{log.path}: reports on more than is here: only {log.excerpts[0]}{more}"
 
 
-def _member_note(column: Column) -> str:
-    marks = [sample.mark for sample in column.samples.values() if sample.mark is not None]
-    return f"{column.member}{f', {sum(marks):g} of {len(marks):,}' * bool(marks)}, from {column}"
+def _member_note(member: LoggedMember) -> str:
+    marks = [sample.mark for sample in member.samples.values() if sample.mark is not None]
+    total = f", {sum(marks):g} of {len(marks):,}" if marks else ""
+    return f"{member.id}{total}, from {member}"
+
+
+def is_log(path: Path) -> bool:
+    if _is_lm_eval(path) or path.suffix.lower() == ".eval":
+        return True
+    with files.reading(path), path.open("rb") as file:
+        return path.suffix.lower() == ".json" and bool(_OPENS_INSPECT_LOG.match(file.read(1000)))
+
+
+def logs_in(folder: Path) -> list[Path]:
+    with files.reading(folder):
+        found = sorted(path for path in folder.rglob("*") if path.is_file() and is_log(path))
+    if not found:
+        raise InputError(f"{folder}: holds no logs of Inspect or lm-eval; to import items, name their files")
+    return found
+
+
+def _read_logs(paths: Sequence[Path], options: LogOptions) -> list[Log]:
+    """Read each log by its harness, in an order that does not depend on the command line's."""
+    runs = runs_among([path for path in paths if _is_lm_eval(path)])
+    logs = [lm_eval.read_log(results, sorted(samples), options) for results, samples in runs.items()]
+    logs += [inspect_ai.read_log(path, options) for path in paths if not _is_lm_eval(path)]
+    return sorted(logs, key=lambda log: (log.model, log.samples[0].task, log.path.name, log.run))
+
+
+def _is_lm_eval(path: Path) -> bool:
+    return bool(SAMPLES_NAME.fullmatch(path.name) or RESULTS_NAME.fullmatch(path.name))

@@ -16,56 +16,61 @@ _LOCAL_PATH = re.compile(r"(?:^|/)(?:/|~|\.\.?/|[A-Za-z]:/)|\\")
 
 
 @dataclass
-class Column:
-    member: str
+class LoggedMember:
+    id: str
     logs: list[Log] = field(default_factory=list)
     samples: dict[Key, Sample] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return f"{self.logs[0].path}{' and others' * (len(self.logs) > 1)}"
+        return f"{self.logs[0].path} and others" if len(self.logs) > 1 else str(self.logs[0].path)
 
 
-def align(logs: Sequence[Log]) -> list[Column]:
-    """Each column has the same keys, in the same order."""
-    first, *others = columns = _gather(logs)
-    for column in others:
-        _check_same_questions(first, column)
-        _check_same_questions(column, first)
-        column.samples = {key: column.samples[key] for key in first.samples}
-        _check_same_marking(first, column)
-    return columns
+def align(logs: Sequence[Log]) -> list[LoggedMember]:
+    """Gather logs into members, whose samples all have the same keys in the same order."""
+    first, *others = members = _gather(logs)
+    for member in others:
+        _check_same_questions(first, member)
+        _check_same_questions(member, first)
+        member.samples = {key: member.samples[key] for key in first.samples}
+        _check_same_marking(first, member)
+    return members
 
 
-def _gather(logs: Sequence[Log]) -> list[Column]:
+def _gather(logs: Sequence[Log]) -> list[LoggedMember]:
     """A model's logs of different questions are one member. Its logs of the same questions are one each."""
-    columns: list[Column] = []
+    members: list[LoggedMember] = []
     runs: dict[tuple[str, str], Log] = {}
     for log in logs:
         if (copy := runs.setdefault((log.run, log.model), log)) is not log:
             raise InputError(f"{log.path}: is the same run as {copy.path}; import one of them")
         samples = _by_key(log)
         joinable = (
-            each for each in columns if each.logs[0].model == log.model and samples.keys().isdisjoint(each.samples)
+            each for each in members if each.logs[0].model == log.model and samples.keys().isdisjoint(each.samples)
         )
-        if (column := next(joinable, None)) is None:
-            columns.append(column := Column(_free_name(log.model, columns)))
-        column.logs.append(log)
-        column.samples |= samples
-    members_of = Counter(column.logs[0].model for column in columns)
-    for column in columns:
-        if len(column.logs) > 1 and members_of[column.logs[0].model] > 1:
+        if (member := next(joinable, None)) is None:
+            members.append(member := LoggedMember(_free_name(log.model, members)))
+        member.logs.append(log)
+        member.samples |= samples
+    members_of = Counter(member.logs[0].model for member in members)
+    for member in members:
+        if len(member.logs) > 1 and members_of[member.logs[0].model] > 1:
             raise InputError(
-                f"{column}: `{column.member}` ran several tasks, some more than once, so which logs belong together "
+                f"{member}: `{member.id}` ran several tasks, some more than once, so which logs belong together "
                 "is unknown; import one run of each task, or one task at a time"
             )
-    return columns
+    return members
 
 
 def item_names(samples: Sequence[Sample]) -> list[str]:
     """Each sample's id, with its task and its epoch where there are several."""
     has_tasks = len({sample.task for sample in samples}) > 1
     has_epochs = any(sample.epoch > 1 for sample in samples)
-    return [f"{sample.task}/" * has_tasks + sample.id + f"@{sample.epoch}" * has_epochs for sample in samples]
+
+    def name(sample: Sample) -> str:
+        stem = f"{sample.task}/{sample.id}" if has_tasks else sample.id
+        return f"{stem}@{sample.epoch}" if has_epochs else stem
+
+    return list(map(name, samples))
 
 
 def _by_key(log: Log) -> dict[Key, Sample]:
@@ -77,14 +82,14 @@ def _by_key(log: Log) -> dict[Key, Sample]:
     return keyed
 
 
-def _free_name(model: str, columns: Sequence[Column]) -> str:
+def _free_name(model: str, members: Sequence[LoggedMember]) -> str:
     """The model's name, or the last part of a local path."""
     name = (re.split(r"[/\\]", model.rstrip("/\\"))[-1] if _LOCAL_PATH.search(model) else model).strip() or "model"
-    taken = {column.member for column in columns}
-    return next(free for copy in count(1) if (free := name + f"#{copy}" * (copy > 1)) not in taken)
+    taken = {member.id for member in members}
+    return next(free for copy in count(1) if (free := f"{name}#{copy}" if copy > 1 else name) not in taken)
 
 
-def _check_same_questions(one: Column, other: Column) -> None:
+def _check_same_questions(one: LoggedMember, other: LoggedMember) -> None:
     names = item_names(list(one.samples.values()))
     if missing := [name for name, key in zip(names, one.samples, strict=True) if key not in other.samples]:
         raise InputError(
@@ -93,7 +98,7 @@ def _check_same_questions(one: Column, other: Column) -> None:
         )
 
 
-def _check_same_marking(one: Column, other: Column) -> None:
+def _check_same_marking(one: LoggedMember, other: LoggedMember) -> None:
     for mine, theirs in zip(one.samples.values(), other.samples.values(), strict=True):
         if mine.marked_by != theirs.marked_by:
             raise InputError(

@@ -6,7 +6,7 @@ from typing import Any
 
 from swarmbench.errors import InputError
 from swarmbench.importers.headings import listed
-from swarmbench.importers.logs.inspect_format import HARNESS, Header, Message, RawSample, Score, Scorer, read_file
+from swarmbench.importers.logs.inspect_format import HARNESS, LogHeader, Message, RawSample, Score, Scorer, read_file
 from swarmbench.importers.logs.log import Log, Sample, check_mean, check_unique, fingerprint, fraction, pick
 from swarmbench.importers.options import LogOptions
 
@@ -15,6 +15,7 @@ _RETRY = "finish it with `inspect eval-retry`"
 
 
 def read_log(path: Path, options: LogOptions) -> Log:
+    """Read one finished Inspect log, and check its marks against the score that it reports."""
     header, raws = read_file(path)
     _check_finished(header, raws, path)
     scores = [_scores(raw) for raw in raws]
@@ -36,7 +37,7 @@ def read_log(path: Path, options: LogOptions) -> Log:
     return Log(path, HARNESS, run, header.eval.model, samples, others)
 
 
-def _check_finished(header: Header, raws: Sequence[RawSample], path: Path) -> None:
+def _check_finished(header: LogHeader, raws: Sequence[RawSample], path: Path) -> None:
     if header.status != "success":
         raise InputError(f"{path}: is unfinished, for its status is `{header.status}`; {_RETRY}")
     if not raws:
@@ -94,7 +95,7 @@ def _sample(
     )
 
 
-def _check_reported(samples: Sequence[Sample], scorers: Sequence[Scorer], header: Header, path: Path) -> None:
+def _check_reported(samples: Sequence[Sample], scorers: Sequence[Scorer], header: LogHeader, path: Path) -> None:
     if not scorers:
         return
     scorer = next((each for each in scorers if each.reducer == "mean"), scorers[0])

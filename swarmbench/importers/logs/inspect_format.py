@@ -25,14 +25,14 @@ class Message(Struct):
         return "\n".join(str(part.get("text", "")) for part in self.content if part.get("type") == "text")
 
 
-class Completion(Struct):
+class OutputChoice(Struct):
     message: Message
     stop_reason: str | None = None
 
 
 class Output(Struct):
     completion: str = ""
-    choices: list[Completion] = []
+    choices: list[OutputChoice] = []
 
 
 class Score(Struct):
@@ -63,7 +63,7 @@ class Scorer(Struct):
     metrics: dict[str, Metric] = {}
 
 
-class Results(Struct):
+class InspectResults(Struct):
     total_samples: int | None = None
     scores: list[Scorer] = []
 
@@ -80,22 +80,22 @@ class Spec(Struct):
     config: Config = field(default_factory=Config)
 
 
-class Header(Struct):
+class LogHeader(Struct):
     eval: Spec
     status: str = "started"
-    results: Results | None = None
+    results: InspectResults | None = None
 
 
-def read_file(path: Path) -> tuple[Header, list[RawSample]]:
+def read_file(path: Path) -> tuple[LogHeader, list[RawSample]]:
     if path.suffix.lower() != ".eval":
         document = json_text.decode(files.read_text(path), path)
-        return shaped(document, Header, path, HARNESS), shaped(
+        return shaped(document, LogHeader, path, HARNESS), shaped(
             document.get("samples") or [], list[RawSample], path, HARNESS
         )
     header, samples = None, []
     for name, document in read_documents(path, ("header.json", "samples/")):
         if name == "header.json":
-            header = shaped(document, Header, f"{path}:{name}", HARNESS)
+            header = shaped(document, LogHeader, f"{path}:{name}", HARNESS)
         else:
             samples.append(shaped(document, RawSample, f"{path}:{name}", HARNESS))
     if header is None:

@@ -41,14 +41,14 @@ class Size(Struct):
     effective: int
 
 
-class Results(Struct):
+class ResultsFile(Struct):
     model_name: str
     results: dict[str, dict[str, Any]] = {}  # for each task, a figure under each "metric,filter"
     configs: dict[str, TaskConfig] = {}
     sizes: dict[str, Size] = field(default={}, name="n-samples")
 
 
-class Row(Struct):
+class SampleRow(Struct):
     doc_id: str
     doc: dict[str, Any]
     resps: list[Any]
@@ -81,12 +81,12 @@ def task_of(samples: Path) -> str:
     return SAMPLES_NAME.sub(r"\g<task>", samples.name)
 
 
-def read_results(path: Path) -> Results:
-    return shaped(json_text.decode(files.read_text(path), path), Results, path, HARNESS)
+def read_results(path: Path) -> ResultsFile:
+    return shaped(json_text.decode(files.read_text(path), path), ResultsFile, path, HARNESS)
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, Row, dict[str, Any]]]:
+def read_rows(path: Path) -> Iterator[tuple[int, SampleRow, dict[str, Any]]]:
     """Each row's line, its fixed fields, and all of them, since each metric is a field too."""
     limits.check_size(path)
     for line, fields in json_text.decode_lines(read_lines(path), path):
-        yield line, shaped(fields, Row, f"{path}:{line}", HARNESS), fields
+        yield line, shaped(fields, SampleRow, f"{path}:{line}", HARNESS), fields

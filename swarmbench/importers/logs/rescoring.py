@@ -10,7 +10,7 @@ from swarmbench import reading
 from swarmbench.errors import InputError
 from swarmbench.importers.gold import infer_scoring, written_letter
 from swarmbench.importers.headings import listed
-from swarmbench.importers.logs.alignment import Column
+from swarmbench.importers.logs.alignment import LoggedMember
 from swarmbench.importers.logs.log import Sample
 from swarmbench.measure.marking import Marker
 from swarmbench.plan.document import MisfitError
@@ -28,39 +28,39 @@ class IrreproducibleError(Exception):
 @dataclass(frozen=True)
 class Rescored:
     split: Split
-    answers: list[list[str | None]]  # for each column, in normal form
+    answers: list[list[str | None]]  # for each member, in normal form
     source: str
 
 
-def check_same_gold(columns: Sequence[Column], items: Sequence[Item]) -> None:
-    first, *others = ([_gold_meaning(sample) for sample in column.samples.values()] for column in columns)
-    for column, golds in zip(columns[1:], others, strict=True):
+def check_same_gold(members: Sequence[LoggedMember], items: Sequence[Item]) -> None:
+    first, *others = ([_gold_meaning(sample) for sample in member.samples.values()] for member in members)
+    for member, golds in zip(members[1:], others, strict=True):
         if differing := [item.id for item, one, other in zip(items, first, golds, strict=True) if one != other]:
             raise InputError(
-                f"{column}: has another gold answer than {columns[0]} for {listed(differing)}; "
+                f"{member}: has another gold answer than {members[0]} for {listed(differing)}; "
                 "run every model on the same version of the task"
             )
 
 
-def rescore(columns: Sequence[Column], bare: Split, asked: Scoring | None) -> Rescored:
-    """`bare` has the items, without gold. One scoring and one source of answers serve all members and items."""
-    samples = list(columns[0].samples.values())
+def rescore(members: Sequence[LoggedMember], bare: Split, asked: Scoring | None) -> Rescored:
+    """Find the one scoring and source of answers that give every log's marks. `bare` has the items, without gold."""
+    samples = list(members[0].samples.values())
     if lacking := [item.id for item, sample in zip(bare.items, samples, strict=True) if sample.gold is None]:
         raise IrreproducibleError(f"item {listed(lacking, 3)} has no single gold answer")
     failures = []
-    for source, answer_of in _sources(columns):
+    for source, answer_of in _sources(members):
         for scoring in [asked] if asked else _likely_scorings(samples):
             items = [_with_gold(item, sample, scoring) for item, sample in zip(bare.items, samples, strict=True)]
             split = replace(bare, scoring=scoring, items=items)
             try:
-                return Rescored(split, _checked_answers(columns, split, answer_of), source)
+                return Rescored(split, _checked_answers(members, split, answer_of), source)
             except (IrreproducibleError, MisfitError) as failure:
                 failures.append(f"under {scoring} scoring, {failure}")
     raise IrreproducibleError(failures[0])
 
 
-def _sources(columns: Sequence[Column]) -> Iterator[tuple[str, Source]]:
-    if all(sample.extracted is not None for column in columns for sample in column.samples.values()):
+def _sources(members: Sequence[LoggedMember]) -> Iterator[tuple[str, Source]]:
+    if all(sample.extracted is not None for member in members for sample in member.samples.values()):
         yield "as each log extracted them", lambda sample, scoring: _normal(sample.extracted, sample, scoring)
     yield "read from the replies", lambda sample, scoring: reading.read(sample.reply or "", scoring, sample.choices)
 
@@ -82,11 +82,11 @@ def _with_gold(item: Item, sample: Sample, scoring: Scoring) -> Item:
     return replace(item, answer=sample.gold)
 
 
-def _checked_answers(columns: Sequence[Column], split: Split, answer_of: Source) -> list[list[str | None]]:
+def _checked_answers(members: Sequence[LoggedMember], split: Split, answer_of: Source) -> list[list[str | None]]:
     book = AnswerBook()
     marker, checked = Marker(split, book), []
-    for column in columns:
-        pairs = list(zip(split.items, column.samples.values(), strict=True))
+    for member in members:
+        pairs = list(zip(split.items, member.samples.values(), strict=True))
         answers = [
             _in_order_of(item, sample, answer_of(sample, split.scoring), split.scoring) for item, sample in pairs
         ]
@@ -95,7 +95,7 @@ def _checked_answers(columns: Sequence[Column], split: Split, answer_of: Source)
             if sample.mark is not None and abs(sample.mark - score) > 1e-9:
                 said = listed([answer]) if answer else "no answer"
                 raise IrreproducibleError(
-                    f"`{column.member}` would score {score:g} on item `{item.id}` ({said}, "
+                    f"`{member.id}` would score {score:g} on item `{item.id}` ({said}, "
                     f"for the gold {listed([str(item.answer)])}), but its log gives {sample.mark:g}"
                 )
         checked.append(answers)

@@ -1,21 +1,53 @@
-"""The geometry of the degradation curves, the cost plot and the correlation matrix."""
+"""The geometry of axes, the degradation curves, the cost plot and the correlation matrix.
+
+Positions are percentages, so that a figure fits any width while its text keeps its size.
+"""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from swarmbench.analysis.correlations import Correlations
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import percent, plain
+from swarmbench.measure.figures import Style, percent, plain
 from swarmbench.measure.report import FaultResult
 from swarmbench.present.facts import COST_STYLES, Arm, Estimate
-from swarmbench.present.pages.axes import Axis, covering
+
+_MOST_STEPS = 6
+_MARGIN = 0.04
+_NARROWEST = 1e-6
 
 _MOST_NUMBERED_MEMBERS = 12
 _MATRIX_WIDTH = 700
 _LONGEST_LABEL = 28
 _LETTER_WIDTH = 6.6
 _LABEL_ROOM = 60, 5  # percent of a plot's width and height
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: dict[float, str]
+
+    def across(self, value: float) -> float:
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+    def down(self, value: float) -> float:
+        return round(100 - self.across(value), 2)
+
+
+def covering(intervals: Iterable[Interval], style: Style, *also: float) -> Axis:
+    """An axis that holds every interval whole, with round ticks."""
+    ends = [*also, *(end for interval in intervals for end in (interval.low, interval.high))]
+    span = max(max(ends) - min(ends), _NARROWEST)
+    low, high = min(ends) - _MARGIN * span, max(ends) + _MARGIN * span
+    decade = 10 ** math.floor(math.log10(span / _MOST_STEPS))
+    step = next(decade * factor for factor in (1, 2, 5, 10, 20) if decade * factor * _MOST_STEPS >= span)
+    ticks = [round(place * step, 12) for place in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return Axis(low, high, {tick: re.sub(r"\.0+(?!\d)", "", style(tick)) for tick in ticks})
 
 
 class Curves(NamedTuple):
@@ -26,7 +58,7 @@ class Curves(NamedTuple):
 
 
 def curves(faults: Sequence[FaultResult]) -> list[Curves]:
-    """One panel for each schedule, all on the same scale of scores."""
+    """One plot for each schedule, all on the same scale of scores."""
     seen = [score for fault in faults for level in fault.levels for score in (level.score, level.single_score)]
     return [
         Curves(
@@ -42,7 +74,7 @@ def curves(faults: Sequence[FaultResult]) -> list[Curves]:
     ]
 
 
-class Spot(NamedTuple):
+class Point(NamedTuple):
     arm: Arm
     cost: Estimate
     x: float
@@ -54,7 +86,7 @@ class Scatter(NamedTuple):
     unit: str
     x: Axis
     y: Axis
-    spots: list[Spot]
+    points: list[Point]
 
 
 def score_against_cost(arms: Sequence[Arm]) -> Scatter | None:
@@ -65,17 +97,17 @@ def score_against_cost(arms: Sequence[Arm]) -> Scatter | None:
         if all(costs) and any(cost.high for cost in costs):
             chart = Scatter(unit, covering(costs, style, 0), covering((arm.score for arm in billed), percent), [])
             for arm, cost in zip(billed, costs, strict=True):
-                chart.spots.append(_spot(chart, arm, Estimate(cost, style)))
+                chart.points.append(_point(chart, arm, Estimate(cost, style)))
             return chart
     return None
 
 
-def _spot(chart: Scatter, arm: Arm, cost: Estimate) -> Spot:
+def _point(chart: Scatter, arm: Arm, cost: Estimate) -> Point:
     x, y = chart.x.across(cost.interval.value), chart.y.down(arm.score.value)
     across, down = _LABEL_ROOM
-    crowded = any(spot.label and abs(spot.x - x) < across and abs(spot.y - y) < down for spot in chart.spots)
+    crowded = any(point.label and abs(point.x - x) < across and abs(point.y - y) < down for point in chart.points)
     name = arm.role if arm.kind in ("swarm", "control") else _shortened(arm.name)
-    return Spot(arm, cost, x, y, "" if crowded else name)
+    return Point(arm, cost, x, y, "" if crowded else name)
 
 
 class Matrix(NamedTuple):

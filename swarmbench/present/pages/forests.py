@@ -7,26 +7,26 @@ from swarmbench.analysis.breakdowns import Part
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import percent, points, whole
 from swarmbench.present.facts import Arm, Estimate
-from swarmbench.present.pages.axes import Axis, covering
+from swarmbench.present.pages.charts import Axis, covering
 
 
-class Row(NamedTuple):
+class ForestRow(NamedTuple):
     name: str
     note: str
-    marks: dict[str, Interval]  # by the kind of arm
+    intervals: dict[str, Interval]  # by the kind of arm
     cells: Sequence[Estimate | str]
 
 
 class Forest(NamedTuple):
     header: Sequence[str]
-    rows: list[Row]
+    rows: list[ForestRow]
     axis: Axis
     reference: float | None
 
 
 def scores(arms: Sequence[Arm], best: Interval) -> Forest:
     rows = [
-        Row(
+        ForestRow(
             arm.name,
             arm.role,
             {arm.kind: arm.score},
@@ -34,17 +34,17 @@ def scores(arms: Sequence[Arm], best: Interval) -> Forest:
         )
         for arm in arms
     ]
-    return Forest(("Score", "n_eff", "No answer"), rows, covering(_marked(rows), percent), best.value)
+    return Forest(("Score", "n_eff", "No answer"), rows, covering(_all_intervals(rows), percent), best.value)
 
 
 def leads(found: dict[str, Estimate]) -> Forest:
-    rows = [Row(name, "", {"swarm": lead.interval}, [lead]) for name, lead in found.items()]
-    return Forest(["Points"], rows, covering(_marked(rows), points, 0), 0)
+    rows = [ForestRow(name, "", {"swarm": lead.interval}, [lead]) for name, lead in found.items()]
+    return Forest(["Points"], rows, covering(_all_intervals(rows), points, 0), 0)
 
 
 def parts(found: Sequence[Part]) -> Forest | None:
     rows = [
-        Row(
+        ForestRow(
             part.name,
             f"n = {part.items:,}{_rival(part)}",
             {"swarm": part.swarm, "best": part.single},
@@ -53,7 +53,9 @@ def parts(found: Sequence[Part]) -> Forest | None:
         for part in found
     ]
     return (
-        Forest(("Swarm", "Best single", "Difference"), rows, covering(_marked(rows), percent), None) if rows else None
+        Forest(("Swarm", "Best single", "Difference"), rows, covering(_all_intervals(rows), percent), None)
+        if rows
+        else None
     )
 
 
@@ -65,5 +67,5 @@ def _rival(part: Part) -> str:
     return f"; best here is {name}, {Estimate(score, percent)}"
 
 
-def _marked(rows: Iterable[Row]) -> list[Interval]:
-    return [interval for row in rows for interval in row.marks.values()]
+def _all_intervals(rows: Iterable[ForestRow]) -> list[Interval]:
+    return [interval for row in rows for interval in row.intervals.values()]

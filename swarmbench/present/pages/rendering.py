@@ -24,6 +24,7 @@ _VERDICT_LABELS = {
 
 
 def render(template: str, styles: Sequence[str], scripts: Sequence[str] = (), **values: object) -> str:
+    """Fill a template, with these styles and scripts inline."""
     style, script = _joined(["page.css", "figures.css", *styles]), _joined(scripts)
     policy = (
         f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}; "

@@ -7,10 +7,10 @@ from swarmbench.present import facts
 from swarmbench.present.pages import charts, forests
 from swarmbench.present.pages.rendering import embedded, made_by, render
 from swarmbench.present.pages.replay import replay_data
-from swarmbench.present.program import NOT_REPLAYED, programs
 
 
 def report_html(verified: Verified, trusted: bool, *, on_site: bool = False) -> str:
+    """Write a verified artefact's report as one page that needs no other file."""
     report, plan = verified.artefact.report, verified.artefact.plan
     arms, parts, correlations = facts.arms(report, plan), break_down(verified), correlate(verified.arms, plan.seed)
     return render(
@@ -32,8 +32,8 @@ def report_html(verified: Verified, trusted: bool, *, on_site: bool = False) -> 
         topics=forests.parts(parts.topics),
         recall=forests.parts(parts.recall),
         replay=embedded(replay_data(verified)),
-        programs=programs(plan),
-        not_replayed=NOT_REPLAYED,
+        programs=facts.programs(plan),
+        not_replayed=facts.NOT_REPLAYED,
         limits=LIMITS,
     )
 

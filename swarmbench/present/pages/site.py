@@ -10,7 +10,7 @@ from swarmbench.analysis.entries import Entry, enter
 from swarmbench.attest.verification import LIMITS, Verified
 from swarmbench.errors import InputError
 from swarmbench.measure.figures import counted, points
-from swarmbench.present.pages.axes import covering
+from swarmbench.present.pages.charts import covering
 from swarmbench.present.pages.rendering import MARKED_BYTES, made_by, render
 from swarmbench.present.pages.report import report_html
 
@@ -18,6 +18,8 @@ _RUN_PAGE = re.compile(r"run-[0-9a-f]{20}\.html")
 
 
 class Site:
+    """Writes a leaderboard's folder: `add` each run, and then `finish`."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._index = _claimed(folder / "index.html")

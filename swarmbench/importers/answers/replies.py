@@ -17,7 +17,7 @@ _PLACEHOLDERS = ("NA", "<NA>", "NaN", "nan", "null", "NULL")
 _LONGEST_CACHED = 200  # characters; longer replies seldom repeat, and a cache would hold them in memory
 
 
-class Entry(NamedTuple, Generic[Kept]):
+class RecordedReply(NamedTuple, Generic[Kept]):
     """At most one of the first three is set."""
 
     answer: str | None
@@ -27,7 +27,7 @@ class Entry(NamedTuple, Generic[Kept]):
     confidence: float | None
 
 
-class EntryReader(Generic[Kept]):
+class RowParser(Generic[Kept]):
     """Makes a reply of a row's cells. Equal short rows share one, which makes millions of them quick and small."""
 
     def __init__(self, split: Split, *, take_scores: bool, keep: Callable[[str], Kept]) -> None:
@@ -40,32 +40,32 @@ class EntryReader(Generic[Kept]):
         }
         self._placeholders = {word for word in _PLACEHOLDERS if word.casefold() not in answerable}
         self._choices = [tuple(item.choices) if item.choices else None for item in split.items]
-        by_choices: dict[_Offered, dict[str, Entry[Kept]]] = {}
+        by_choices: dict[_Offered, dict[str, RecordedReply[Kept]]] = {}
         self._bare_answers = [by_choices.setdefault(choices, {}) for choices in self._choices]
-        self._recent = lru_cache(maxsize=1 << 16)(self._new_entry)
+        self._recent = lru_cache(maxsize=1 << 16)(self._new_reply)
 
-    def read(self, position: int, answer: str, text: str, score: str, confidence: str) -> Entry[Kept]:
+    def read(self, position: int, answer: str, text: str, score: str, confidence: str) -> RecordedReply[Kept]:
         is_bare = not (text or score or confidence)
         if is_bare and (known := self._bare_answers[position].get(answer)):
             return known
         cells = answer, text, score, confidence, self._choices[position]
         if len(answer) + len(text) > _LONGEST_CACHED:
-            return self._new_entry(*cells)
+            return self._new_reply(*cells)
         if is_bare:
-            return self._bare_answers[position].setdefault(answer, self._new_entry(*cells))
+            return self._bare_answers[position].setdefault(answer, self._new_reply(*cells))
         return self._recent(*cells)
 
-    def _new_entry(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> Entry[Kept]:
+    def _new_reply(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> RecordedReply[Kept]:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
         answer, text = ("" if cell.strip() in self._placeholders else cell for cell in (answer, text))
         score, confidence = ("" if cell.strip() in _PLACEHOLDERS else cell for cell in (score, confidence))
         reply, sureness = answer if answer.strip() else text or None, _fraction("confidence", confidence)
         if score.strip() and (self._take_scores or reply is None):
-            return Entry(None, None, _fraction("score", score), self._kept(text or reply), sureness)
+            return RecordedReply(None, None, _fraction("score", score), self._kept(text or reply), sureness)
         if (given := normalise(answer, self._scoring, choices)) is None:
-            return Entry(None, self._kept(reply), None, None, sureness)
-        return Entry(given, None, None, self._kept(text), sureness)
+            return RecordedReply(None, self._kept(reply), None, None, sureness)
+        return RecordedReply(given, None, None, self._kept(text), sureness)
 
     def _kept(self, text: str | None) -> Kept | None:
         return self._keep(text) if text else None

@@ -8,7 +8,7 @@ from swarmbench import draws
 T = TypeVar("T")
 
 
-class Dice:
+class SeededRandom:
     def __init__(self, label: str, seed: int) -> None:
         self._stream = draws.stream(label, seed)
 

@@ -1,6 +1,6 @@
 """What can happen in an incident, by MITRE ATT&CK Enterprise technique.
 
-For gold to be right, a scene must keep three rules. Its event is approved work when read with the record that clears
+For gold to be right, a template must keep three rules. Its event is approved work when read with the record that clears
 it. It points to its own threat, and to no other, when read with the record that confirms it. And that record reports
 no activity by itself, since it is also shown when the alert is false.
 """
@@ -15,7 +15,7 @@ BENIGN = "benign maintenance"
 EXPLANATIONS = RANSOMWARE, INSIDER, LATERAL, BEACON, BENIGN
 
 
-class Scene(NamedTuple):
+class AlertTemplate(NamedTuple):
     threat: str
     subject: str  # the pool of names that fills `{}`
     event: str
@@ -25,21 +25,21 @@ class Scene(NamedTuple):
 
 class Technique(NamedTuple):
     name: str
-    scenes: list[Scene]
+    templates: list[AlertTemplate]
 
 
 TECHNIQUES = {
     "T1490": Technique(
         "Inhibit System Recovery",
         [
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "medium",
                 "All {} backups of {host} were erased, and the job that makes them was disabled.",
                 "An approved change retires the {} backups of {host} today.",
                 "Only the {} backups can restore {host}, and nobody is authorized to remove them.",
             ),
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "name",
                 "Every recovery snapshot of the {} volume on {host} was deleted.",
@@ -51,14 +51,14 @@ TECHNIQUES = {
     "T1489": Technique(
         "Service Stop",
         [
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "name",
                 "The database and backup services of the {} system on {host} were stopped and set not to restart.",
                 "The {} system is being shut down for good today, under an approved change.",
                 "No work is allowed on the {} system, whose running services keep its files from being encrypted.",
             ),
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "name",
                 "The {} agent on {host} was stopped and set not to restart.",
@@ -70,14 +70,14 @@ TECHNIQUES = {
     "T1486": Technique(
         "Data Encrypted for Impact",
         [
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "name",
                 "A small batch of files on {host} was encrypted with a tool called {}.",
                 "The storage team has approval to try out {}, its new encryption tool, today.",
                 "The company does not use {}, a tool that extortion groups try on a few files before locking the rest.",
             ),
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "name",
                 "A dozen files in the {} folder on {host} were encrypted and renamed.",
@@ -89,14 +89,14 @@ TECHNIQUES = {
     "T1567.002": Technique(
         "Exfiltration to Cloud Storage",
         [
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "domain",
                 "Employee {user}, at their own desk, uploaded the customer database from {host} to {}.",
                 "The company's backup provider is {}, and {user} has a ticket to move the customer database there.",
                 "The site {} offers personal storage, and company data is forbidden there.",
             ),
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "name",
                 "Employee {user}, at their own desk, uploaded the {} folder from {host} to an outside site.",
@@ -108,14 +108,14 @@ TECHNIQUES = {
     "T1052.001": Technique(
         "Exfiltration over USB",
         [
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "color",
                 "Employee {user} badged in and copied the design archive from {host} to the {} USB drive.",
                 "IT issued the {} USB drive to {user} for today's approved move of the design archive.",
                 "The {} USB drive is the personal property of {user}, and company data is forbidden on it.",
             ),
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "name",
                 "Employee {user} badged in, copied the {} folder from {host} to a USB drive and left with it.",
@@ -127,14 +127,14 @@ TECHNIQUES = {
     "T1114.003": Technique(
         "Email Forwarding Rule",
         [
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "domain",
                 "Employee {user}, at their own desk, set {host} to forward all contract mail to an address at {}.",
                 "The company's mail archive is moving to {}, and {user} has a ticket to forward contract mail there.",
                 "The domain {} belongs to a competitor, which must never see the company's contracts.",
             ),
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "name",
                 "Employee {user}, at their own desk, set {host} to forward the {} mailbox to an outside address.",
@@ -146,14 +146,14 @@ TECHNIQUES = {
     "T1021.001": Technique(
         "Remote Desktop Protocol",
         [
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "account",
                 "Account {} opened a remote desktop session on {host}, and from there on two more servers.",
                 "The engineer who owns {} has approval to patch {host} and its neighbors by remote desktop today.",
                 "The owner of {} is on a long leave with no device, and nobody else may use that account.",
             ),
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "VLAN",
                 "A remote desktop session from VLAN {} reached {host}, and went on from there to two more servers.",
@@ -165,14 +165,14 @@ TECHNIQUES = {
     "T1021.002": Technique(
         "SMB/Windows Admin Shares",
         [
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "address",
                 "The machine at {} signed in to the admin share of {host}, and then to those of four more servers.",
                 "The patch server is at {}, and is delivering this month's updates through admin shares today.",
                 "The device at {} is a meeting-room display, which has no reason to sign in to any server.",
             ),
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "name",
                 "The {} team's shared account signed in to the admin share of {host}, then of four more servers.",
@@ -184,14 +184,14 @@ TECHNIQUES = {
     "T1047": Technique(
         "Windows Management Instrumentation",
         [
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "account",
                 "Account {} started a process remotely on {host}, and then on one server after another.",
                 "The inventory service runs as {}, and its approved sweep of all servers is due today.",
                 "Account {} belongs to a contractor who has left, and nobody is authorized to use it.",
             ),
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "VLAN",
                 "A machine on VLAN {} started a process remotely on {host}, and then on one server after another.",
@@ -203,14 +203,14 @@ TECHNIQUES = {
     "T1071.001": Technique(
         "Web Protocols",
         [
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "domain",
                 "Server {host} began sending a small HTTPS request to {} every 60 seconds.",
                 "IT is installing a monitoring agent on {host} today, which reports to its vendor at {}.",
                 "No company software uses {}, which a threat feed lists as issuing commands to infected machines.",
             ),
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "name",
                 "A program called {} on {host} began polling an outside web server every 90 seconds.",
@@ -222,14 +222,14 @@ TECHNIQUES = {
     "T1071.004": Technique(
         "DNS",
         [
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "domain",
                 "Server {host} began looking up a new, random-looking name under {} every two minutes.",
                 "IT is enabling a file-reputation service today, which works by regular DNS lookups under {}.",
                 "No supplier uses {}, a week-old domain whose DNS answers are known to carry encoded commands.",
             ),
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "name",
                 "The {} service on {host} began sending a short DNS query to an outside server every two minutes.",
@@ -241,14 +241,14 @@ TECHNIQUES = {
     "T1571": Technique(
         "Non-Standard Port",
         [
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "outside address",
                 "Server {host} began making a brief connection to an unusual port at {} every five minutes.",
                 "IT is moving license checks today to the vendor's server at {}, which is polled on a custom port.",
                 "No supplier uses {}, which a threat feed lists as a control server for infected machines.",
             ),
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "port",
                 "Server {host} began making a brief connection to outside port {} every five minutes.",
@@ -260,28 +260,28 @@ TECHNIQUES = {
     "T1053.005": Technique(
         "Scheduled Task",
         [
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "name",
                 "A task named {} was scheduled on {host}, to run once at midnight.",
                 "IT has approved a one-off task named {} for tonight, which compresses old logs.",
                 "IT has no task named {}; an advisory says that such a task wipes backups and encrypts every drive.",
             ),
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "name",
                 "Employee {user}, at their own desk, scheduled {host} to export all sales data to the {} bucket.",
                 "The {} bucket is the company's new archive, and {user} has a ticket to set up the sales export to it.",
                 "The {} bucket is cloud storage that {user} rents privately, and company data is forbidden in it.",
             ),
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "name",
                 "A laptop in the {} building remotely created a task on {host}, and then on three more servers.",
                 "Engineers in the {} building have approval to create clean-up tasks on the servers today.",
                 "The {} building houses only sales staff, none of whom is authorized to sign in to a server.",
             ),
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "name",
                 "A new task on {host} runs the {} utility every ten minutes, and each run calls an outside server.",
@@ -293,28 +293,28 @@ TECHNIQUES = {
     "T1059.001": Technique(
         "PowerShell",
         [
-            Scene(
+            AlertTemplate(
                 RANSOMWARE,
                 "name",
                 "A script called {} ran on {host} and listed every drive and backup location.",
                 "The backup team's approved capacity audit, a script called {}, is due to run today.",
                 "IT has no script called {}; an advisory says that it picks the files to be locked for extortion.",
             ),
-            Scene(
+            AlertTemplate(
                 INSIDER,
                 "name",
                 "Employee {user}, at their own desk, ran a script on {host} that sent payroll data to the firm {}.",
                 "The firm {} is the company's new payroll provider, and {user} has a ticket to migrate the data to it.",
                 "The firm {} is a data broker that has no contract with the company and may not receive its data.",
             ),
-            Scene(
+            AlertTemplate(
                 LATERAL,
                 "account",
                 "Service account {} opened a remote shell on {host}, and from there on two more servers.",
                 "Service account {} applies configuration through remote shells, and has an approved run today.",
                 "Service account {} exists only to print labels, and is never meant to open a shell anywhere.",
             ),
-            Scene(
+            AlertTemplate(
                 BEACON,
                 "name",
                 "A script called {} started on {host}, and has called an outside server every 30 seconds since.",
