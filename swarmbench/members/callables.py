@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import importlib
 import inspect
 import sys
 from collections.abc import Callable, Sequence
@@ -16,10 +15,10 @@ from typing import Any
 
 from swarmbench.errors import InputError, StoppedError
 from swarmbench.evidence import Reply
+from swarmbench.members.function_files import FunctionFiles
 from swarmbench.members.mishaps import describe
+from swarmbench.members.user_files import UserFiles
 from swarmbench.schema import storable
-
-_loaded: dict[str, object] = {}  # for each module, where it was looked for and its digest then
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Function:
     target: Callable[..., Any]
     revision: str | None  # its source file's digest, so that edited code never picks up old replies
     folders: tuple[str, ...]  # where it was looked for
+    files: UserFiles  # the user's other files that it imports or reads
 
     @property
     def is_async(self) -> bool:
@@ -61,7 +61,8 @@ def load_function(name: str, folders: Sequence[Path]) -> Function:
     places = tuple(str(folder.resolve()) for folder in folders)
     sys.path[:] = dict.fromkeys([*places, *sys.path])
     try:
-        module = _import(module_name, places)
+        files = FunctionFiles(module_name, [*map(Path, places)])
+        module = files.import_module()
         target: Any = reduce(getattr, attribute.split("."), module)
     except (Exception, SystemExit) as error:
         raise InputError(
@@ -69,17 +70,7 @@ def load_function(name: str, folders: Sequence[Path]) -> Function:
         ) from error
     if not callable(target):
         raise InputError(f"python/{name}: is not callable; name a function that takes the prompt")
-    return Function(f"python/{name}", target, _revision(module), places)
-
-
-def _import(name: str, places: tuple[str, ...]) -> ModuleType:
-    """In a long-lived process, a module that an earlier run loaded may since have been edited, or be a namesake."""
-    revision = _revision(sys.modules.get(name))
-    if revision and name != "__main__" and _loaded.get(name) not in (None, (places, revision)):
-        del sys.modules[name]
-    module = importlib.import_module(name)
-    _loaded[name] = places, _revision(module)
-    return module
+    return Function(f"python/{name}", target, _revision(module), places, files)
 
 
 def _revision(module: ModuleType | None) -> str | None:
