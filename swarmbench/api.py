@@ -1,9 +1,11 @@
 """The Python API. Each function does what the command of the same name does, and prints nothing."""
 
+import inspect
+import os
 from collections.abc import Sequence
 from functools import partial
-from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from swarmbench.analysis import comparison
 from swarmbench.analysis.comparison import Comparison
@@ -13,62 +15,32 @@ from swarmbench.attest import keys, verification
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import UnknownSignerError
 from swarmbench.measure.report import Report
-from swarmbench.members.jobs import Watcher
 from swarmbench.plan import split_file
 from swarmbench.runs import running
-from swarmbench.runs.options import Options
+from swarmbench.runs.options import Options, as_list
+from swarmbench.runs.progress import Watcher
 from swarmbench.runs.running import Result
 
-Place = str | PathLike[str]
+Place = str | os.PathLike[str]
 
 
-def run(
-    split: Place | None = None,
-    *,
-    swarm: Place | None = None,
-    models: Sequence[str] = (),
-    answers: Place | Sequence[Place] = (),
-    only: Sequence[str] = (),
-    protocol: str | None = None,
-    baselines: str | Sequence[str] = (),
-    control: bool = False,
-    seed: int | None = None,
-    name: str | None = None,
-    reuse: Place | Sequence[Place] = (),
-    offline: bool = False,
-    concurrency: int | None = None,
-    scheduler: str | None = None,
-    max_spend: float | None = None,
-    output: Place | None = None,
-    force: bool = False,
-    key: Place | None = None,
-    require: str | Sequence[str] = (),
-) -> Result:
-    """Measure a swarm, and write its signed artefact. A RequirementError comes after that, and holds the `result`."""
-    requirements = _requirements(require, Report)
-    options = Options(
-        split=_path(split),
-        swarm=_path(swarm),
-        models=_texts(models),
-        answers=_paths(answers),
-        only=only,
-        protocol=protocol,
-        baselines=_texts(baselines),
-        control=control,
-        seed=seed,
-        name=name,
-        reuse=_paths(reuse),
-        offline=offline,
-        concurrency=concurrency,
-        scheduler=scheduler,
-        max_spend=max_spend,
-        output=_path(output),
-        force=force,
-        key=_path(key),
-    )
-    result = running.run(options, Watcher(), partial(check_names, requirements, options))
+def run(split: Place | None = None, **options: Any) -> Result:
+    """Measure a swarm, and write its signed artefact. A RequirementError comes after that, and holds the `result`.
+
+    The options are those of `swarmbench run`, with `models` for -m and `baselines` for --baseline.
+    """
+    asked = Options(split=None if split is None else os.fspath(split), **options)
+    requirements = parse_requirements(asked.require, Report)
+    result = running.run(asked, Watcher(), partial(check_names, requirements, asked))
     insist(judge(requirements, result.report), result.path, result)
     return result
+
+
+# So that `help` and editors list the options.
+_SPLIT, *_OPTIONS = inspect.signature(Options).parameters.values()
+run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+    [_SPLIT.replace(kind=_SPLIT.POSITIONAL_OR_KEYWORD), *_OPTIONS], return_annotation=Result
+)
 
 
 def verify(
@@ -77,7 +49,7 @@ def verify(
     """Check an artefact in full. Its signer must be trusted, unless `any_signer` is set."""
     requirements = _requirements(require, Report)
     verified = verification.verify(Path(artefact))
-    if not any_signer and verified.signer not in keys.trusted_signers(_paths(trust)):
+    if not any_signer and verified.signer not in keys.trusted_signers(map(Path, as_list(trust))):
         raise UnknownSignerError(f"{artefact}: is sound, but its signer {verified.signer} is unknown; pass `trust`")
     insist(judge(requirements, verified.artefact.report), artefact, verified)
     return verified
@@ -104,16 +76,4 @@ def freeze(split: Place) -> str:
 
 
 def _requirements(texts: str | Sequence[str], record: type) -> list[Requirement]:
-    return parse_requirements(_texts(texts), record)
-
-
-def _path(place: Place | None) -> Path | None:
-    return None if place is None else Path(place)
-
-
-def _texts(texts: str | Sequence[str]) -> Sequence[str]:
-    return [texts] if isinstance(texts, str) else texts
-
-
-def _paths(places: Place | Sequence[Place]) -> list[Path]:
-    return [Path(places)] if isinstance(places, str | PathLike) else list(map(Path, places))
+    return parse_requirements(as_list(texts), record)

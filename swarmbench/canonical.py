@@ -13,6 +13,7 @@ import msgspec
 import rfc8785
 
 from swarmbench.schema import SAFE_INTEGER
+from swarmbench.spool import Spooled
 
 _encode = msgspec.json.Encoder(order="sorted").encode
 
@@ -35,9 +36,11 @@ def _pieces(value: Any) -> Iterator[bytes]:
     if isinstance(value, dict):
         yield b"{"
         for position, key in enumerate(sorted(value, key=lambda key: key.encode("utf-16-be"))):
-            yield b"," * (position > 0) + _encode(key) + b":"
+            yield (b",%b:" if position else b"%b:") % _encode(key)
             yield from _pieces(value[key])
         yield b"}"
+    elif isinstance(value, Spooled):  # a chunk's data, which needs no escapes
+        yield b'"%b"' % value.read()
     elif not isinstance(value, list):
         yield rfc8785.dumps(value) if isinstance(value, int | float) else _encode(value)
     elif _is_plain(value):
@@ -45,16 +48,17 @@ def _pieces(value: Any) -> Iterator[bytes]:
     else:
         yield b"["
         for position, element in enumerate(value):
-            yield b"," * (position > 0)
+            if position:
+                yield b","
             yield from _pieces(element)
         yield b"]"
 
 
 def _is_plain(values: list[Any]) -> bool:
-    """Whether nothing at any depth is a float, a huge integer or a key outside ASCII."""
+    """Whether nothing at any depth is a float, a chunk, a huge integer or a key outside ASCII."""
     while values:
         kinds = set(map(type, values))
-        if float in kinds:
+        if float in kinds or Spooled in kinds:
             return False
         if int in kinds and any(abs(value) > SAFE_INTEGER for value in values if type(value) is int):
             return False

@@ -28,8 +28,8 @@ def ranks(label: str, seed: int, members: int, items: int) -> Ints:
     return words.argsort(axis=1, kind="stable").argsort(axis=1).T
 
 
-def below(label: str, seed: int, limits: Ints) -> Ints:
+def below(label: str, seed: int, limits: Ints, first_item: int = 0) -> Ints:
     """For each of `limits` [members, items], a whole number from 0 up to but not including it."""
-    words = stream(label, seed).random_raw(limits.T.shape).T
+    words = stream(label, seed).advance(first_item * len(limits)).random_raw(limits.T.shape).T
     drawn: Ints = ((words >> 32) * limits.astype(np.uint64) >> 32).astype(np.intp)
     return drawn

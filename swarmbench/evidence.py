@@ -1,94 +1,30 @@
-"""What members were asked and what they said."""
+"""A run's replies. Their short fields are columns in memory, and their texts are loaded one at a time."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from swarmbench import canonical
-from swarmbench.schema import Count, Fraction, PositiveCount, Record, SparseRecord
+import msgspec
+import numpy as np
 
-Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long", "crashed", "timed_out"]
+from swarmbench.calls import SOLO, CallKey, Cause, Relayed, Reply
+from swarmbench.schema import Amount, Count, Fraction, SparseRecord
+from swarmbench.spool import Spool, Spooled
 
-CUT_SHORT = ("refused", "truncated", "too_long")  # what a provider can say of a call
-DIED = ("crashed", "timed_out")  # what can befall a program
-
-
-class Question(NamedTuple):
-    prompt: str  # the whole user message, with the template filled in
-    choices: Sequence[str] | None = None
-    max_tokens: int | None = None  # a protocol's cap, where it is below the member's own
-    down: tuple[str, ...] = ()  # for a program: the members that it cannot reach
-
-    def terms(self) -> list[Any]:
-        """What a reply depends on, beside the member and the item."""
-        return [self.prompt, self.max_tokens, *self.down]
-
-
-class Completion(SparseRecord, frozen=True):
-    """One finished call. `why` is set when its text must not be read as an answer."""
-
-    text: str | None = None
-    why: Cause | None = None
-    confidence: Fraction | None = None
-    input_tokens: Count | None = None  # cached ones included
-    output_tokens: Count | None = None  # reasoning included
-    cache_read_tokens: Count | None = None
-    cache_write_tokens: Count | None = None
-    finish: str | None = None  # the provider's own word for why the reply ended
-    served_by: str | None = None  # the provider's own name for the model that answered
-
-
-class ToolCall(Record, frozen=True):
-    name: str
-    arguments: str
-
-
-class Relayed(Completion, frozen=True, kw_only=True):
-    """A call that a program made through the gateway."""
-
-    member: str
-    dropped: Literal[True] | None = None  # an injected fault kept it from the member
-    tool_calls: list[ToolCall] | None = None
-    other_texts: list[str] | None = None  # where several candidates were asked for
-
-
-class Reply(Completion, frozen=True):
-    """A model's answer to a question, or a program's, with the calls that it made to reach it."""
-
-    relayed: list[Relayed] | None = None
-
-
-SOLO = "solo"  # the step in which each member answers every item alone
-
-
-class Request(NamedTuple):
-    """One member's share of one step."""
-
-    member: str
-    step: str
-    items: Sequence[int]  # positions in the split
-    questions: Sequence[Question] | None = None  # in the solo step, the plan's templates give them
-
-    def heading(self) -> dict[str, Any]:
-        """The fields that tie a sheet to this request and no other."""
-        if self.questions is None:
-            return {"member": self.member, "step": self.step, "items": None, "asked": None}
-        asked = canonical.digest([question.terms() for question in self.questions])
-        return {"member": self.member, "step": self.step, "items": list(self.items), "asked": asked}
+LONGEST_ANSWER = 300  # characters; a longer one is abridged
 
 
 class Sheet(SparseRecord, frozen=True, kw_only=True):
-    """The replies to one request, by column. A column that would be all null is left out."""
+    """One member's replies in one step, by column. A column that would be all null is left out."""
 
     member: str
     step: str
-    items: list[Count] | None = None  # absent in the solo step, which has them all
-    asked: str | None = None  # the digest of the questions; the plan gives those of the solo step
-    reader: PositiveCount  # the revision of the reader that took `answer` from `text`
+    items: list[Count] | None = None  # positions; absent in the solo step, which has them all
+    asked: list[str] | None = None  # each question's digest; absent in the solo step
     answer: list[str | None]
     why: list[Cause | None] | None = None
-    text: list[str | None] | None = None
     score: list[Fraction | None] | None = None  # imported in place of an answer, and taken as given
-    unread_text: list[str | None] | None = None  # the reply behind an imported answer or score
     confidence: list[Fraction | None] | None = None
     input_tokens: list[Count | None] | None = None
     output_tokens: list[Count | None] | None = None
@@ -96,30 +32,118 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
     cache_write_tokens: list[Count | None] | None = None
     finish: list[str | None] | None = None
     served_by: list[str | None] | None = None
-    relayed: list[list[Relayed]] | None = None
+    seconds: list[Amount | None] | None = None
+
+    @property
+    def positions(self) -> Sequence[int]:
+        return range(len(self.answer)) if self.items is None else self.items
 
     def column(self, name: str) -> list[Any]:
         values: list[Any] | None = getattr(self, name)
         return [None] * len(self.answer) if values is None else values
 
+    def key(self, row: int) -> CallKey:
+        return CallKey(self.member, self.step, self.positions[row], self.asked[row] if self.asked else None)
 
-class Trace(Record, frozen=True):
-    """What a protocol did in one arm, such as its transfers or its rankings. `verify` derives it again."""
+
+REPLY_COLUMNS = [name for name in Reply.__struct_fields__ if name in Sheet.__struct_fields__]
+
+
+def filled(columns: Mapping[str, list[Any]]) -> dict[str, Any]:
+    """The columns that a sheet keeps."""
+    return {name: cells for name, cells in columns.items() if name == "answer" or cells.count(None) < len(cells)}
+
+
+class Texts(SparseRecord, frozen=True):
+    """The fields of a reply that may be long."""
+
+    text: str | None = None
+    relayed: list[Relayed] | None = None
+    unread_text: str | None = None  # the reply behind an imported answer or score
+    answer: str | None = None  # an imported answer, where the sheet has it abridged
+
+
+NO_TEXTS = Texts()
+
+
+class Replies(NamedTuple):
+    """A sheet, with the means to load each row's texts if it has any."""
+
+    sheet: Sheet
+    load: Callable[[int], Texts] | None = None
+
+    def texts(self, row: int) -> Texts:
+        return self.load(row) if self.load else NO_TEXTS
+
+    def reply(self, row: int) -> Reply:
+        texts = self.texts(row)
+        cells = {name: column[row] for name in REPLY_COLUMNS if (column := getattr(self.sheet, name))}
+        return Reply(text=texts.text, relayed=texts.relayed, **cells)
+
+
+def rows_with_texts(sheets: Sequence[Replies]) -> Iterator[tuple[int, int]]:
+    return rows_by_item({number: sheet for number, (sheet, load) in enumerate(sheets) if load})
+
+
+def rows_by_item(sheets: Mapping[int, Sheet]) -> Iterator[tuple[int, int]]:
+    """(a sheet's number, row) by item, and within an item by sheet: the order in which chunks hold texts."""
+    if not sheets:
+        return
+    numbers, positions = list(sheets), [np.asarray(sheet.positions, np.int64) for sheet in sheets.values()]
+    order = np.concatenate(positions).argsort(kind="stable")
+    owners = np.repeat(numbers, list(map(len, positions)))[order]
+    rows = np.concatenate([np.arange(len(each)) for each in positions])[order]
+    yield from zip(owners.tolist(), rows.tolist(), strict=True)
+
+
+class Trace(NamedTuple):
+    """What a conversation did in one arm, such as its transfers or its rankings."""
 
     arm: str
     step: str
-    items: list[Count]
-    entries: list[Any]
+    entries: dict[int, Spooled]  # JSON, by position
+
+    def loaded(self) -> dict[int, Any]:
+        return {position: msgspec.json.decode(self.entries[position].read()) for position in sorted(self.entries)}
 
 
-class Evidence(Record, frozen=True):
-    sheets: list[Sheet]  # in the order in which they were asked for
-    traces: list[Trace]
+@dataclass(frozen=True)
+class Evidence:
+    reader: int  # the revision of the reader that took the answers from the texts
+    replies: list[Replies]  # the solo sheets come first
+    # For each function and program: the digests of the user's other files that it read. An absent one's are unknown.
+    files: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return [replies.sheet for replies in self.replies]
+
+    def solo(self) -> dict[str, Replies]:
+        return {replies.sheet.member: replies for replies in self.replies if replies.sheet.step == SOLO}
 
 
-REPLY_COLUMNS = Reply.__struct_fields__
+class Abridged(str):
+    """A long answer's opening and digest, which stand for it wherever answers are compared."""
 
-IMPORT_COLUMNS = ("score", "unread_text")
+    __slots__ = ("spooled",)
+    spooled: Spooled
 
-# Live members in `run`, the artefact's own evidence in `verify`.
-Serve = Callable[[Sequence[Request]], list[Sheet]]
+
+def short_form(answer: str) -> str:
+    """An abridged form is longer than any answer that is kept whole, so neither can pass for the other."""
+    if len(answer) <= LONGEST_ANSWER or isinstance(answer, Abridged):
+        return answer
+    return f"{answer[:LONGEST_ANSWER]}... sha256:{hashlib.sha256(answer.encode()).hexdigest()}"
+
+
+def abridge(answer: str, spool: Spool) -> str:
+    """The answer's short form, from which `whole` gets it back."""
+    if (short := short_form(answer)) is answer:
+        return answer
+    abridged = Abridged(short)
+    abridged.spooled = spool.put(answer.encode())
+    return abridged
+
+
+def whole(answer: str) -> str:
+    return answer.spooled.read().decode() if isinstance(answer, Abridged) else answer

@@ -1,6 +1,7 @@
 """What the types of every stored file share."""
 
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import msgspec
 
@@ -31,3 +32,16 @@ def as_stored(numeral: str) -> float:
     """A number as an artefact gives it back: to RFC 8785, 1.0 is 1."""
     number = float(numeral)
     return int(number) if number.is_integer() and abs(number) <= SAFE_INTEGER else number
+
+
+class DuplicateKeyError(Exception):
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook` for JSON that must mean the same to every reader."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        raise DuplicateKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return mapping

@@ -19,7 +19,7 @@ from swarmbench.analysis.advice.findings import Candidate
 from swarmbench.analysis.advice.halves import halve
 from swarmbench.analysis.advice.search import GrowingVote, answer_slots
 from swarmbench.attest.verification import verify
-from swarmbench.measure.calibration import part
+from swarmbench.play.calibration import part
 from swarmbench.plan.split_file import load_split, to_yaml
 
 ITEMS = 400

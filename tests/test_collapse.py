@@ -4,14 +4,23 @@ import pytest
 from msgspec.structs import replace
 from workspace import trace, values
 
-from swarmbench.protocols.checkpoint import Baseline, Checkpoint, Directive, QuorumView, Receipt, State, chain, guard
+from swarmbench.protocols.checkpoint import (
+    SharedState,
+    Checkpoint,
+    Directive,
+    QuorumView,
+    CollapseReceipt,
+    State,
+    chain,
+    guard,
+)
 
 COMPLETE, CONTRADICTORY, INCOMPLETE = (f"CHECKPOINT_{word}" for word in ("COMPLETE", "CONTRADICTORY", "INCOMPLETE"))
 
 
 def checkpoint(crashed="", members="abcde"):
     view = QuorumView(1, dict.fromkeys(members, "base"))
-    return Checkpoint(Baseline(1, "base"), view, Receipt(2, dict.fromkeys(members, 1), list(crashed)))
+    return Checkpoint(SharedState(1, "base"), view, CollapseReceipt(2, dict.fromkeys(members, 1), list(crashed)))
 
 
 def states(members, hash="next"):

@@ -45,7 +45,7 @@ def test_a_journal_resumes(space, tmp_path):
     shutil.copy(FROZEN / "stopped.py", space.folder)
     space.run(FROZEN / "split.yaml", "-m", "python/stopped:first", "-m", "python/stopped:second")
     assert [sheet["answer"] for sheet in space.read()["evidence"]["sheets"]] == [list("AAAAAAAABB")] * 2
-    assert space.journals == []
+    assert space.held == 0
 
 
 def test_a_stopped_debate_makes_only_its_missing_calls(space, server):

@@ -80,7 +80,7 @@ def test_a_swallowed_outage_stops_the_run_and_resuming_repeats_no_paid_call(spac
     space.cli("run", *arguments).fails(5, "no quota")
     report = space.run(*arguments)
     assert (report["swarm"]["value"], report["best_single"]["value"]) == (1, 1)
-    assert (len(seen), space.journals) == ({"command": 5, "solo": 9}[arm], [])
+    assert (len(seen), space.held) == ({"command": 5, "solo": 9}[arm], 0)
 
 
 def test_a_program_that_gives_up_during_an_outage_stops_the_run(space, server):

@@ -12,7 +12,7 @@ from workspace import ROOT
 
 from swarmbench.generators import catalogue
 from swarmbench.plan.split_file import load_split
-from swarmbench.protocols.gate import Gate
+from swarmbench.protocols.budget import Gate
 
 KINDS = "word-problems", "incidents"
 PARTS = {

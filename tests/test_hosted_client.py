@@ -13,7 +13,7 @@ import rfc8785
 from provider_server import KEYS, Delay, ProviderServer, Raw, Reset, Text, reply_body
 
 from swarmbench.errors import StoppedError
-from swarmbench.evidence import Reply
+from swarmbench.calls import Reply
 from swarmbench.members.hosted.client import Client
 from swarmbench.members.hosted.endpoints import KINDS, find_endpoint
 from swarmbench.members.hosted.retries import Waits

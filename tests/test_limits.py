@@ -9,12 +9,12 @@ import pytest
 from workspace import ROOT
 
 from swarmbench import canonical
-from swarmbench.attest import bulk
+from swarmbench.attest import json_file
+from swarmbench.errors import LimitError
 from swarmbench.plan import limits, yaml_tree
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Item, Split
-from swarmbench.protocols import PROTOCOLS, allowance
-from swarmbench.protocols.allowance import LimitError
+from swarmbench.protocols import PROTOCOLS
 from swarmbench.protocols.faults import FaultSpec
 
 MEMORY_BYTES = 2 * 10**9
@@ -125,7 +125,7 @@ def test_run_refuses_before_any_call(space, script):
 
 
 def test_run_writes_nothing_that_verify_would_refuse(space, monkeypatch):
-    monkeypatch.setattr(bulk, "BYTES", bulk.BYTES._replace(most=1_000))
+    monkeypatch.setattr(json_file, "BYTES", json_file.BYTES._replace(most=1_000))
     answers = space.answers({"m": "a", "n": "a"})
     space.cli("run", space.split("a"), "--answers", answers, "-o", "out.json").fails(2, "bytes are over the limit")
     assert not Path("out.json").exists()
@@ -157,9 +157,9 @@ def test_bulky_json_is_refused_unparsed(space, opening, closing, times, words):
 
 
 def test_brackets_in_strings_do_not_count():
-    bulk.check_bulk(msgspec.json.encode(["\\", '"' + "[" * 100, '\\"{' * 100, ""]))
+    json_file.check_bulk(msgspec.json.encode(["\\", '"' + "[" * 100, '\\"{' * 100, ""]))
     with pytest.raises(LimitError):
-        bulk.check_bulk(b'["\\\\", ' + b"[" * 100)
+        json_file.check_bulk(b'["\\\\", ' + b"[" * 100)
 
 
 @pytest.mark.parametrize(
@@ -205,7 +205,7 @@ def test_real_use_is_within_the_limits(debated, members, items, name, settings):
 
 
 def test_long_replies_earn_a_debate_its_allowance(space, script, monkeypatch):
-    monkeypatch.setattr(allowance, "FREE_CHARACTERS", 2_000_000)
+    monkeypatch.setattr(limits, "FREE_CHARACTERS", 2_000_000)
     members = script(**{name: lambda _: "Hmm. " * 2_000 + "\nANSWER: a" for name in "abcdefghij"})
     swarm = space.swarm(members=members, protocol={"name": "debate", "rounds": 5})
     assert space.run(space.split("ab"), "--swarm", swarm)["swarm"]["value"] == 0.5
@@ -213,6 +213,6 @@ def test_long_replies_earn_a_debate_its_allowance(space, script, monkeypatch):
 
 def test_the_manual_states_each_limit():
     manual = (ROOT / "docs/limits.md").read_text()
-    for limit in (*vars(limits).values(), *vars(bulk).values()):
+    for limit in (*vars(limits).values(), *vars(json_file).values()):
         if isinstance(limit, limits.Limit):
             assert f"| {limit.what} | {limit.most:,} |" in manual

@@ -13,7 +13,7 @@ import pytest
 from msgspec.structs import replace
 
 from swarmbench.errors import InputError, StoppedError
-from swarmbench.evidence import Question, Reply
+from swarmbench.calls import Question, Reply
 from swarmbench.members import local
 from swarmbench.members.local import LocalModels, pin
 from swarmbench.plan.member import MemberSpec

@@ -160,7 +160,7 @@ def test_correlations_follow_their_definition_and_families_stand_together(space)
     families = chance.random((2, 200)) < 0.6
     right = {name: families[row % 2] ^ (chance.random(200) < 0.1) for row, name in enumerate("mnopqr")}
     space.vote("a" * 200, {**{name: np.where(row, "a", "x") for name, row in right.items()}, "sure": "a" * 200})
-    found = correlate(verified(space).arms, 1)
+    found = correlate(verified(space).results, 1)
     assert ({frozenset(found.order[:3]), frozenset(found.order[3:])}, found.constant) == (
         {frozenset("moq"), frozenset("npr")},
         ["sure"],

@@ -125,7 +125,7 @@ def test_an_exhausted_quota_stops_and_the_same_command_resumes(space, server):
     stop_midway(space, server, *arguments)
     assert not list(space.folder.glob("*.json"))
     resumed = space.run(*arguments)
-    assert (len(server.requests), space.journals) == (40, [])
+    assert (len(server.requests), space.held) == (40, 0)
     assert resumed == space.run(*arguments)
 
 
@@ -200,7 +200,7 @@ def test_two_runs_at_once_do_not_harm_each_other(space, server):
     arguments = "run", space.split("ab" * 20), "--swarm", space.swarm(members=pair()), "--concurrency", 2, "--json"
     first, second = (process.communicate()[0] for process in [space.start(*arguments), space.start(*arguments)])
     assert first == second != ""
-    assert (len(server.requests), space.journals) == (160, [])
+    assert (len(server.requests), space.held) == (160, 0)
     assert space.cli("verify", "swarm-on-quiz.json", "swarm-on-quiz-2.json").status == 0
 
 

@@ -92,7 +92,7 @@ def test_a_forged_artefact_is_not_reused(called):
 
 
 def test_running_again_is_a_true_rerun(called):
-    assert called.journals == []
+    assert called.held == 0
     called.run("split.yaml", *PAIR)
     assert len(calls()) == 6
 

@@ -129,7 +129,7 @@ def test_blocks_of_pairs_give_the_n_eff_of_one_block(monkeypatch, graded):
 
 def test_blocks_of_pairs_give_the_correlations_of_one_block(space, monkeypatch):
     space.vote("a" * 60, {f"m{seat}": np.where(right, "a", "b") for seat, right in enumerate(alike_members(7, 60))})
-    arms = verify(Path(space.last)).arms
+    arms = verify(Path(space.last)).results
     whole = correlate(arms, 1)
     monkeypatch.setattr(pair_blocks, "_MOST_IN_ONE_BLOCK", 2)
     monkeypatch.setattr(pair_blocks, "_GROUP_SIZE", 2)
@@ -156,7 +156,7 @@ def test_memory_does_not_follow_the_number_of_pairs(space):
     space.run(space.split("a" * 80), "--answers", space.answers(members))
     tracemalloc.start()
     try:
-        correlations = correlate(verify(Path(space.last)).arms, 1)
+        correlations = correlate(verify(Path(space.last)).results, 1)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from swarmbench.errors import StoppedError
-from swarmbench.members.callables import load_function
+from swarmbench.members.functions import load_function
 from swarmbench.members.user_files import folder_matches, watch_folder
 
 needs_inotify = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
@@ -204,7 +204,7 @@ def test_installed_code_and_our_home_do_not_count(folder, monkeypatch):
 
 def script(folder, text):
     """Runs a user's script in a new process, where nothing listens before the first function is loaded."""
-    head = "import json, pathlib\nfrom swarmbench.members.callables import load_function\nhere = [pathlib.Path.cwd()]\n"
+    head = "import json, pathlib\nfrom swarmbench.members.functions import load_function\nhere = [pathlib.Path.cwd()]\n"
     folder.write({"script.py": head + textwrap.dedent(text)})
     environment = {**os.environ, "PYTHONPATH": str(Path(importlib.import_module("swarmbench").__file__).parents[1])}
     return json.loads(subprocess.check_output([sys.executable, "script.py"], env=environment))

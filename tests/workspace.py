@@ -1,7 +1,7 @@
 """A folder in which a test writes files and runs commands, as a user would."""
 
+import base64
 import json
-import os
 import re
 import subprocess
 import sys
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import zstandard
 
 import swarmbench
 from swarmbench.attest import envelope, keys
@@ -55,8 +56,9 @@ class Workspace:
             sys.modules.pop(path.stem, None)
 
     @property
-    def journals(self):
-        return list(Path(os.environ["SWARMBENCH_HOME"]).glob("journals/*"))
+    def held(self):
+        """How many replies the store holds."""
+        return sum(each["replies"] for each in json.loads(self.cli("replies", "list", "--json").out))
 
     def write(self, name, text):
         path = self.folder / name
@@ -116,16 +118,64 @@ class Workspace:
         swarm = ["--swarm", self.swarm(**settings)] if settings else []
         return self.run(self.split(gold, scoring), "--answers", self.answers(answers), *swarm, *arguments)
 
-    def read(self, name=None):
+    def read_raw(self, name=None):
         return json.loads((self.folder / (name or self.last)).read_text())
 
+    def read(self, name=None):
+        """An artefact, with each reply's texts as columns of its sheet."""
+        return unchunk(self.read_raw(name))
+
     def sign_again(self, edit, name="edited.json"):
-        """The last artefact, edited and then signed by the user's own, trusted key."""
-        document, key = self.read(), keys.find_key()
+        """The last artefact, edited as `read` gives it, and then signed by the user's own, trusted key."""
+        document = self.read()
         edit(document)
-        predicate = envelope.Predicate(public_key=key.public_key().public_bytes_raw())
-        (self.folder / name).write_bytes(envelope.seal({b: document[b] for b in envelope.BLOCKS}, predicate, key))
+        return self.sign(rechunk(document), name)
+
+    def sign(self, document, name="edited.json", **predicate):
+        key = keys.find_key()
+        signed = envelope.Predicate(public_key=key.public_key().public_bytes_raw(), **predicate)
+        kind = json.loads(base64.b64decode(document["payload"]))["predicateType"]
+        blocks = {block: document[block] for block in envelope.BLOCKS}
+        (self.folder / name).write_bytes(b"".join(envelope.seal(blocks, kind, signed, key)))
         return name
+
+
+TEXTS = {"text": "text", "relayed": "relayed", "unread_text": "unread_text", "answer": "whole_answer"}
+
+
+def chunk_order(sheets):
+    """By the rule in docs/artefact.md."""
+    rows = [
+        (position, number, row)
+        for number, sheet in sheets
+        for row, position in enumerate(sheet.get("items", range(len(sheet["answer"]))))
+    ]
+    return [(number, row) for _, number, row in sorted(rows)]
+
+
+def unchunk(document):
+    evidence = document["evidence"]
+    if "chunks" in evidence:
+        sheets = evidence["sheets"]
+        data = (zstandard.decompress(base64.b64decode(chunk["zstd"])) for chunk in evidence.pop("chunks"))
+        order = chunk_order((number, sheets[number]) for number in evidence.pop("chunked"))
+        for (number, row), texts in zip(order, (each for chunk in data for each in json.loads(chunk)), strict=True):
+            for field, value in texts.items():
+                sheets[number].setdefault(TEXTS[field], [None] * len(sheets[number]["answer"]))[row] = value
+    return document
+
+
+def rechunk(document):
+    evidence = document["evidence"]
+    if "reader" in evidence:
+        sheets = evidence["sheets"] = [dict(sheet) for sheet in evidence["sheets"]]
+        long = [{field: cells for field in TEXTS if (cells := sheet.pop(TEXTS[field], None))} for sheet in sheets]
+        evidence["chunked"] = [number for number, columns in enumerate(long) if columns]
+        order = chunk_order((number, sheets[number]) for number in evidence["chunked"])
+        text = json.dumps([{field: cells[row] for field, cells in long[number].items()} for number, row in order])
+        data = zstandard.compress(text.encode()) + bytes(len(text) // 50)
+        evidence["chunks"] = [{"replies": len(order), "zstd": base64.b64encode(data).decode()}]
+    return document
 
 
 def member(report, name):

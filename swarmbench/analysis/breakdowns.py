@@ -38,23 +38,24 @@ class Breakdowns(NamedTuple):
 
 def break_down(verified: Verified) -> Breakdowns:
     """Estimate the swarm's and the best single's scores on each topic and each gold label."""
-    arms, split = verified.arms, verified.arms.measured
+    results, split = verified.results, verified.results.measured
     topics, labels = _by_topic(split), _by_label(split)
     groups = [*topics, *labels]
     if not groups:
         return Breakdowns([], [])
     within = np.stack([mask for _, mask in groups])
-    alone = np.stack([arm.scores for arm in arms.everyone])
+    alone = np.stack([arm.scores for arm in results.everyone])
     leaders = (within @ alone.T).round(DECIMALS).argmax(axis=1)
     columns: dict[Hashable, Table] = {
-        "swarm": arms.swarm.scores * within,
+        "swarm": results.swarm.scores * within,
         "single": best_single(verified).scores * within,
         "leader": alone[leaders] * within,
         "items": within,
     }
     sums = resample(columns, np.array(split.units()), verified.artefact.plan.seed)
     parts = [
-        _part(name, arms.everyone[leaders[column]].member.id, column, sums) for column, (name, _) in enumerate(groups)
+        _part(name, results.everyone[leaders[column]].member.id, column, sums)
+        for column, (name, _) in enumerate(groups)
     ]
     return Breakdowns(parts[: len(topics)], parts[len(topics) :])
 

@@ -12,10 +12,10 @@ from swarmbench.arrays import Floats, Ints
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import CheckFailedError, InputError
 from swarmbench.measure import estimators
-from swarmbench.measure.arms import Arms
 from swarmbench.measure.bootstrap import Sums, resample
 from swarmbench.measure.estimators import CONTENDER_SHARE, NOISE, Interval
 from swarmbench.measure.report import BestSingle, Caveat
+from swarmbench.play.results import Results
 from swarmbench.schema import Record
 
 _SEED = 1  # neither run's own, so that swapping the two only changes the sign
@@ -40,7 +40,7 @@ class RunScores(NamedTuple):
     members: dict[str, Floats]
 
 
-def _on_shared_items(a: Arms, b: Arms) -> tuple[RunScores, RunScores, Ints]:
+def _on_shared_items(a: Results, b: Results) -> tuple[RunScores, RunScores, Ints]:
     """Both runs' scores on the items that neither held out, and those items' units."""
     _, in_a, in_b = np.intersect1d(a.positions, b.positions, return_indices=True)
     shared = replace(a.measured, items=[a.measured.items[position] for position in in_a])
@@ -70,7 +70,7 @@ def differences(a: RunScores, b: RunScores, units: Ints) -> Differences:
     )
 
 
-def _scores(arms: Arms, positions: Ints) -> RunScores:
+def _scores(arms: Results, positions: Ints) -> RunScores:
     return RunScores(arms.swarm.scores[positions], {arm.member.id: arm.scores[positions] for arm in arms.everyone})
 
 
@@ -129,8 +129,8 @@ def compare(a: Verified, b: Verified) -> Comparison:
             f"{a.path} and {b.path} are on different splits ({first.plan.split[:19]} and {second.plan.split[:19]}), "
             "so their items cannot be paired; run both on one frozen split"
         )
-    scores_a, scores_b, units = _on_shared_items(a.arms, b.arms)
-    changes = plan_changes(first.plan, second.plan)
+    scores_a, scores_b, units = _on_shared_items(a.results, b.results)
+    changes = plan_changes(first, second)
     return Comparison(
         split=first.plan.split,
         items=len(units),

@@ -7,9 +7,9 @@ import numpy as np
 
 from swarmbench.arrays import DECIMALS, Floats
 from swarmbench.measure import estimators
-from swarmbench.measure.arms import Arms
 from swarmbench.measure.estimators import NOISE, Interval
 from swarmbench.measure.independence import MemberPairs, PairBlock
+from swarmbench.play.results import Results
 
 
 class Correlations(NamedTuple):
@@ -18,14 +18,14 @@ class Correlations(NamedTuple):
     constant: list[str]  # their scores never vary, so they have no correlation
 
 
-def correlate(arms: Arms, seed: int) -> Correlations:
+def correlate(results: Results, seed: int) -> Correlations:
     """The Pearson correlations of the members' scores alone, whose mean gives n_eff."""
-    varying = {arm.member.id: arm.scores for arm in arms.members if np.ptp(arm.scores) > NOISE}
-    ids, constant = list(varying), [arm.member.id for arm in arms.members if arm.member.id not in varying]
+    varying = {arm.member.id: arm.scores for arm in results.members if np.ptp(arm.scores) > NOISE}
+    ids, constant = list(varying), [arm.member.id for arm in results.members if arm.member.id not in varying]
     if len(ids) < 2:
         return Correlations([], {}, constant)
     scores = np.stack(list(varying.values()))
-    pairs = MemberPairs(scores, np.array(arms.measured.units()), seed)
+    pairs = MemberPairs(scores, np.array(results.measured.units()), seed)
     intervals = {
         frozenset((ids[seat], ids[other])): interval
         for block in pairs.blocks

@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from swarmbench.analysis.fields import ANYTHING, follow
-from swarmbench.analysis.fields import PathPart as Step
+from swarmbench.analysis.fields import ANYTHING, PathPart, follow
 from swarmbench.analysis.requirements import Requirement, refusal
-from swarmbench.measure.arms import Arms
 from swarmbench.plan.plan import Plan
+from swarmbench.play.results import Results
 from swarmbench.runs.forecast import rehearse
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
 
-_NAMED_BY_THE_PROTOCOL = {Step("field", "measures"), Step("field", "learnt")}
+_NAMED_BY_THE_PROTOCOL = {PathPart("field", "measures"), PathPart("field", "learnt")}
 
 
 def check_names(requirements: Sequence[Requirement], options: Options, setup: Setup) -> None:
@@ -33,12 +32,12 @@ def _parts_left_out(plan: Plan) -> dict[str, str]:
     parts = {
         "control": (plan.control, "add --control"),
         "calibration": (plan.protocol.held_out, "choose a protocol that learns"),
-        "n_eff_ballots": (plan.protocol.revises_ballots, "use `n_eff`"),
+        "n_eff_ballots": (plan.protocol.revisers([member.id for member in plan.members]), "use `n_eff`"),
     }
     return {part: mend for part, (measured, mend) in parts.items() if not measured}
 
 
-def _outline(plan: Plan, rehearsed: Arms | None) -> dict[str, Any]:
+def _outline(plan: Plan, rehearsed: Results | None) -> dict[str, Any]:
     """The report's named entries, without their numbers."""
     faults: list[dict[str, Any]] = [
         {"kind": schedule.kind, "levels": [{"count": count} for count in schedule.counts]} for schedule in plan.faults

@@ -1,8 +1,8 @@
 """Whether two runs are of one plan and, if so, whether their intervals overlap."""
 
+from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.report import Report
-from swarmbench.plan.plan import Plan
 from swarmbench.protocols.protocol import Unit
 from swarmbench.schema import Record
 
@@ -15,13 +15,21 @@ class Overlap(Record, frozen=True):
     overlap: bool
 
 
-def plan_changes(a: Plan, b: Plan) -> list[str]:
+def plan_changes(a: Artefact, b: Artefact) -> list[str]:
     """With none, B is a rerun of A. The seed is not one: a finding should survive another."""
-    changes = b.changes_from(a)
+    changes = b.plan.changes_from(a.plan)
     parts = [part for part in changes if part not in ("seed", "outsider")]
     # No user writes an outsider. The protocol names it, and a program's follows its members too.
     if "outsider" in changes and not {"protocol", "members"}.intersection(parts):
         parts.append("protocol")
+    if a.plan.method != b.plan.method:
+        parts.append("method")
+    ours, theirs = (
+        {(who, name): digest for who, read in each.evidence.files.items() for name, digest in read.items()}
+        for each in (a, b)
+    )
+    if any(ours[file] != theirs[file] for file in ours.keys() & theirs.keys()):
+        parts.append("files")
     return parts
 
 

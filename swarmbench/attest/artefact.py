@@ -1,34 +1,42 @@
 """An artefact: a report, with everything that is needed to compute it again."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-import msgspec
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-
-from swarmbench.attest import envelope
-from swarmbench.attest.bulk import check_bulk
-from swarmbench.evidence import Evidence
+from swarmbench.evidence import Evidence, Trace
 from swarmbench.measure.report import Report
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
-from swarmbench.schema import Record
-from swarmbench.version import __version__
+from swarmbench.play.replay import Replay
+from swarmbench.schema import Count, Record
 
 
-class Artefact(Record, frozen=True):
+@dataclass(frozen=True)
+class Artefact:
+    """As it is in memory, whatever its format."""
+
     report: Report
     plan: Plan
     split: Split
     evidence: Evidence
 
-    def signed(self, key: Ed25519PrivateKey, reused: Sequence[envelope.Reused] = ()) -> bytes:
-        predicate = envelope.Predicate(
-            public_key=key.public_key().public_bytes_raw(),
-            created=datetime.now(UTC).isoformat(timespec="milliseconds"),
-            tool=f"swarmbench {__version__}",
-            reused=list(reused),
-        )
-        content = envelope.seal(msgspec.to_builtins(self), predicate, key)
-        check_bulk(content)  # nobody could verify it
-        return content
+
+class StoredTrace(Record, frozen=True):
+    arm: str
+    step: str
+    items: list[Count]
+    entries: list[Any]
+
+    @classmethod
+    def of(cls, trace: Trace) -> "StoredTrace":
+        entries = trace.loaded()
+        return cls(trace.arm, trace.step, list(entries), list(entries.values()))
+
+
+class Opened(NamedTuple):
+    """What a format makes of a file's blocks. Nothing in it has been checked but its types."""
+
+    artefact: Artefact
+    traces: list[StoredTrace] | None  # None if the file leaves them to be derived
+    reply_characters: int  # what the file's size entitles its replay to; see `Allowance`
+    replay: type[Replay] = Replay

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, report, run, splits, verify
+from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, replies, report, run, splits, verify
 from swarmbench.cli.output import complain, guard_streams
-from swarmbench.errors import SwarmbenchError
+from swarmbench.errors import SwarmbenchError, within_memory
 from swarmbench.version import __version__
 
 app = typer.Typer(
@@ -32,6 +32,7 @@ app.command()(compare.compare)
 app.command()(advise.advise)
 app.command()(leaderboard.leaderboard)
 app.command()(lint.lint)
+app.add_typer(replies.app, name="replies")
 app.add_typer(keys.app, name="keys")
 
 
@@ -59,7 +60,8 @@ def main() -> None:
     atexit.register(gc.freeze)  # nothing needs collecting on the way out
     guard_streams()
     try:
-        app(prog_name="swarmbench")
+        with within_memory():
+            app(prog_name="swarmbench")
     except SwarmbenchError as error:
         complain(error)
         sys.exit(error.status)

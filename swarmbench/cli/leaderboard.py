@@ -31,7 +31,7 @@ def leaderboard(
 
     Example: swarmbench leaderboard runs -o site --trust keys
     """
-    from swarmbench.analysis.boards import build_boards as draw_up
+    from swarmbench.analysis.boards import build_boards
     from swarmbench.attest import keys
     from swarmbench.present.pages.site import Site, status
     from swarmbench.present.text import inert
@@ -43,7 +43,7 @@ def leaderboard(
     entries = {site.add(verified): verified.path for verified in _admitted(paths, keys.trusted_signers(trust or ()))}
     if not entries:
         raise InputError(f"{folder}: holds no sound artefact of a trusted signer; pass their public keys to --trust")
-    boards = draw_up(entries)
+    boards = build_boards(entries)
     index = site.finish(boards, skipped=len(paths) - len(entries))
     for board in boards:
         for _, earliest, reruns in board.standings:

@@ -1,19 +1,20 @@
 """`swarmbench run`."""
 
+import inspect
 import sys
 from contextlib import redirect_stdout
+from dataclasses import Field, fields
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from swarmbench.cli.output import print_json, tell
 from swarmbench.errors import StoppedError
+from swarmbench.runs.options import Options
 
 if TYPE_CHECKING:
     from swarmbench.analysis.requirements import Requirement
-    from swarmbench.runs.options import Options
 
 _NEXT_STEPS = """
 That was a replay of calls to six small open models. To measure your own:
@@ -23,79 +24,9 @@ That was a replay of calls to six small open models. To measure your own:
 
 
 def run(
-    split: Annotated[
-        str | None, Argument(help="A frozen split's file, or one of everyday, word-problems and incidents.")
-    ] = None,
-    swarm: Annotated[Path | None, Option(metavar="FILE", help="A swarm file: members, protocol, faults.")] = None,
-    model: Annotated[
-        list[str] | None,
-        Option(
-            "-m",
-            "--model",
-            metavar="MODEL",
-            help="Add a member; repeat for each: "
-            "openai/NAME, anthropic/NAME, gemini/NAME, hf/NAME or python/MODULE:FUNCTION.",
-        ),
-    ] = None,
-    answers: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Recorded answers: CSV or JSON Lines of item, member, and answer or text."),
-    ] = None,
-    only: Annotated[list[str] | None, Option(metavar="ID", help="Keep this member; repeat for each.")] = None,
-    protocol: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="plurality (the default), weighted, majority, unanimous, first-agreed, evidence, "
-            "debate, judge, hypotheses, pool, handoff, recorded or external.",
-        ),
-    ] = None,
-    baseline: Annotated[
-        list[str] | None,
-        Option(metavar="MODEL_OR_ID", help="Competes for best single, but takes no part in the swarm."),
-    ] = None,
-    control: Annotated[
-        bool, Option("--control", help="Also sample the best member as often as the swarm calls, and vote.")
-    ] = False,
-    seed: Annotated[int | None, Option(metavar="N", help="Seeds resampling and faults; 1 by default.")] = None,
-    name: Annotated[str | None, Option("--name", metavar="NAME", help="The swarm's name in the report.")] = None,
-    output: Annotated[
-        Path | None,
-        Option("-o", "--output", metavar="ARTEFACT", help="Where to write; a new file here by default."),
-    ] = None,
-    force: Annotated[
-        bool,
-        Option(
-            "--force",
-            help="Let -o destroy a file that exists. Without this, an earlier run of the same plan is moved aside, "
-            "and any other file is refused.",
-        ),
-    ] = False,
-    key: Annotated[Path | None, Option(metavar="FILE", help="Sign with this private key, not your own.")] = None,
-    reuse: Annotated[
-        list[Path] | None,
-        Option(
-            metavar="ARTEFACT",
-            help="Keep its replies, and call only what is missing. Alone, replay its plan.",
-        ),
-    ] = None,
-    offline: Annotated[bool, Option("--offline", help="Call no model; a missing reply is an error.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the first request, the calls and their cost.")] = False,
-    concurrency: Annotated[
-        int | None,
-        Option(metavar="N", help="Calls at once: by default 16 to an endpoint, 1 to plain functions."),
-    ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run hf/ and python/ members on this Dask cluster.")
-    ] = None,
-    max_spend: Annotated[
-        float | None, Option(metavar="USD", help="Stop, resumably, before the run's calls could cost more.")
-    ] = None,
-    require: Annotated[
-        list[str] | None,
-        Option(metavar="EXPR", help="Exit with 4 unless the report meets this. The artefact is still written."),
-    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+    **given: Any,
 ) -> None:
     """Measure a swarm against its best member, and sign the result.
 
@@ -114,36 +45,31 @@ def run(
     """
     from swarmbench.analysis.requirements import parse_requirements
     from swarmbench.measure.report import Report
-    from swarmbench.runs.options import Options
 
-    requirements = parse_requirements(require or (), Report)
-    options = Options(
-        split=split,
-        swarm=swarm,
-        models=model or (),
-        answers=answers or (),
-        only=only or (),
-        protocol=protocol,
-        baselines=baseline or (),
-        control=control,
-        seed=seed,
-        name=name,
-        reuse=reuse or (),
-        offline=offline,
-        concurrency=concurrency,
-        scheduler=scheduler,
-        max_spend=max_spend,
-        output=output,
-        force=force,
-        key=key,
-    )
+    options = Options(**given)
+    requirements = parse_requirements(options.require, Report)
     try:
         (_forecast if dry_run else _measure)(options, requirements, as_json)
     except KeyboardInterrupt:
         raise StoppedError("interrupted") from None
 
 
-def _measure(options: "Options", requirements: list["Requirement"], as_json: bool) -> None:
+def _parameter(option: Field[Any]) -> inspect.Parameter:
+    """One of `Options`, as typer wants it."""
+    help, metavar, names = option.metadata["flag"]
+    names = names or (f"--{option.name.replace('_', '-')}",)
+    flag = Argument(help=help) if option.name == "split" else Option(*names, metavar=metavar, help=help)
+    default, annotation = False if option.type is bool else None, Annotated[option.type, flag]
+    return inspect.Parameter(
+        option.name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=annotation
+    )
+
+
+*_OWN, _ = inspect.signature(run).parameters.values()
+run.__signature__ = inspect.Signature([*map(_parameter, fields(Options)), *_OWN])  # type: ignore[attr-defined]
+
+
+def _measure(options: Options, requirements: list["Requirement"], as_json: bool) -> None:
     from swarmbench.analysis.outline import check_names
     from swarmbench.analysis.requirements import insist, judge
     from swarmbench.present.progress import TerminalWatcher
@@ -168,15 +94,14 @@ def _measure(options: "Options", requirements: list["Requirement"], as_json: boo
     insist(findings, result.path)
 
 
-def _forecast(options: "Options", requirements: list["Requirement"], as_json: bool) -> None:
+def _forecast(options: Options, requirements: list["Requirement"], as_json: bool) -> None:
     from swarmbench.analysis.outline import check_names
     from swarmbench.present.forecast import show_forecast
     from swarmbench.present.screen import Screen
     from swarmbench.runs.forecast import rehearse
     from swarmbench.runs.planning import prepare
 
-    with redirect_stdout(sys.stderr):
-        setup = prepare(options)
+    with redirect_stdout(sys.stderr), prepare(options) as setup:
         check_names(requirements, options, setup)
         expected, _ = rehearse(setup, options)
     if as_json:

@@ -64,8 +64,7 @@ def import_(
     """Make a split from item files, or Inspect or lm-eval logs."""
     from swarmbench import files
     from swarmbench.importers.importing import import_files, receipt
-    from swarmbench.importers.options import ImportOptions as Options
-    from swarmbench.importers.options import ItemOptions, LogOptions
+    from swarmbench.importers.options import ImportOptions, ItemOptions, LogOptions
 
     if template is not None and template_file:
         raise InputError("--template and --template-file: each gives the template; pass one")
@@ -83,7 +82,7 @@ def import_(
         gold_is=gold_is,
         header=_names(header),
     )
-    options = Options(name or output.resolve().name, scoring, items, LogOptions(metric, filter_))
+    options = ImportOptions(name or output.resolve().name, scoring, items, LogOptions(metric, filter_))
     for label, line in receipt(import_files(sources, output, options), output):
         print(f"{label:<9}{inert(line)}")
 

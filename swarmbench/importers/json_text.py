@@ -9,21 +9,14 @@ from typing import Any
 
 from swarmbench.errors import InputError
 from swarmbench.importers.limits import MAX_DEPTH
-from swarmbench.schema import storable
+from swarmbench.schema import DuplicateKeyError, storable, unique_keys
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        raise ValueError(next(key for key, _ in pairs if found.pop(key, found) is found))
-    return found
-
-
 _decoder = json.JSONDecoder(
-    object_pairs_hook=_object,
+    object_pairs_hook=unique_keys,
     parse_float=str,
     parse_int=str,
     parse_constant=lambda name: None if name == "NaN" else name,
@@ -39,8 +32,8 @@ def decode(text: str, path: Path | str, line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         line += text.count("\n", 0, min(error.pos, len(text.rstrip())))
         raise InputError(f"{path}:{line}: is not valid JSON ({error.msg}); mend it, or save it again") from None
-    except ValueError as key:
-        raise InputError(f"{path}:{line}: an object has the key `{key}` twice; keep one") from None
+    except DuplicateKeyError as error:
+        raise InputError(f"{path}:{line}: an object has the key `{error.key}` twice; keep one") from None
     except RecursionError:
         raise InputError(f"{path}:{line}: is nested deeper than the limit of {MAX_DEPTH} levels; flatten it") from None
     if "\\u" in text and _SURROGATE.search(text):
@@ -55,7 +48,7 @@ def decode_lines(lines: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
 def is_whole(text: str) -> bool:
     try:
         _decoder.decode(text)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, DuplicateKeyError, RecursionError) as error:
         return not isinstance(error, json.JSONDecodeError)
     return True
 

@@ -1,1 +1,1 @@
-"""From replies to a report: scoring, statistics and the sentence. Pure."""
+"""From results to a report: statistics and the sentence. Pure."""

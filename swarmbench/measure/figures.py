@@ -39,8 +39,8 @@ def estimate(interval: Interval, style: Style, unit: str = "") -> str:
     return f"{style(interval.value)}{unit} {bounds(interval, style)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _fixed(number: float, places: int, never: tuple[float, ...] = (0,)) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from swarmbench.evidence import Cause
+from swarmbench.calls import Cause
 from swarmbench.measure.estimators import Interval, Verdict
 from swarmbench.protocols.faults import Kind, Targets
 from swarmbench.protocols.protocol import Unit

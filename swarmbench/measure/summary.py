@@ -8,7 +8,6 @@ from msgspec.structs import asdict, replace
 
 from swarmbench.arrays import NO_ANSWER, Floats
 from swarmbench.measure import estimators, power
-from swarmbench.measure.arms import Arms, FaultArms, SoloArm
 from swarmbench.measure.bootstrap import Sums, Table, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.independence import Independence
@@ -30,63 +29,64 @@ from swarmbench.measure.report import (
 from swarmbench.measure.sentence import sentence
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
-from swarmbench.protocols.protocol import Measure
+from swarmbench.play.results import FaultArms, Results, SoloArm
+from swarmbench.protocols.poll import Measure
 
 _HARDLY_EVER = 0.05
 _NATURAL_BOUNDS = {"share": (0, 1), "difference": (-1, 1)}
 
 
-def summarise(plan: Plan, split: Split, arms: Arms) -> Report:
-    report = _Summary(plan, arms).report(held_out=len(split.items) - len(arms.positions))
+def summarise(plan: Plan, split: Split, results: Results) -> Report:
+    report = _Summary(plan, results).report(held_out=len(split.items) - len(results.positions))
     return replace(report, sentence=sentence(plan, split, report))
 
 
 class _Summary:
-    def __init__(self, plan: Plan, arms: Arms) -> None:
-        self.plan, self.arms = plan, arms
-        self.units = np.array(arms.measured.units())
-        alone = np.stack([arm.scores for arm in arms.members])
+    def __init__(self, plan: Plan, results: Results) -> None:
+        self.plan, self.results = plan, results
+        self.units = np.array(results.measured.units())
+        alone = np.stack([arm.scores for arm in results.members])
         self.independence = {"alone": Independence(alone, self.units, plan.seed)}
-        if arms.ballot_scores is not None:
-            self.independence["ballots"] = Independence(arms.ballot_scores, self.units, plan.seed)
+        if results.ballot_scores is not None:
+            self.independence["ballots"] = Independence(results.ballot_scores, self.units, plan.seed)
         self.measures = self._list_measures()
         self.sums = resample(self._list_columns(), self.units, plan.seed)
 
     def _list_measures(self) -> dict[Hashable, dict[str, Measure]]:
         """Groups of plain means, without those that are unknown or apply to no item."""
-        arms = self.arms
+        results = self.results
         groups: dict[Hashable, dict[str, Measure]] = {
-            "swarm": arms.swarm.measures,
-            "swarm cost": _bill(arms.swarm.meter.calls, arms.swarm.meter.spent),
+            "swarm": results.swarm.measures,
+            "swarm cost": _bill(results.swarm.meter.calls, results.swarm.meter.spent),
         }
-        groups |= {("cost", arm.member.id): _bill(arm.calls, arm.cost) for arm in arms.everyone}
-        for position, fault in enumerate(arms.faults):
+        groups |= {("cost", arm.member.id): _bill(arm.calls, arm.cost) for arm in results.everyone}
+        for position, fault in enumerate(results.faults):
             groups |= {("level", position, level): measures for level, measures in enumerate(fault.measures)}
-        if arms.control:
-            groups["control cost"] = _bill(arms.control[1].meter.calls, arms.control[1].meter.spent)
+        if results.control:
+            groups["control cost"] = _bill(results.control[1].meter.calls, results.control[1].meter.spent)
         return {
             group: {name: measure for name, measure in measures.items() if _is_known(measure)}
             for group, measures in groups.items()
         }
 
     def _list_columns(self) -> dict[Hashable, Table]:
-        arms, swarm = self.arms, self.arms.swarm
+        results, swarm = self.results, self.results.swarm
         columns: dict[Hashable, Table] = {
             "swarm": swarm.scores,
-            "members": np.stack([arm.scores for arm in arms.everyone]),
+            "members": np.stack([arm.scores for arm in results.everyone]),
             "outcomes": np.stack(list(swarm.outcomes().values())),
         }
         columns |= {("n_eff", name): independence.columns() for name, independence in self.independence.items()}
-        if arms.constant:
-            columns["constant"] = arms.constant[1]
-        if arms.prior_scores is not None:
-            columns["prior"] = arms.prior_scores
-        if arms.control:
-            columns["control"] = arms.control[1].scores
-        for arm in arms.everyone:
+        if results.constant:
+            columns["constant"] = results.constant[1]
+        if results.prior_scores is not None:
+            columns["prior"] = results.prior_scores
+        if results.control:
+            columns["control"] = results.control[1].scores
+        for arm in results.everyone:
             if (silent := arm.answers == NO_ANSWER).any():
                 columns["swarm where silent", arm.member.id] = swarm.scores * silent
-        for position, fault in enumerate(arms.faults):
+        for position, fault in enumerate(results.faults):
             columns["faulted swarm", position] = fault.swarm
             columns["faulted single", position] = fault.single
         for group, measures in self.measures.items():
@@ -95,9 +95,9 @@ class _Summary:
         return columns
 
     def report(self, held_out: int) -> Report:
-        arms, sums = self.arms, self.sums
-        ids = [arm.member.id for arm in arms.everyone]
-        members = list(map(self._member, arms.everyone, estimators.means(sums["members"])))
+        results, sums = self.results, self.sums
+        ids = [arm.member.id for arm in results.everyone]
+        members = list(map(self._member, results.everyone, estimators.means(sums["members"])))
         uplift, best = estimators.uplift(sums["swarm"], sums["members"], ids)
         uplift_answered = self._uplift_answered(ids)
         verdict, control = estimators.verdict(uplift), self._control()
@@ -109,7 +109,7 @@ class _Summary:
             caveats=self._caveats(uplift, uplift_answered),
             items=len(self.units),
             units=int(self.units.max()) + 1,
-            calibration=Calibration(held_out, arms.learnt) if self.plan.protocol.held_out else None,
+            calibration=Calibration(held_out, results.learnt) if self.plan.protocol.held_out else None,
             swarm=estimators.mean(sums["swarm"]),
             best_single=BestSingle(**asdict(members[best].score), member=ids[best]),
             uplift=uplift,
@@ -117,8 +117,8 @@ class _Summary:
             n_eff=n_eff.get("ballots", n_eff["alone"]),
             n_eff_alone=n_eff["alone"],
             n_eff_ballots=n_eff.get("ballots"),
-            best_constant=arms.constant
-            and Constant(**asdict(estimators.mean(sums["constant"])), answer=arms.constant[0]),
+            best_constant=results.constant
+            and Constant(**asdict(estimators.mean(sums["constant"])), answer=results.constant[0]),
             control=control,
             prior_alone=estimators.mean(sums["prior"]) if "prior" in sums else None,
             outlook=power.outlook(uplift, len(self.units)) if verdict == "no_benefit" else None,
@@ -126,7 +126,7 @@ class _Summary:
             outcomes=Outcomes(*estimators.means(sums["outcomes"])),
             measures=self._means("swarm"),
             cost=Costs(self._cost("swarm cost"), members[best].cost),
-            faults=[self._fault(position, fault) for position, fault in enumerate(arms.faults)],
+            faults=[self._fault(position, fault) for position, fault in enumerate(results.faults)],
         )
 
     def _uplift_answered(self, ids: list[str]) -> Interval:
@@ -143,12 +143,12 @@ class _Summary:
             "no_better_than_constant": self._is_matched_by("constant"),
             "no_better_than_control": self._is_matched_by("control"),
             "no_better_than_prior": self._is_matched_by("prior"),
-            "quoted_phrases": self.plan.protocol.talks and self.arms.measured.scoring == "contains",
+            "quoted_phrases": self.plan.protocol.talks and self.results.measured.scoring == "contains",
             "few_units": power.effective_units(self.units) < power.ENOUGH_UNITS,
             "arms_may_differ": self.plan.arms_may_differ,
-            "scores_as_given": bool(self.arms.book.given_scores),
+            "scores_as_given": bool(self.results.book.given_scores),
             "members_left_out": bool(self.plan.left_out),
-            "members_unused": self.arms.swarm.decision.members_unused,
+            "members_unused": self.results.members_unused,
             "exploratory": self.plan.exploratory,
         }
         return [caveat for caveat in holds if holds[caveat]]
@@ -172,10 +172,10 @@ class _Summary:
         )
 
     def _control(self) -> Control | None:
-        if self.arms.control is None:
+        if self.results.control is None:
             return None
         return Control(
-            member=self.arms.control[0].id,
+            member=self.results.control[0].id,
             score=estimators.mean(self.sums["control"]),
             difference=estimators.difference(self.sums["swarm"], self.sums["control"]),
             cost=self._cost("control cost"),
@@ -191,7 +191,7 @@ class _Summary:
             targets=schedule.targets,
             round=schedule.round,
             slope=estimators.slope(swarm, fractions),
-            single_member=self.arms.best_in_swarm.member.id,
+            single_member=self.results.best_in_swarm.member.id,
             single_slope=estimators.slope(single, fractions),
             levels=list(map(Level, schedule.counts, estimators.means(swarm), estimators.means(single), measures)),
         )

@@ -1,1 +1,1 @@
-"""Everything that gets replies out of models, and keeps them safe on the way."""
+"""Everything that gets replies out of members: one backend for each kind."""

@@ -9,18 +9,18 @@ from swarmbench import canonical
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.member import Member
 from swarmbench.protocols import AnyProtocol
-from swarmbench.protocols.external import External
+from swarmbench.protocols.outsiders import External
 
 
-def as_member(protocol: External, panel: Sequence[Member]) -> Member:
+def as_member(protocol: External, members: Sequence[Member]) -> Member:
     """The program as the plan's outsider. Its replies depend on its members as much as on its code."""
-    members = sorted(canonical.digest(replace(member.identity(), solo_program=None)) for member in panel)
+    digests = sorted(canonical.digest(replace(member.identity(), solo_program=None)) for member in members)
     return Member(
         id="the program",
         model="external/program",
-        revision=canonical.digest([protocol.digest, members]),
+        revision=canonical.digest([protocol.digest, digests]),
         weight=1.0,
-        prompt=panel[0].prompt if panel else None,
+        prompt=members[0].prompt if members else None,
     )
 
 
@@ -29,8 +29,10 @@ def solo_program(protocol: AnyProtocol, member: Member) -> str | None:
     return protocol.solo_digest if isinstance(protocol, External) and member.kind == "openai" else None
 
 
-def check(protocol: AnyProtocol, panel: Sequence[Member], baselines: Sequence[Member], outsider: Member | None) -> None:
-    for member in (*panel, *baselines):
+def check(
+    protocol: AnyProtocol, members: Sequence[Member], baselines: Sequence[Member], outsider: Member | None
+) -> None:
+    for member in (*members, *baselines):
         if member.kind == "external" or member.solo_program != solo_program(protocol, member):
             problem = f"the replies of `{member.id}` do not suit this protocol's `solo`; name its model to call it anew"
             raise MisfitError(["protocol"], problem)
@@ -38,18 +40,18 @@ def check(protocol: AnyProtocol, panel: Sequence[Member], baselines: Sequence[Me
             problem = f"the programs write every request to `{member.id}`; move its `temperature` and `extra` to them"
             raise MisfitError(["members"], problem)
     if isinstance(protocol, External):
-        _check_panel(panel)
-    expected = as_member(protocol, panel) if isinstance(protocol, External) else None
+        _check_members(members)
+    expected = as_member(protocol, members) if isinstance(protocol, External) else None
     if (outsider if outsider and outsider.runs_program else None) != expected:
         raise MisfitError(["protocol"], "the program is not the one that the protocol and the members describe")
 
 
-def _check_panel(panel: Sequence[Member]) -> None:
-    for member in panel:
+def _check_members(members: Sequence[Member]) -> None:
+    for member in members:
         if member.kind != "openai":
             problem = f"a program can reach `openai/` members only, and `{member.id}` is not one; make it a --baseline"
             raise MisfitError(["members"], problem)
-    for one, other in permutations(panel, 2):
+    for one, other in permutations(members, 2):
         overlap = one.system in other.system if one.system and other.system else not (one.system or other.system)
         if one.model == other.model and overlap:
             raise MisfitError(

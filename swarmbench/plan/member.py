@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from swarmbench.evidence import Question
+from swarmbench.calls import Question
 from swarmbench.plan.price import Price
 from swarmbench.schema import Amount, Name, PositiveAmount, PositiveCount, SparseRecord
 

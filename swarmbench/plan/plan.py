@@ -8,16 +8,15 @@ from swarmbench.plan.member import Member
 from swarmbench.plan.register import check_name
 from swarmbench.plan.split import Split
 from swarmbench.protocols import AnyProtocol
-from swarmbench.protocols.budget import Budget
-from swarmbench.protocols.external import External
+from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSchedule
-from swarmbench.protocols.gate import Gate
+from swarmbench.protocols.outsiders import External
 from swarmbench.schema import Count, PositiveCount, Record
-
-METHOD = 1  # rises when the same evidence would give another number or sentence
 
 
 class Plan(Record, frozen=True):
+    """What a run is to do, with every default filled in. Its digest can be announced before any call."""
+
     method: PositiveCount
     name: str
     split: str  # its digest
@@ -31,7 +30,7 @@ class Plan(Record, frozen=True):
     budget: Budget | None
     gate: Gate | None
     control: bool
-    coached: bool  # `Protocol.coaches`, kept since it turns on default prompts, which may change
+    coached: bool  # its prompts tell members how to think; kept, since that turns on default prompts, which may change
     exploratory: bool  # chosen after seeing replies to this split
 
     @property
@@ -44,18 +43,23 @@ class Plan(Record, frozen=True):
         return [*self.everyone, *filter(None, [self.outsider])]
 
     @property
+    def passes(self) -> int:
+        """The swarm goes over the split once, and again for each fault level, even if it makes no new call."""
+        return 1 + sum(len(schedule.counts[1:]) for schedule in self.faults)
+
+    @property
     def arms_may_differ(self) -> bool:
         if self.outsider:
             return not all(member.solo_program for member in self.everyone)
-        return self.coached or self.protocol.always_coaches
+        return self.coached or self.protocol.guides_members
 
     def changes_from(self, other: "Plan") -> list[str]:
-        """The parts that differ, leaving aside labels and list prices."""
+        """The parts that differ, leaving aside labels, list prices and the method."""
 
         def design(plan: Plan) -> dict[str, object]:
             members = [replace(member, price=None) for member in plan.members]
             baselines = [replace(member, price=None) for member in plan.baselines]
-            return asdict(replace(plan, name="", exploratory=False, members=members, baselines=baselines))
+            return asdict(replace(plan, method=0, name="", exploratory=False, members=members, baselines=baselines))
 
         ours, theirs = design(self), design(other)
         return [part for part in ours if ours[part] != theirs[part]]
@@ -128,11 +132,11 @@ class Plan(Record, frozen=True):
                 )
 
     def _check_schedule(self, schedule: FaultSchedule, position: int) -> None:
-        panel = [member.id for member in self.members]
-        targets = schedule.targets if isinstance(schedule.targets, list) else panel
+        ids = [member.id for member in self.members]
+        targets = schedule.targets if isinstance(schedule.targets, list) else ids
         for target in targets:
-            if target not in panel or targets.count(target) > 1:
-                problem = f"the fault target `{target}` is repeated or not in the swarm; {nearest(target, panel)}"
+            if target not in ids or targets.count(target) > 1:
+                problem = f"the fault target `{target}` is repeated or not in the swarm; {nearest(target, ids)}"
                 raise MisfitError(["faults", position, "targets"], problem)
         protocol = self.protocol
         if isinstance(protocol, External) and schedule.kind != "drop":

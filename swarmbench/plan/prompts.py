@@ -1,9 +1,8 @@
 """Prompt templates. A plan records each member's, so these defaults can change without harm."""
 
-from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
-from swarmbench.evidence import Question, Request
+from swarmbench.calls import SOLO, Call, Question
 from swarmbench.plan.member import Member, Mode
 from swarmbench.plan.split import Item, Split
 from swarmbench.reading import Scoring
@@ -38,11 +37,9 @@ def render(member: Member, split: Split, item: Item) -> str:
     return fill(template, prompt=pose(split, item))
 
 
-def questions_of(request: Request, member: Member, split: Split) -> Sequence[Question]:
-    if request.questions is not None:
-        return request.questions
-    items = map(split.items.__getitem__, request.items)
-    return [Question(render(member, split, item), item.choices) for item in items]
+def solo_call(member: Member, split: Split, position: int) -> Call:
+    item = split.items[position]
+    return Call(member.id, SOLO, item.id, position, Question(render(member, split, item), item.choices))
 
 
 def _choices(split: Split, item: Item) -> str:

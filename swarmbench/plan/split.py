@@ -1,5 +1,6 @@
 """A split: the items that every arm is measured on."""
 
+from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any, Literal
 
@@ -7,7 +8,7 @@ import msgspec
 
 from swarmbench import canonical
 from swarmbench.plan.document import MisfitError
-from swarmbench.reading import Scoring, normalise
+from swarmbench.reading import Reader, Scoring, newest_reader
 from swarmbench.schema import Name, SparseRecord
 
 Origin = Literal["written", "imported", "model-written", "generated"]
@@ -33,13 +34,17 @@ class Split(SparseRecord, frozen=True):
     def content_digest(self) -> str:
         return canonical.digest(msgspec.structs.replace(self, digest=None))
 
-    def gold(self) -> list[str]:
+    def part(self, positions: Sequence[int]) -> "Split":
+        return msgspec.structs.replace(self, items=[self.items[position] for position in positions])
+
+    def gold(self, reader: Reader | None = None) -> list[str]:
         """Each item's right answer in normal form; under `contains`, its phrases, one to a line.
 
         Raises MisfitError for the first item that cannot be scored.
         """
         if not self.items:
             raise MisfitError(["items"], "there are no items; add some")
+        reader = reader or newest_reader()
         seen: set[str] = set()
         gold = []
         for position, item in enumerate(self.items):
@@ -49,7 +54,7 @@ class Split(SparseRecord, frozen=True):
             if item.choices is not None and not (2 <= len(item.choices) <= len(LETTERS)):
                 raise MisfitError(["items", position, "choices"], f"item `{item.id}` needs 2 to 26 choices")
             try:
-                gold.append(_read_gold(item, self.scoring))
+                gold.append(_read_gold(item, self.scoring, reader))
             except ValueError as error:
                 raise MisfitError(["items", position, "answer"], f"item `{item.id}`: {error}") from None
         return gold
@@ -76,7 +81,7 @@ class Split(SparseRecord, frozen=True):
         return [numbers.setdefault(find(position), len(numbers)) for position in range(len(leader))]
 
 
-def _read_gold(item: Item, scoring: Scoring) -> str:
+def _read_gold(item: Item, scoring: Scoring, reader: Reader) -> str:
     if scoring == "given":
         return ""
     if item.answer is None:
@@ -90,14 +95,14 @@ def _read_gold(item: Item, scoring: Scoring) -> str:
         raise ValueError("only `contains` scoring takes a list of answers; give one")
     if scoring == "exact" and item.answer != item.answer.strip():
         raise ValueError("the answer has outer space, which no reply can match; remove it")
-    gold = normalise(item.answer, scoring, item.choices)
+    gold = reader.normalise(item.answer, scoring, item.choices)
     if gold is None and scoring == "choice":
         raise ValueError(f"`{item.answer}` is not among its choices; give one choice's letter or text")
     if gold is None:
         raise ValueError(f"`{item.answer}` is not one number; correct it, or use `text` scoring")
     if item.choices and scoring == "choice":
         _check_unambiguous(item.answer, gold, item.choices)
-    elif item.choices and gold not in (normalise(choice, scoring, None) for choice in item.choices):
+    elif item.choices and gold not in (reader.normalise(choice, scoring, None) for choice in item.choices):
         raise ValueError(f"`{item.answer}` is not among its choices; give one's text, or use `choice` scoring")
     return gold
 

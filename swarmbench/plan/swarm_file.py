@@ -9,9 +9,8 @@ from swarmbench.plan.document import Document
 from swarmbench.plan.member import MemberSpec
 from swarmbench.plan.yaml_tree import Bare
 from swarmbench.protocols import AnyProtocol
-from swarmbench.protocols.budget import Budget
+from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSpec
-from swarmbench.protocols.gate import Gate
 from swarmbench.schema import Name, SparseRecord, as_stored
 
 # Under each of these keys, plain text is short for a mapping with that one field.

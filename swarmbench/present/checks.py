@@ -29,11 +29,13 @@ def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, 
     yield "plan", canonical.hex_digest(artefact.plan)
     yield "split", artefact.plan.split.removeprefix("sha256:")
     replies = sum(len(sheet.answer) for sheet in artefact.evidence.sheets)
-    texts = sum(len(sheet.text) - sheet.text.count(None) for sheet in artefact.evidence.sheets if sheet.text)
     yield "evidence", f"{counted(replies, 'answer')}, none missing or unused"
+    texts = verified.texts
     yield "", f"{texts:,} read again from their text" if texts else "all came extracted, with no text to read again"
-    if relayed := sum(len(calls) for sheet in artefact.evidence.sheets for calls in sheet.relayed or ()):
-        yield "", f"{counted(relayed, 'call')} through the gateway, from which the costs follow"
+    if verified.relayed:
+        yield "", f"{counted(verified.relayed, 'call')} through the gateway, from which the costs follow"
+    if others := verified.predicate.from_other_plans:
+        yield "", f"{others:,} first made under another plan, and taken from the signer's store"
     if verified.read_otherwise:
         yield "", f"today's reader reads {verified.read_otherwise:,} of them otherwise than the older one did"
     for reused in verified.predicate.reused:

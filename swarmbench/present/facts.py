@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict
 
-from swarmbench.attest.envelope import PREDICATE_TYPE
 from swarmbench.attest.verification import Verified
 from swarmbench.measure import figures
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, counted, percent, plain, points
 from swarmbench.measure.report import Cost, FaultResult, Mean, Report
 from swarmbench.plan.plan import Plan
-from swarmbench.protocols.external import Command, External
+from swarmbench.protocols.outsiders import Command, External
 
 COST_STYLES: dict[str, Style] = {"calls": plain, "tokens": figures.whole, "dollars": figures.dollars}
 UNKNOWN_SIGNER = (
@@ -130,7 +129,7 @@ def provenance(verified: Verified) -> dict[str, str]:
     sources = replies(verified.artefact.report, plan)
     return {
         "Artefact": verified.digest,
-        "Format": f"{PREDICATE_TYPE}, method {plan.method}",
+        "Format": f"{verified.format}, method {plan.method}",
         "Split": verified.artefact.split.name,
         "Split digest": plan.split,
         "Seed": str(plan.seed),

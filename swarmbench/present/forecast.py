@@ -26,6 +26,8 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
         rows = [Row(_cells(name, bill)) for name, bill in forecast.members.items()]
         rows.append(Row(_cells("in all", forecast), "bold"))
         screen.table(("", "calls", "estimated cost", "at most"), rows, "~>>>")
+    if forecast.found:
+        screen.say(f"{counted(forecast.found, 'reply', 'replies')} in the store need no call.", indent=2)
     if forecast.calls:
         screen.say(f"The estimate supposes replies of {SUPPOSED_REPLY_TOKENS} tokens; reasoning takes more.", "dim", 2)
     if forecast.program_runs:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from swarmbench.attest.envelope import PREDICATE_TYPE
 from swarmbench.attest.verification import LIMITS, Verified
 from swarmbench.measure.figures import counted, estimate, percent, points
 from swarmbench.measure.report import FaultResult, Report
@@ -90,7 +89,7 @@ def _fault(fault: FaultResult) -> Iterator[Sequence[object]]:
 def _citation(verified: Verified, trusted: bool) -> str:
     artefact = verified.artefact
     return (
-        f"> swarmbench artefact `{verified.digest}`, format `{PREDICATE_TYPE}`, method {artefact.plan.method}, "
+        f"> swarmbench artefact `{verified.digest}`, format `{verified.format}`, method {artefact.plan.method}, "
         f"on the split {literal(artefact.split.name)} (`{artefact.plan.split}`, "
         f"{counted(artefact.report.items, 'item')} measured, {facts.replies(artefact.report, artefact.plan)} replies). "
         f"Signed by `{verified.signer}`, {'a trusted' if trusted else 'an unknown'} signer."

@@ -13,8 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from swarmbench.measure.figures import dollars
-from swarmbench.members.jobs import Job, Watcher
 from swarmbench.present.text import inert
+from swarmbench.runs.progress import Gauge, Watcher
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 
@@ -22,38 +22,34 @@ _SECONDS_BETWEEN_LOG_LINES = 30
 class TerminalWatcher(Watcher):
     def __init__(self) -> None:
         self._console = Console(stderr=True)
-        self._spent_in_earlier_steps = 0.0
+        self._paced_from: dict[str, tuple[float, int]] = {}  # by gauge: a time, and how many were done by then
 
     def note(self, message: str) -> None:
         self._console.print(Text(inert(message)), soft_wrap=True)
 
     @contextmanager
-    def progress(self, jobs: Sequence[Job]) -> Iterator[None]:
-        gauges = list(map(_Gauge, jobs))
+    def progress(self, gauges: Sequence[Gauge]) -> Iterator[None]:
         with self._redrawn(gauges) if self._console.is_terminal else self._logged(gauges):
             yield
-        self._spent_in_earlier_steps += sum(job.spent for job in jobs)
 
-    def _redrawn(self, gauges: list["_Gauge"]) -> Live:
+    def _redrawn(self, gauges: Sequence[Gauge]) -> Live:
         def table() -> Table:
-            spent = self._spent_in_earlier_steps + sum(gauge.job.spent for gauge in gauges)
-            title = f"{gauges[0].job.request.step}" + f", {dollars(spent)} spent in all" * bool(spent)
-            grid = Table(title=Text(title), title_justify="left", box=None, show_header=False)
-            for gauge in gauges:
-                name, *figures = gauge.read()
-                bar = ProgressBar(len(gauge.job.replies), gauge.job.done, width=16)
-                grid.add_row(Text(name, overflow="ellipsis", no_wrap=True), bar, *figures)
+            spent = sum(gauge.dollars or 0 for gauge in gauges)
+            grid = Table(caption=f"{dollars(spent)} spent" if spent else None, box=None, show_header=False)
+            for gauge in (gauge for gauge in gauges if gauge.total):
+                label = Text(inert(gauge.label), overflow="ellipsis", no_wrap=True)
+                grid.add_row(label, ProgressBar(gauge.total, gauge.done, width=16), *self._figures(gauge))
             return grid
 
         return Live(console=self._console, get_renderable=table, transient=True, redirect_stdout=False)
 
     @contextmanager
-    def _logged(self, gauges: list["_Gauge"]) -> Iterator[None]:
+    def _logged(self, gauges: Sequence[Gauge]) -> Iterator[None]:
         finished = threading.Event()
 
         def log() -> None:
-            for gauge in gauges:
-                self.note(f"{gauge.job.request.step}: {', '.join(filter(None, gauge.read()))}")
+            for gauge in (gauge for gauge in gauges if gauge.total):
+                self.note(f"{gauge.label}: {', '.join(filter(None, self._figures(gauge)))}")
 
         def log_now_and_then() -> None:
             while not finished.wait(_SECONDS_BETWEEN_LOG_LINES):
@@ -66,19 +62,13 @@ class TerminalWatcher(Watcher):
             finished.set()
             log()
 
-
-class _Gauge:
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self._done_at_start = job.done
-        self._started = time.monotonic()
-
-    def read(self) -> tuple[str, str, str, str]:
-        """The member, its calls, its spend and its time left."""
-        job, now = self.job, time.monotonic()
-        made, to_make = job.done - self._done_at_start, len(job.replies) - job.done
-        if not made:
-            self._started = now  # it is waiting its turn, which says nothing of its pace
-        left = f"{timedelta(seconds=round((now - self._started) / made * to_make))} left" if made and to_make else ""
-        spend = dollars(job.spent) if job.member.price or job.spent else ""
-        return job.member.id, f"{job.done:,}/{len(job.replies):,}", spend, left
+    def _figures(self, gauge: Gauge) -> tuple[str, str, str]:
+        """How many are done, what they cost, and the time left."""
+        now, made, to_do = time.monotonic(), gauge.done - gauge.found, gauge.total - gauge.done
+        if not made or gauge.label not in self._paced_from:  # waiting for its turn says nothing of its pace
+            self._paced_from[gauge.label] = now, made
+        since, made_by_then = self._paced_from[gauge.label]
+        left = ""
+        if gauge.total_is_final and to_do and made > made_by_then:
+            left = f"{timedelta(seconds=round((now - since) / (made - made_by_then) * to_do))} left"
+        return f"{gauge.done:,}/{gauge.total:,}", dollars(gauge.dollars) if gauge.dollars else "", left

@@ -16,13 +16,13 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*+[-=+@\uff0b\uff0d\uff1d\uff20])')
 
 def report_csv(verified: Verified, trusted: bool) -> str:
     """Write a verified artefact's answers and marks as CSV."""
-    split, cell = verified.arms.measured, cache(_cell)
+    split, cell = verified.results.measured, cache(_cell)
     arms = [(arm, arm.scores.tolist()) for arm in answers_by_arm(verified)]
     signer = "trusted" if trusted else "unknown"
     table = io.StringIO()
     writer = csv.writer(table)
     writer.writerow(_HEADER)
-    for place, (item, gold) in enumerate(zip(split.items, split.gold(), strict=True)):
+    for place, (item, gold) in enumerate(zip(split.items, verified.results.marker.gold, strict=True)):
         about = [cell(text or "") for text in (item.id, item.topic, item.cluster, gold)]
         writer.writerows(
             (*about, cell(arm.name), arm.role, cell(arm.answers[place]), scores[place], arm.why_none[place], signer)

@@ -7,8 +7,8 @@ from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.figures import counted, estimate, percent, plain, points, whole
 from swarmbench.measure.report import FaultResult, Report
 from swarmbench.measure.sentence import CAVEATS, VERDICTS
-from swarmbench.measure.sheets import commonest_unreadable
 from swarmbench.plan.plan import Plan
+from swarmbench.play.sheets import commonest_unreadable
 from swarmbench.present import facts
 from swarmbench.present.facts import Estimate
 from swarmbench.present.screen import Row, Screen
@@ -64,7 +64,7 @@ def _show_missing_answers(screen: Screen, artefact: Artefact) -> None:
         screen.table(
             ("", ""), (Row((each.id, ", ".join(why))) for each, why in zip(explained, causes, strict=True)), "~~"
         )
-    if unreadable := commonest_unreadable(artefact.evidence.sheets):
+    if unreadable := commonest_unreadable(list(artefact.evidence.solo().values())):
         screen.heading("How the commonest unreadable replies end")
         screen.table(("", ""), (Row((f"{count:,} x", end)) for end, count in unreadable), ">~")
 

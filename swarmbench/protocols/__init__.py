@@ -1,17 +1,16 @@
 """How members reach one answer, with and without faults. Pure, and blind to gold answers.
 
-To add a protocol, subclass `protocol.Protocol` in a file of its own, and list it here.
+To add a protocol, subclass `Vote` or `Conversation` in a file of its own, and list it here.
 """
 
 from typing import get_args
 
 from swarmbench.protocols.debate import Debate
-from swarmbench.protocols.external import External
 from swarmbench.protocols.handoff import Handoff
 from swarmbench.protocols.hypotheses import Hypotheses
 from swarmbench.protocols.judge import Judge
+from swarmbench.protocols.outsiders import External, Recorded
 from swarmbench.protocols.pool import Pool
-from swarmbench.protocols.recorded import Recorded
 from swarmbench.protocols.votes import EvidenceVote, FirstAgreed, Majority, Plurality, Unanimous, Weighted
 
 AnyProtocol = (

@@ -1,9 +1,14 @@
-"""What an arm spends on each item, and the budget that may cut it short."""
+"""What keeps a swarm's spending down: a budget for each item, and a gate that leaves easy items to one member."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from msgspec import field
 
-from swarmbench.arrays import DECIMALS, Floats, Ints, Mask
-from swarmbench.schema import PositiveAmount, PositiveCount, SparseRecord
+from swarmbench.arrays import DECIMALS, Floats, Mask
+from swarmbench.protocols.conversation import listed_in
+from swarmbench.schema import Name, PositiveAmount, PositiveCount, Record, SparseRecord
 
 
 class Budget(SparseRecord, frozen=True):
@@ -14,9 +19,9 @@ class Budget(SparseRecord, frozen=True):
 
 
 class Meter:
-    """Costs are [2, items]: tokens, then dollars, with NaN where they are unknown."""
+    """What an arm spends on each item. Costs are [2, items]: tokens, then dollars, with NaN where unknown."""
 
-    def __init__(self, items: int, budget: Budget | None) -> None:
+    def __init__(self, items: int, budget: Budget | None = None) -> None:
         self.budget = budget
         self.calls = np.zeros(items)
         self.spent = np.zeros((2, items))
@@ -30,12 +35,26 @@ class Meter:
         self.exhausted |= wanted & ((self._charged + worst).round(DECIMALS) > limits).any(axis=0)
         return wanted & ~self.exhausted
 
-    def settle(self, items: Ints, cost: Floats, worst: Floats) -> None:
-        """Charge one call to each of `items`, which may repeat."""
-        size = len(self.calls)
-        self.calls += np.bincount(items, minlength=size)
-        for kind in range(2):
-            self.spent[kind] += np.bincount(items, cost[kind], size)
-            if self.budget:
-                known = np.where(np.isnan(cost[kind]), worst[kind], cost[kind])
-                self._charged[kind] += np.bincount(items, known, size)
+    def settle(self, asked: Mask, cost: Floats, worst: Floats) -> None:
+        """Charge one call on each item that was asked."""
+        self.calls += asked
+        self.spent += np.where(asked, cost, 0)
+        if self.budget:
+            self._charged += np.where(asked, np.where(np.isnan(cost), worst, cost), 0)
+
+    def absorb(self, other: "Meter") -> None:
+        """Add what was spent on items that this one did not meter."""
+        self.calls += other.calls
+        self.spent += other.spent
+        self.exhausted |= other.exhausted
+
+
+class Gate(Record, frozen=True):
+    """The swarm takes only the items that are complex enough, and `member` takes the rest."""
+
+    member: Name
+    # An item is complex if any of these fields of its meta has so many distinct values.
+    at_least: dict[str, PositiveCount] = field(default_factory=lambda: {"entities": 3, "techniques": 3})
+
+    def admits(self, meta: Mapping[str, Any] | None) -> bool:
+        return any(len(listed_in(meta, name)) >= least for name, least in self.at_least.items())

@@ -1,7 +1,8 @@
 """Fault schedules, and what a fault does to the members that it strikes."""
 
+from collections.abc import Set
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,11 @@ class FaultSchedule(Record, frozen=True):
     round: PositiveCount  # it strikes in this round, and lasts
     delivery: Delivery
 
+    @property
+    def needs_answers(self) -> bool:
+        """Whether it is aimed or worded by the members' solo answers, and so must wait for them all."""
+        return self.targets == "strongest" or self.kind in ("garble", "collude")
+
 
 class FaultSpec(SparseRecord, frozen=True):
     """A schedule as a swarm file gives it."""
@@ -31,7 +37,7 @@ class FaultSpec(SparseRecord, frozen=True):
     round: PositiveCount | None = None
     delivery: Delivery | None = None
 
-    def resolve(self, panel_size: int) -> FaultSchedule:
+    def resolve(self, members: int) -> FaultSchedule:
         targets: Targets
         match self.targets:
             case None | "random":
@@ -40,7 +46,7 @@ class FaultSpec(SparseRecord, frozen=True):
                 targets = "strongest"
             case named:
                 targets = [named] if isinstance(named, str) else named
-        most = len(targets) if isinstance(targets, list) else max(panel_size // 2, 1)
+        most = len(targets) if isinstance(targets, list) else max(members // 2, 1)
         steps = MOST_DEFAULT_LEVELS - 1
         spread = [(step * most + steps // 2) // steps for step in range(MOST_DEFAULT_LEVELS)]
         counts = sorted({0, *(spread if self.counts is None else self.counts)})
@@ -51,19 +57,31 @@ class FaultSpec(SparseRecord, frozen=True):
 
 @dataclass(frozen=True)
 class Fault:
-    """One level of a schedule."""
+    """One level of a schedule. Arrays are [members, items]."""
 
     schedule: FaultSchedule
-    struck: Mask  # [members, items]
-    says: Codes  # [members, items]: what a struck member answers instead
-    reaches: Mask | None = None  # [sender, receiver, items]: who gets a ballot from across the divide
+    struck: Mask
+    says: Codes  # what a struck member answers instead
 
-    @property
-    def collapses(self) -> bool:
-        return self.schedule.kind in ("drop", "partition")
+    def is_in_force(self, round: int) -> bool:
+        """Whether `says` replaces the struck members' replies. A partition changes who hears, not what is said."""
+        last_ballot = self.schedule.delivery == "some"
+        return self.schedule.kind != "partition" and round >= self.schedule.round + last_ballot
 
     def alters(self, round: int) -> Mask:
-        """Whose reply in this round is replaced by `says`. A partition changes who hears, not what is said."""
-        last_ballot = self.schedule.delivery == "some"
-        in_force = self.schedule.kind != "partition" and round >= self.schedule.round + last_ballot
-        return self.struck if in_force else np.broadcast_to(False, self.struck.shape)
+        return self.struck if self.is_in_force(round) else np.broadcast_to(False, self.struck.shape)
+
+    def alone(self, seat: int, answers: Codes) -> Codes:
+        """A member's answers when it works alone, and so has nobody to be cut off from and only one round."""
+        if self.schedule.kind == "partition" or self.schedule.round > 1:
+            return answers
+        return np.where(self.struck[seat], self.says[seat], answers)
+
+
+class Collapse(NamedTuple):
+    """A crash or a partition, as it strikes one item."""
+
+    round: int
+    lost: Set[str]
+    crashed: bool  # the lost are dead, as opposed to out of reach
+    delivered: Set[tuple[str, str]]  # (sender, receiver): the ballots that cross the divide

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
 
-import numpy as np
 from msgspec import Meta
 from msgspec.structs import replace
 
-from swarmbench.arrays import NO_ANSWER
-from swarmbench.protocols.panel import Panel
-from swarmbench.protocols.protocol import Decision, Measure, Protocol, check_member
-from swarmbench.protocols.seats import Ask, Heard
+from swarmbench.protocols.conversation import Conversation, Decision, Episode, Heard, Observed
+from swarmbench.protocols.protocol import check_member
 from swarmbench.templates import require_places
 
 _PROMPT = """You are {member}, one of a team, and this task is now yours.
@@ -28,8 +26,7 @@ _ANSWERED = re.compile(r"(?m)^[ \t*]*+ANSWER\b")
 _NO_CALLS = "(none are left: you must answer)"
 
 
-class Handoff(Protocol, frozen=True, tag="handoff"):
-    talks: ClassVar[bool] = True
+class Handoff(Conversation, frozen=True, tag="handoff"):
     needs_prose: ClassVar[bool] = True
 
     start: str | None = None  # by default, the member listed first
@@ -55,71 +52,68 @@ class Handoff(Protocol, frozen=True, tag="handoff"):
     def rehearsal_reply(self, member: str, listed: Sequence[str]) -> str:
         return f"transfer_to_{listed[listed.index(member) - 1]}"
 
-    def coaches(self) -> bool:
+    def has_custom_prompt(self) -> bool:
         return self.prompt != _PROMPT or bool(self.roles)
 
-    def decide(self, panel: Panel) -> Decision:
-        ids = panel.seats.ids
-        call = _call_pattern(ids)
-        answers = np.full(panel.items, NO_ANSWER, np.int32)
-        hops: dict[int, list[dict[str, Any]]] = {item: [] for item in np.flatnonzero(panel.open).tolist()}
-        botched = np.zeros(panel.items, bool)
-        wanted = dict.fromkeys(hops, ids.index(str(self.start)))
-        for round in range(1, self.last_round + 1):
-            active = {item: _next_live(panel, round, item, row) for item, row in wanted.items()}
-            asks = [self._ask(panel, round, item, row, hops[item]) for item, row in active.items() if row is not None]
-            wanted = {}
-            for ask, reply in panel.ask(round, asks).items():
-                hop: dict[str, Any] = {"active": ids[ask.row]}
-                if transfer := _transfer(call, reply):
-                    payload = transfer["payload"].strip() or reply.text[: transfer.start()].strip()
-                    hop |= {"transfer_to": transfer["target"], "payload": payload}
-                    wanted[ask.item] = ids.index(transfer["target"])
-                elif "transfer_to_" in reply.text and not _ANSWERED.search(reply.text):
-                    hop["botched_call"] = botched[ask.item] = True
-                else:
-                    answers[ask.item] = reply.answer
-                hops[ask.item].append(hop)
-        transfers = [sum("transfer_to" in hop for hop in hops.get(item, ())) for item in range(panel.items)]
-        measures = {
-            "transfers": Measure(np.minimum(transfers, self.max_hops).astype(float)),
-            "botched_calls": Measure(botched, "share"),
-            "hops_ran_out": Measure(np.isin(np.arange(panel.items), list(wanted)), "share"),
-        }
-        return Decision(answers[None], measures=measures, traces={"handoffs": hops})
+    async def play(self, episode: Episode) -> Decision:
+        hops: list[dict[str, Any]] = []
+        wanted, answer = str(self.start), None
+        while len(hops) < self.last_round and (active := _first_live(episode, wanted)):
+            replies = await episode.ask({active: self._prompt_for(active, hops, episode)}, f"hop-{len(hops) + 1}")
+            if (reply := replies.get(active)) is None:
+                break
+            if transfer := _transfer(reply, episode.members):
+                wanted, payload = transfer
+                hops.append({"active": active, "transfer_to": wanted, "payload": payload})
+            elif "transfer_to_" in reply.text and not _ANSWERED.search(reply.text):
+                hops.append({"active": active, "botched_call": True})
+                break
+            else:
+                hops.append({"active": active})
+                answer = reply.answer
+                break
 
-    def _ask(self, panel: Panel, round: int, item: int, row: int, hops: list[dict[str, Any]]) -> Ask:
-        ids = panel.seats.ids
-        calls = [f"- transfer_to_{self._with_role(other)}" for other in ids if other != ids[row]]
+        transfers = sum("transfer_to" in hop for hop in hops)
+        measures = {
+            "transfers": Observed(min(transfers, self.max_hops)),
+            "botched_calls": Observed(any("botched_call" in hop for hop in hops), "share"),
+            "hops_ran_out": Observed(transfers > self.max_hops, "share"),
+        }
+        return Decision([] if answer is None else [answer], measures=measures, traces={"handoffs": hops})
+
+    def _prompt_for(self, member: str, hops: list[dict[str, Any]], episode: Episode) -> str:
+        calls = [f"- transfer_to_{self._with_role(other)}" for other in episode.members if other != member]
         notes = [] if self.stateless else [f"From {hop['active']}: {hop['payload']}" for hop in hops]
-        prompt = panel.seats.allowance.fill(
+        return episode.fill(
             self.prompt,
-            member=self._with_role(ids[row]),
+            member=self._with_role(member),
             notes="\n".join(notes) or "(none)",
-            calls="\n".join(calls) if round < self.last_round else _NO_CALLS,
-            question=panel.seats.question(row, item),
+            calls="\n".join(calls) if len(hops) < self.max_hops else _NO_CALLS,
+            question=episode.question(member),
         )
-        return Ask(row, item, f"hop-{round}", prompt)
 
     def _with_role(self, member: str) -> str:
         return f"{member} ({self.roles[member]})" if member in self.roles else member
 
 
-def _call_pattern(ids: Sequence[str]) -> re.Pattern[str]:
+@lru_cache(maxsize=8)
+def _call_pattern(ids: tuple[str, ...]) -> re.Pattern[str]:
     targets = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
     return re.compile(
         rf"(?ms)(?P<opens_line>^[ \t>*`]*+)?\btransfer_to_(?P<target>{targets})(?![\w-])[*`:]*+(?P<payload>.*)"
     )
 
 
-def _transfer(call: re.Pattern[str], reply: Heard) -> re.Match[str] | None:
-    """A call in passing, or in an echo of the list of calls, gives way to an answer."""
-    found = None if reply.cut_off else call.search(reply.text)
-    return None if found and found["opens_line"] is None and _ANSWERED.search(reply.text) else found
+def _transfer(reply: Heard, members: Sequence[str]) -> tuple[str, str] | None:
+    """The target and the payload. A call in passing, or in an echo of the list of calls, gives way to an answer."""
+    found = None if reply.cut_off else _call_pattern(tuple(members)).search(reply.text)
+    if not found or (found["opens_line"] is None and _ANSWERED.search(reply.text)):
+        return None
+    return found["target"], found["payload"].strip() or reply.text[: found.start()].strip()
 
 
-def _next_live(panel: Panel, round: int, item: int, row: int) -> int | None:
-    """The member in `row`, or if it has crashed the next one in the swarm file that has not."""
-    listed, crashed = panel.seats.listed, panel.crashed(round)
-    place = listed.index(row)
-    return next((other for other in listed[place:] + listed[:place] if not crashed[other, item]), None)
+def _first_live(episode: Episode, wanted: str) -> str | None:
+    """That member, or if it has crashed the next one in the swarm file that has not."""
+    place = episode.listed.index(wanted)
+    in_turn = (*episode.listed[place:], *episode.listed[:place])
+    return next((member for member in in_turn if not episode.is_down(member)), None)

@@ -2,17 +2,14 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
-import numpy as np
 from msgspec import Meta, field
 
-from swarmbench.arrays import DECIMALS, NO_ANSWER
-from swarmbench.protocols.panel import SILENCE, Panel
-from swarmbench.protocols.protocol import Decision, HeldOut, Mark, Measure, Protocol, as_rows
-from swarmbench.protocols.seats import Ask, Heard
+from swarmbench.arrays import DECIMALS
+from swarmbench.protocols.conversation import Ask, Conversation, Decision, Episode, Heard, Observed
+from swarmbench.protocols.protocol import HeldOut
 from swarmbench.schema import Amount, Name, PositiveAmount, PositiveCount, Record
 from swarmbench.templates import require_places
 
@@ -47,27 +44,24 @@ def _default_routes() -> list[Route]:
 
 
 class _Search:
-    """One item's shared state."""
+    """What the members have found so far."""
 
-    def __init__(self, routes: Sequence[Route], threshold: float) -> None:
-        self.pending = list(routes)
+    def __init__(self, threshold: float) -> None:
         self.claims: list[dict[str, Any]] = []
-        self.answers: dict[str, int] = {}
-        self.evidence: Counter[int] = Counter()
+        self.totals: dict[str, float] = {}  # each answer's summed confidence
         self.steps = 0
         self.converged = False
         self._threshold = threshold
 
-    def report(self, route: str, member: str, reply: Heard, answer_text: str | None) -> None:
-        claim: dict[str, Any] = {"route": route, "member": member, "status": "failed" if reply is SILENCE else "done"}
+    def report(self, route: str, member: str, reply: Heard | None) -> None:
+        claim: dict[str, Any] = {"route": route, "member": member, "status": "done" if reply else "failed"}
         self.claims.append(claim)
         self.steps += not self.converged
-        if reply.answer != NO_ANSWER:
-            self.answers[route] = reply.answer
-            claim |= {"answer": answer_text, "confidence": _confidence(reply)}
+        if reply and reply.answer is not None:
+            claim |= {"answer": reply.answer, "confidence": _confidence(reply)}
             if not self.converged:  # a route that was already under way changes nothing after that
-                self.evidence[reply.answer] = round(self.evidence[reply.answer] + claim["confidence"], DECIMALS)
-                claim["converged"] = self.converged = self.evidence[reply.answer] >= self._threshold
+                self.totals[reply.answer] = round(self.totals.get(reply.answer, 0) + claim["confidence"], DECIMALS)
+                claim["converged"] = self.converged = self.totals[reply.answer] >= self._threshold
 
     def findings(self) -> str:
         found = [claim for claim in self.claims if "answer" in claim]
@@ -75,16 +69,15 @@ class _Search:
             "\n".join(f"- {each['route']}: {each['answer']} ({each['confidence']:.2f})" for each in found) or "(none)"
         )
 
-    def leaders(self) -> list[int]:
-        return [answer for answer, total in self.evidence.items() if total == max(self.evidence.values())]
+    def leaders(self) -> list[str]:
+        return [answer for answer, total in self.totals.items() if total == max(self.totals.values())]
 
     def count(self, status: str) -> int:
         return sum(claim["status"] == status for claim in self.claims)
 
 
-class Pool(Protocol, frozen=True, tag="pool"):
-    talks: ClassVar[bool] = True
-    always_coaches: ClassVar[bool] = True
+class Pool(Conversation, frozen=True, tag="pool"):
+    guides_members: ClassVar[bool] = True
 
     routes: Annotated[list[Route], Meta(min_length=1)] = field(default_factory=_default_routes)
     workers: PositiveCount | None = None  # how many members claim at once; by default, all
@@ -106,55 +99,49 @@ class Pool(Protocol, frozen=True, tag="pool"):
         require_places(self.prompt, "question", "route")
         return self
 
-    def learn(self, panel: Panel, mark: Mark) -> dict[str, float]:
-        searches = self._search(panel, self.routes, threshold=math.inf)
-        answers = [[search.answers.get(route.id, NO_ANSWER) for search in searches] for route in self.routes]
-        successes = mark(np.array(answers, np.int32)).mean(axis=1)
-        return {
-            route.id: route.trail + self.reinforcement * success
-            for route, success in zip(self.routes, successes, strict=True)
-        }
+    async def practise(self, episode: Episode) -> Sequence[tuple[str, str]]:
+        search = await self._search(episode, self.routes, threshold=math.inf)
+        return [(claim["route"], claim["answer"]) for claim in search.claims if "answer" in claim]
 
-    def decide(self, panel: Panel) -> Decision:
-        by_trail = sorted(self.routes, key=lambda route: -panel.learnt.get(route.id, route.trail))
-        searches = self._search(panel, by_trail, self.threshold)
-        counts = {"steps_to_converge": [search.steps for search in searches]}
-        if not panel.fault:
-            in_order = self._search(panel.aside(), self.routes, self.threshold)
-            counts["steps_to_converge_fifo"] = [search.steps for search in in_order]
-        for status in ("done", "failed"):
-            counts[f"routes_{status}"] = [search.count(status) for search in searches]
-        measures = {name: Measure(np.array(values, float)) for name, values in counts.items()}
-        measures["converged"] = Measure(np.array([search.converged for search in searches]), "share")
-        claims = {item: search.claims for item, search in enumerate(searches) if search.claims}
-        return Decision(
-            as_rows([search.leaders() for search in searches]), measures=measures, traces={"claims": claims}
-        )
+    def learn(self, marks: Sequence[tuple[str, float]], items: int) -> dict[str, float]:
+        """Each route's trail, raised by how often it was right."""
+        successes = {route.id: sum(mark for label, mark in marks if label == route.id) for route in self.routes}
+        return {route.id: route.trail + self.reinforcement * (successes[route.id] / items) for route in self.routes}
 
-    def _search(self, panel: Panel, routes: Sequence[Route], threshold: float) -> list[_Search]:
-        seats = panel.seats
-        searches = [_Search(routes, threshold) for _ in range(panel.items)]
+    async def play(self, episode: Episode) -> Decision:
+        by_trail = sorted(self.routes, key=lambda route: -episode.learnt.get(route.id, route.trail))
+        search = await self._search(episode, by_trail, self.threshold)
+        measures = {"steps_to_converge": Observed(search.steps)}
+        if not episode.is_faulted:
+            in_order = await self._search(episode.aside(), self.routes, self.threshold)
+            measures["steps_to_converge_fifo"] = Observed(in_order.steps)
+        measures |= {f"routes_{status}": Observed(search.count(status)) for status in ("done", "failed")}
+        measures["converged"] = Observed(search.converged, "share")
+        return Decision(search.leaders(), measures=measures, traces={"claims": search.claims})
+
+    async def _search(self, episode: Episode, routes: Sequence[Route], threshold: float) -> _Search:
+        search, pending = _Search(threshold), list(routes)
         # Each item starts with another member, so that no route is always the same member's.
-        queues = [[(item + place) % panel.size for place in range(panel.size)] for item in range(panel.items)]
-        for round in range(1, self.last_round + 1):
-            claimed: dict[Ask, str] = {}
-            for item, (search, queue) in enumerate(zip(searches, queues, strict=True)):
-                for row in [] if search.converged else queue[: self.workers][: len(search.pending)]:
-                    route = search.pending.pop(0)
-                    queue.append(queue.pop(0))
-                    values = {"route": route.approach, "findings": search.findings()}
-                    prompt = seats.allowance.fill(self.prompt, question=seats.question(row, item), **values)
-                    claimed[Ask(row, item, f"route-{route.id}", prompt)] = route.id
-            for ask, reply in panel.ask(round, list(claimed)).items():
-                searches[ask.item].report(claimed[ask], seats.ids[ask.row], reply, seats.answer_text(reply.answer))
-                if reply is SILENCE:
-                    queues[ask.item].remove(ask.row)
-        return searches
+        first = episode.number % len(episode.members)
+        queue = [*episode.members[first:], *episode.members[:first]]
+        while pending and queue and not search.converged:
+            claims = list(zip(queue[: self.workers], pending, strict=False))
+            pending, queue = pending[len(claims) :], queue[len(claims) :] + queue[: len(claims)]
+            replies = await episode.ask_each([self._ask(*claim, search, episode) for claim in claims])
+            for (member, route), reply in zip(claims, replies, strict=True):
+                if reply or member in episode.crashed:
+                    search.report(route.id, member, reply)
+            queue = [member for member in queue if member not in episode.crashed]
+        return search
+
+    def _ask(self, member: str, route: Route, search: _Search, episode: Episode) -> Ask:
+        values = {"question": episode.question(member), "route": route.approach, "findings": search.findings()}
+        return Ask(member, f"route-{route.id}", episode.fill(self.prompt, **values))
 
 
 def _confidence(reply: Heard) -> float:
     """The member's own, else the one that its reply states."""
-    if not math.isnan(reply.confidence):
+    if reply.confidence is not None:
         return reply.confidence
     if not (stated := _STATED_CONFIDENCE.findall(reply.text)):
         return _UNSTATED_CONFIDENCE

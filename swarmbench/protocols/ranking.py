@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import field, to_builtins
 
 from swarmbench.arrays import DECIMALS
-from swarmbench.protocols.seats import Heard
+from swarmbench.protocols.conversation import Heard
 from swarmbench.schema import Fraction, Record
 
 _LABEL = re.compile(r"[ \t>#*0-9.)-]*+(?:Evidence )?(FOR|AGAINST)\**+:[ \t*]*+(.*)", re.IGNORECASE)
@@ -53,13 +53,13 @@ def weigh(advocate: str, hypothesis: str, reply: Heard, clues: Sequence[str], pr
     return Case(advocate, hypothesis, supporting, against, *figures)
 
 
-def winners(cases: Mapping[int, Case]) -> list[int]:
+def winners(cases: Mapping[str, Case]) -> list[str]:
     """With no evidence for any candidate, there are none."""
     scores = {answer: case.score for answer, case in cases.items() if case.supporting}
     return [answer for answer, score in scores.items() if score == max(scores.values())]
 
 
-def ranking(cases: Mapping[int, Case]) -> dict[str, Any]:
+def ranking(cases: Mapping[str, Case]) -> dict[str, Any]:
     ranked = sorted(cases.values(), key=lambda case: -case.score)
     margin = ranked[0].score - (ranked[1].score if len(ranked) > 1 else 0)
     least, most = _CONFIDENCE_RANGE

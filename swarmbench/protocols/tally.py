@@ -8,9 +8,9 @@ from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats
 
 
 class Tally(NamedTuple):
-    """Each distinct answer's support, held in the row of the first member who gave it."""
+    """Each distinct answer's support, held in the seat of the first member who gave it."""
 
-    answers: Codes  # NO_ANSWER in every other row
+    answers: Codes  # NO_ANSWER in every other seat
     support: Floats
 
     def most(self) -> Floats:
@@ -26,10 +26,10 @@ class Tally(NamedTuple):
 
 def tally(ballots: Codes, weights: Floats | None = None) -> Tally:
     members, items = ballots.shape
-    # Counting down from the last row leaves each ballot marked with the first row that matches it.
+    # Counting down from the last seat leaves each ballot marked with the first seat that matches it.
     distance = np.zeros(ballots.shape, np.uint16)
-    for row in range(members):
-        np.maximum(distance[row:], (ballots[row:] == ballots[row]) * np.uint16(members - row), out=distance[row:])
+    for seat in range(members):
+        np.maximum(distance[seat:], (ballots[seat:] == ballots[seat]) * np.uint16(members - seat), out=distance[seat:])
     cells = (members - distance).astype(np.intp) * items + np.arange(items)
     cast = ballots != NO_ANSWER
     each = cast if weights is None else np.where(cast, weights, 0.0)

@@ -1,6 +1,27 @@
 """From a model's reply to its answer. Pure, linear in the reply's length, and blind to gold."""
 
-from swarmbench.reading.reader import REVISION, Scoring, normalise, read
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from swarmbench.reading.reader import Scoring, normalise, read
 from swarmbench.reading.reasoning import is_cut_off, without_reasoning
 
-__all__ = ["REVISION", "Scoring", "is_cut_off", "normalise", "read", "without_reasoning"]
+__all__ = ["READERS", "Reader", "Scoring", "is_cut_off", "newest_reader", "normalise", "read", "without_reasoning"]
+
+
+class Reader(NamedTuple):
+    """One revision of the reader. An artefact is always checked by the revision that it names."""
+
+    revision: int
+    read: Callable[[str, Scoring, Sequence[str] | None], str | None]
+    normalise: Callable[[str, Scoring, Sequence[str] | None], str | None]
+    without_reasoning: Callable[[str], str | None]
+    is_cut_off: Callable[[str], bool]
+
+
+# Add a revision whenever any reply would be read differently, and keep the earlier ones as they are.
+READERS = {1: Reader(1, read, normalise, without_reasoning, is_cut_off)}
+
+
+def newest_reader() -> Reader:
+    return READERS[max(READERS)]

@@ -14,9 +14,6 @@ from swarmbench.reading.statements import Statement, statements
 
 Scoring = Literal["choice", "number", "text", "exact", "contains", "given"]
 
-REVISION = 1
-"""Recorded in artefacts. Raise it whenever any reply would be read differently."""
-
 # Each costs up to one pass over the reply, so these bounds keep reading linear.
 _MOST_QUESTIONS = 4
 _MOST_CORRECTIONS = 16

@@ -7,13 +7,10 @@ from pathlib import Path
 import msgspec
 
 from swarmbench import canonical, files
-from swarmbench.errors import InputError
+from swarmbench.attest import json_file
+from swarmbench.errors import InputError, SwarmbenchError
 from swarmbench.plan.plan import Plan
 from swarmbench.runs.options import Options
-
-
-class _HasPlan(msgspec.Struct):
-    plan: Plan
 
 
 class Destination:
@@ -33,21 +30,16 @@ class Destination:
                 f"{self._path}: exists, and is not a run of this plan; choose another name, or pass --force"
             )
 
-    def write(self, content: bytes) -> tuple[Path, Path | None]:
+    def write(self, content: files.Content) -> tuple[Path, Path | None]:
         """Where the artefact went, and where an earlier run of the same plan went to make room."""
         if self._options.output and (self._options.force or self._holds_this_plan()):
-            earlier = None if self._options.force else self._create(self._path.read_bytes())
-            files.replace(self._path, content)
-            return self._path, earlier
-        return self._create(content), None
-
-    def _create(self, content: bytes) -> Path:
-        return next(path for path in files.numbered(self._path) if not path.exists() and files.create(path, content))
+            return self._path, files.replace(self._path, content, keep_earlier=not self._options.force)
+        return files.create_numbered(self._path, content), None
 
     def _holds_this_plan(self) -> bool:
         try:
-            earlier = msgspec.json.decode(self._path.read_bytes(), type=_HasPlan).plan
-        except (OSError, msgspec.DecodeError):
+            earlier = msgspec.convert(json_file.parse(*json_file.read(self._path))["plan"], Plan)
+        except (SwarmbenchError, LookupError, TypeError, msgspec.ValidationError):
             return False
         return canonical.digest(earlier) == canonical.digest(self._plan)
 

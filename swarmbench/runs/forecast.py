@@ -1,27 +1,31 @@
 """What a run would do and cost, found by rehearsing it with stand-in replies. Nothing is called."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
 from msgspec.structs import replace
 
 from swarmbench import canonical
-from swarmbench.evidence import SOLO, Question, Reply, Request, Sheet
-from swarmbench.measure.arms import Arms, run_arms
-from swarmbench.measure.control import SAMPLE
-from swarmbench.measure.costs import cost_of
+from swarmbench.calls import SOLO, Call, Question, Reply
 from swarmbench.measure.power import smallest_visible_uplift
+from swarmbench.members.callees import key_routes
 from swarmbench.members.hosted.dialects import describe_request
-from swarmbench.members.jobs import Job, Watcher
+from swarmbench.plan.limits import Allowance
 from swarmbench.plan.member import Member
+from swarmbench.play.arms import SAMPLE, play
+from swarmbench.play.costs import dollars_of
+from swarmbench.play.driver import finish
+from swarmbench.play.results import Results
+from swarmbench.play.sheets import Recorder
 from swarmbench.protocols.budget import Budget
-from swarmbench.runs.gathering import Gatherer
+from swarmbench.runs.offline import OfflineDriver, cannot_replay
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
-from swarmbench.runs.routes import key_routes
 from swarmbench.schema import SAFE_INTEGER
 
 SUPPOSED_REPLY_TOKENS = 500
@@ -50,6 +54,7 @@ class Bill:
 class Forecast(Bill):
     plan_digest: str = ""
     items: int = 0
+    found: int = 0  # replies in the store, which are not among `calls`
     smallest_uplift: float = 1.0
     depends_on_replies: bool = False
     members: dict[str, Bill] = field(default_factory=dict)
@@ -57,59 +62,69 @@ class Forecast(Bill):
     first_request: dict[str, Any] | None = None
 
 
-def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Arms]:
-    gatherer = Gatherer(setup, options, Watcher())
-    rehearsal = _Rehearsal(setup, gatherer)
+def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Results]:
+    """Play the plan with a stand-in for each reply that a run would have to pay for."""
+    rehearsal, split = _Rehearsal(setup), setup.split
     # Stand-in replies are long, and would use up a budget sooner than real ones.
-    unlimited = replace(setup.plan, budget=setup.plan.budget and Budget(tokens=SAFE_INTEGER))
-    try:
-        arms = run_arms(unlimited, setup.split, rehearsal.serve)
-    finally:
-        gatherer.close(discard_journal=False)
-    rehearsal.forecast.items = len(arms.measured.items)
-    rehearsal.forecast.smallest_uplift = smallest_visible_uplift(max(arms.measured.units()) + 1)
-    return rehearsal.forecast, arms
+    plan = replace(setup.plan, budget=setup.plan.budget and Budget(tokens=SAFE_INTEGER))
+    stand_in = rehearsal.stand_ins if setup.callees else partial(cannot_replay, options)
+    with _finder(setup, rehearsal.forecast) as find:
+        driver = OfflineDriver(setup, Recorder(plan, split, setup.reader, setup.whole_sheets), find, stand_in)
+        results = finish(play(plan, split, driver, Allowance.unlimited(split)))
+    rehearsal.forecast.items = len(results.measured.items)
+    rehearsal.forecast.smallest_uplift = smallest_visible_uplift(max(results.measured.units()) + 1)
+    return rehearsal.forecast, results
+
+
+@contextmanager
+def _finder(setup: Setup, forecast: Forecast) -> Iterator[Callable[[Call], Reply | None]]:
+    """It looks in the store too, but makes none if there is none."""
+    from swarmbench.store.database import Store, store_path
+    from swarmbench.store.journals import journal_paths
+    from swarmbench.store.run import StoredRun
+
+    if not (setup.callees and (store_path().exists() or journal_paths())):
+        yield setup.find_reused
+        return
+    with Store() as store:
+        stored = StoredRun(store, setup.plan, setup.split, setup.callees)
+        yield lambda call: setup.find_reused(call) or stored.find(call, stored.address(call))
+        forecast.found = stored.found
 
 
 class _Rehearsal:
-    def __init__(self, setup: Setup, gatherer: Gatherer) -> None:
-        self._setup, self._gatherer = setup, gatherer
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
         self._listed = [member.id for member in setup.plan.members]
-        self.forecast = Forecast(plan_digest=canonical.digest(setup.plan), keys=key_routes(setup))
+        self.forecast = Forecast(plan_digest=canonical.digest(setup.plan), keys=key_routes(setup.callees))
 
-    def serve(self, requests: Sequence[Request]) -> list[Sheet]:
-        found = map(self._gatherer.look_up, requests)
-        return [self._rehearse(job) if isinstance(job, Job) else job for job in found]
-
-    def _rehearse(self, job: Job) -> Sheet:
-        member, forecast = job.member, self.forecast
-        for row in job.missing():
-            question = job.questions[row]
-            reply = job.replies[row] = self._stand_in(job, row)
-            most = self._most_dollars(job, question)
+    def stand_ins(self, calls: Sequence[Call]) -> Iterator[Reply]:
+        forecast = self.forecast
+        for call in calls:
+            member = self._setup.callees[call.member].member
+            reply, most = self._stand_in(member, call), self._most_dollars(member, call)
             for bill in (forecast, forecast.members.setdefault(member.id, Bill())):
                 if member.runs_program:
                     bill.add_program_run()
                 else:
-                    bill.add(cost_of(member, reply) if _is_priced(member) else None, most)
-            forecast.first_request = forecast.first_request or self._describe(member.id, question)
-            forecast.depends_on_replies |= job.request.step != SOLO and not member.runs_program
-        return job.sheet()
+                    bill.add(dollars_of(member, reply) if _is_priced(member) else None, most)
+            forecast.first_request = forecast.first_request or self._describe(member.id, call.question)
+            forecast.depends_on_replies |= call.step != SOLO and not member.runs_program
+            yield reply
 
-    def _most_dollars(self, job: Job, question: Question) -> float | None:
+    def _most_dollars(self, member: Member, call: Call) -> float | None:
         # Any member may turn out to be the one that the control samples.
-        callable_members = self._setup.plan.everyone if job.request.step.startswith(SAMPLE) else [job.member]
+        callable_members = self._setup.plan.everyone if call.step.startswith(SAMPLE) else [member]
         # Nothing bounds a prompt that quotes replies, short of the model's context.
-        if _STAND_IN in question.prompt or not all(map(_is_priced, callable_members)):
+        if _STAND_IN in call.question.prompt or not all(map(_is_priced, callable_members)):
             return None
-        return max(member.most_dollars(question) for member in callable_members)
+        return max(each.most_dollars(call.question) for each in callable_members)
 
-    def _stand_in(self, job: Job, row: int) -> Reply:
+    def _stand_in(self, member: Member, call: Call) -> Reply:
         """Unsure, and unlike any other reply, so that a protocol goes on for as long as it can."""
-        member, question = job.member, job.questions[row]
-        unique = int.from_bytes(hashlib.sha256(job.key(row)).digest()[:6])
+        question, unique = call.question, int.from_bytes(hashlib.sha256(ascii(call.key).encode()).digest()[:6])
         answer = LETTERS[unique % len(question.choices or "AB")] if self._setup.split.scoring == "choice" else unique
-        in_swarm = job.request.step != SOLO and member.id in self._listed
+        in_swarm = call.step != SOLO and member.id in self._listed
         opening = self._setup.plan.protocol.rehearsal_reply(member.id, self._listed) if in_swarm else ""
         quoted = question.prompt.count(_STAND_IN) * SUPPOSED_REPLY_TOKENS
         return Reply(

@@ -1,31 +1,86 @@
-"""What the user asked of a run, on the command line or in Python."""
+"""What the user asked of a run. Each option is spelled here once, for the command line and for Python."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from os import PathLike
 from pathlib import Path
+from typing import Any, NamedTuple, get_args, get_origin
 
 
-@dataclass(frozen=True, kw_only=True)
+class Flag(NamedTuple):
+    help: str
+    metavar: str | None = None
+    names: tuple[str, ...] = ()  # by default, the option's own name
+
+
+def _flag(help: str, metavar: str | None = None, *names: str) -> dict[str, Flag]:
+    return {"flag": Flag(help, metavar, names)}
+
+
+def _one(help: str, metavar: str, *names: str) -> Any:
+    return field(default=None, metadata=_flag(help, metavar, *names))
+
+
+def _many(help: str, metavar: str, *names: str) -> Any:
+    return field(default_factory=list, metadata=_flag(help, metavar, *names))
+
+
+def _switch(help: str) -> Any:
+    return field(default=False, metadata=_flag(help))
+
+
+@dataclass(kw_only=True)
 class Options:
-    split: str | Path | None = None
-    swarm: Path | None = None
-    models: Sequence[str] = ()
-    answers: Sequence[Path] = ()
-    only: Sequence[str] = ()
-    protocol: str | None = None
-    baselines: Sequence[str] = ()
-    control: bool = False
-    seed: int | None = None
-    name: str | None = None
-    reuse: Sequence[Path] = ()
-    offline: bool = False
-    concurrency: int | None = None
-    scheduler: str | None = None
-    max_spend: float | None = None
-    output: Path | None = None
-    force: bool = False
-    key: Path | None = None
+    """From Python, a path may be text, and one value may stand for a list of it."""
+
+    split: str | None = _one("A frozen split's file, or one of everyday, word-problems and incidents.", "SPLIT")
+    swarm: Path | None = _one("A swarm file: members, protocol, faults.", "FILE")
+    models: list[str] = _many(
+        "Add a member; repeat for each: openai/NAME, anthropic/NAME, gemini/NAME, hf/NAME or python/MODULE:FUNCTION.",
+        "MODEL",
+        "-m",
+        "--model",
+    )
+    answers: list[Path] = _many("Recorded answers: CSV or JSON Lines of item, member, and answer or text.", "FILE")
+    only: list[str] = _many("Keep this member; repeat for each.", "ID")
+    protocol: str | None = _one(
+        "plurality (the default), weighted, majority, unanimous, first-agreed, evidence, "
+        "debate, judge, hypotheses, pool, handoff, recorded or external.",
+        "NAME",
+    )
+    baselines: list[str] = _many(
+        "Competes for best single, but takes no part in the swarm.", "MODEL_OR_ID", "--baseline"
+    )
+    control: bool = _switch("Also sample the best member as often as the swarm calls, and vote.")
+    seed: int | None = _one("Seeds resampling and faults; 1 by default.", "N")
+    name: str | None = _one("The swarm's name in the report.", "NAME")
+    output: Path | None = _one("Where to write; a new file here by default.", "ARTEFACT", "-o", "--output")
+    force: bool = _switch(
+        "Let -o destroy a file that exists. Without this, an earlier run of the same plan is moved aside, "
+        "and any other file is refused."
+    )
+    key: Path | None = _one("Sign with this private key, not your own.", "FILE")
+    reuse: list[Path] = _many("Keep its replies, and call only what is missing. Alone, replay its plan.", "ARTEFACT")
+    offline: bool = _switch("Call no model; a missing reply is an error.")
+    concurrency: int | None = _one("Calls at once: by default 16 to an endpoint, 1 to plain functions.", "N")
+    scheduler: str | None = _one("Run hf/ and python/ members on this Dask cluster.", "ADDRESS")
+    max_spend: float | None = _one("Stop, resumably, before the run's calls could cost more.", "USD")
+    require: list[str] = _many("Exit with 4 unless the report meets this. The artefact is still written.", "EXPR")
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value, (kind, *_) = getattr(self, option.name), get_args(option.type) or [bool]
+            if get_origin(option.type) is list:
+                setattr(self, option.name, list(map(kind, as_list(value))))
+            elif value is not None and kind in (str, Path):
+                setattr(self, option.name, kind(value))
 
     @property
     def wants_example(self) -> bool:
         return not (self.split or self.swarm or self.models or self.answers or self.reuse)
+
+
+def as_list(values: Iterable[Any] | PathLike[str] | None) -> list[Any]:
+    if values is None:
+        return []
+    return [values] if isinstance(values, str | PathLike) else list(values)

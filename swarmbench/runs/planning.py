@@ -1,19 +1,21 @@
 """Resolving what the user asked for into a plan. Every check that can come before a call happens here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from swarmbench import bundled
+from swarmbench.attest.formats import check_room
 from swarmbench.attest.verification import Verified, verify
+from swarmbench.calls import Call, Reply
 from swarmbench.errors import InputError
-from swarmbench.evidence import Sheet
+from swarmbench.evidence import Replies
 from swarmbench.importers.answers import RecordedAnswers
-from swarmbench.members import roster
-from swarmbench.members.reuse import has_member
-from swarmbench.members.roster import Callee
+from swarmbench.members.callees import Callee, describe, pin
+from swarmbench.members.programs.naming import Programs
 from swarmbench.plan.document import Document, MisfitError
 from swarmbench.plan.member import Member, MemberSpec
 from swarmbench.plan.plan import Plan
@@ -21,113 +23,149 @@ from swarmbench.plan.split import Split
 from swarmbench.plan.split_file import load_split
 from swarmbench.plan.swarm_file import SwarmFile, load_swarm
 from swarmbench.protocols import AnyProtocol
-from swarmbench.protocols.external import External
-from swarmbench.protocols.recorded import Recorded
+from swarmbench.protocols.outsiders import External, Recorded
+from swarmbench.reading import READERS, Reader, newest_reader
+from swarmbench.runs import checks
 from swarmbench.runs.drafting import choose_protocol, draft_plan
-from swarmbench.runs.lineup import Entrant, line_up
+from swarmbench.runs.membership import Membership, Wishes, choose_members
 from swarmbench.runs.options import Options
-from swarmbench.runs.programs import Programs
-from swarmbench.runs.vetting import check_budget, check_callees, check_numbers, check_recorded_once
-
-DEFAULT_SEED = 1
+from swarmbench.runs.reuse import Reusable, check_recorded_once
 
 
 @dataclass(frozen=True)
 class Setup:
+    """A plan, with all that is needed to carry it out."""
+
     plan: Plan
     split: Split
+    reader: Reader
     callees: dict[str, Callee]  # empty when offline
-    recorded: dict[str, Sheet]
-    reused: list[Verified]
+    whole_sheets: dict[str, Replies]  # the solo replies that exist already: recorded, or in an artefact
+    reused: list[Reusable]
+
+    def find_reused(self, call: Call) -> Reply | None:
+        for earlier in self.reused:
+            if reply := earlier.find(call):
+                return reply
+        return None
 
 
-def prepare(options: Options) -> Setup:
-    check_numbers(options)
+@contextmanager
+def prepare(options: Options) -> Iterator[Setup]:
+    """Read the user's files, settle the plan, and load the functions that it names. No member is called."""
+    checks.check_numbers(options)
     reused = list(map(verify, [bundled.EXAMPLE_ARTEFACT] if options.wants_example else options.reuse))
     if not (options.split or reused):
         raise InputError("no split is given; name one, as in `swarmbench run everyday -m MODEL -m MODEL`")
     split = load_split(bundled.find_split(options.split)) if options.split else reused[0].artefact.split
-    document: Document | None = None
-    swarm = SwarmFile()
-    if options.swarm:
-        swarm, document = load_swarm(options.swarm)
+    swarm, document = load_swarm(options.swarm) if options.swarm else (SwarmFile(), None)
+    wishes = Wishes(options, swarm, split, [verified.artefact.plan for verified in reused])
+
+    with _naming_lines(swarm, document):
+        protocol, programs = _protocol(wishes)
+        answers = RecordedAnswers(options.answers, split, take_scores=isinstance(protocol, Recorded))
+        membership = choose_members(wishes, answers.members, protocol)
+        callees = _describe(wishes, membership, protocol, programs)
+        plan = draft_plan(wishes, membership, {name: callee.member for name, callee in callees.items()}, protocol)
+        # Names are checked before any of the user's code is imported; the rest, once prices are known.
+        replace(plan, budget=None).check(split)
+        plan, callees = _pin(wishes, membership, plan, callees)
+        plan.check(split)
+        checks.check_callees(list(callees.values()), plan, split, options)
+        checks.check_budget(plan, [str(entry.id) for entry in membership.members if not entry.max_tokens])
+    if programs and callees:
+        callees |= programs.together(plan)
     try:
-        return _prepare(options, swarm, split, reused)
+        yield _with_known_replies(wishes, plan, callees, answers, reused)
+    finally:
+        for function in (callee.function for callee in callees.values() if callee.function):
+            function.files.close()
+
+
+@contextmanager
+def _naming_lines(swarm: SwarmFile, document: Document | None) -> Iterator[None]:
+    """A problem with something that the swarm file gave is reported at its line."""
+    try:
+        yield
     except MisfitError as misfit:
         if document and misfit.location and getattr(swarm, str(misfit.location[0])) is not None:
             raise document.error(misfit.location, str(misfit)) from None
         raise InputError(str(misfit)) from None
 
 
-def _prepare(options: Options, swarm: SwarmFile, split: Split, reused: list[Verified]) -> Setup:
-    earlier = [verified.artefact.plan for verified in reused]
-    # With no member named, the plan itself comes from the artefact.
-    base = earlier[0] if earlier and not (swarm.members or options.models) else None
-    protocol = choose_protocol(options.protocol, swarm.protocol or (base.protocol if base else None))
-    programs = None
+def _protocol(wishes: Wishes) -> tuple[AnyProtocol, Programs | None]:
+    protocol = choose_protocol(wishes)
     # Only the user's own file can name something to run. An artefact's protocol is a mere description.
-    if isinstance(protocol, External) and not (base and protocol is base.protocol):
-        programs = Programs(protocol, options.swarm, swarm.members or ())
-        protocol = programs.public_protocol
-    answers = RecordedAnswers(options.answers, split, take_scores=isinstance(protocol, Recorded), keep=str)
-    lineup = line_up(options, swarm, answers.members, earlier, protocol)
-    entrants = [*lineup.members, *lineup.baselines]
-    callees = _describe(entrants, swarm.prompt, split, protocol)
-    if programs:
-        callees = {name: programs.alone(callee) for name, callee in callees.items()}
-    members = {entrant.id: entrant for entrant in entrants if isinstance(entrant, Member)}
-    offline = options.offline or base is not None or any(member.model for member in members.values())
-    described = members | {name: callee.member for name, callee in callees.items()}
-    plan = draft_plan(
-        options, swarm, split, lineup, described, protocol, base, earlier[0].seed if earlier else DEFAULT_SEED
-    )
-    # Names are checked before any of the user's code is imported; the rest, once prices are known.
-    replace(plan, budget=None).check(split)
-
-    if offline:
-        pinned, callees = {name: _as_pinned_earlier(callee.member, earlier) for name, callee in callees.items()}, {}
-    else:
-        folders = [*([options.swarm.parent] if options.swarm else []), Path.cwd()]
-        callees = {name: roster.pin(callee, folders) for name, callee in callees.items()}
-        pinned = {name: callee.member for name, callee in callees.items()}
-    plan = _with_members(plan, pinned)
-    plan.check(split)
-    check_callees(list(callees.values()), plan, split, options)
-    check_budget(plan, [str(entrant.id) for entrant in lineup.members if not entrant.max_tokens])
-    if programs and callees:
-        callees |= programs.together(plan)
-    return _with_known_replies(plan, split, callees, answers, reused)
+    if not isinstance(protocol, External) or (wishes.base and protocol is wishes.base.protocol):
+        return protocol, None
+    programs = Programs(protocol, wishes.options.swarm, wishes.swarm.members or ())
+    return programs.public_protocol, programs
 
 
-def _with_members(plan: Plan, pinned: dict[str, Member]) -> Plan:
-    members, baselines = ([pinned.get(each.id, each) for each in side] for side in (plan.members, plan.baselines))
-    return replace(plan, members=members, baselines=baselines)
-
-
-def _with_known_replies(
-    plan: Plan, split: Split, callees: dict[str, Callee], answers: RecordedAnswers[str], reused: list[Verified]
-) -> Setup:
-    check_recorded_once(reused, plan, answers.members)
-    reused = [verified for verified in reused if any(has_member(verified, member) for member in plan.sources)]
-    before = [verified.artefact.plan for verified in reused]
-    exploratory = plan.exploratory or any(other.exploratory or plan.changes_from(other) for other in before)
-    recorded = {member.id: answers.sheet(member.id) for member in plan.sources if member.id in answers.members}
-    return Setup(replace(plan, exploratory=exploratory), split, callees, recorded, reused)
-
-
-def _describe(entrants: list[Entrant], template: str | None, split: Split, protocol: AnyProtocol) -> dict[str, Callee]:
-    specs = [entrant for entrant in entrants if isinstance(entrant, MemberSpec)]
+def _describe(
+    wishes: Wishes, membership: Membership, protocol: AnyProtocol, programs: Programs | None
+) -> dict[str, Callee]:
+    """The members that the user named by model, with their defaults filled in."""
+    specs, template = [entry for entry in membership.everyone if isinstance(entry, MemberSpec)], wishes.swarm.prompt
     if template is not None and "{prompt}" not in template:
         raise MisfitError(["prompt"], "the template has no place for the item; put {prompt} in it")
     if template is not None and not specs:
         raise MisfitError(["prompt"], "no member is called, so the template would have no effect; remove it")
-    return {str(spec.id): roster.describe(spec, template, split, needs_prose=protocol.needs_prose) for spec in specs}
+    callees = (describe(spec, template, wishes.split, needs_prose=protocol.needs_prose) for spec in specs)
+    return {callee.member.id: programs.alone(callee) if programs else callee for callee in callees}
 
 
-def _as_pinned_earlier(member: Member, earlier: Sequence[Plan]) -> Member:
+def _pin(
+    wishes: Wishes, membership: Membership, plan: Plan, callees: dict[str, Callee]
+) -> tuple[Plan, dict[str, Callee]]:
+    """The plan with each member's revision and price, and the members that may be called."""
+    options = wishes.options
+    # A model that only an artefact names is never called, so such a run is offline too.
+    has_inherited_models = any(isinstance(entry, Member) and entry.model for entry in membership.everyone)
+    if options.offline or wishes.base or has_inherited_models:
+        pinned, callees = {name: _as_pinned_in(wishes.earlier, callee.member) for name, callee in callees.items()}, {}
+    else:
+        folders = [options.swarm.parent, Path.cwd()] if options.swarm else [Path.cwd()]
+        callees = {name: pin(callee, folders) for name, callee in callees.items()}
+        pinned = {name: callee.member for name, callee in callees.items()}
+    members, baselines = ([pinned.get(each.id, each) for each in side] for side in (plan.members, plan.baselines))
+    return replace(plan, members=members, baselines=baselines), callees
+
+
+def _as_pinned_in(earlier: Sequence[Plan], member: Member) -> Member:
     """Offline, a revision or price that the user left open is the one that an artefact recorded."""
     for other in (other for plan in earlier for other in plan.everyone):
         pinned = replace(member, revision=member.revision or other.revision, price=member.price or other.price)
         if pinned.identity() == other.identity():
             return pinned
     return member
+
+
+def _with_known_replies(
+    wishes: Wishes, plan: Plan, callees: dict[str, Callee], answers: RecordedAnswers, artefacts: list[Verified]
+) -> Setup:
+    check_recorded_once(artefacts, plan, answers.members)
+    reusable = [Reusable(verified, plan, callees) for verified in artefacts]
+    reused = [earlier for earlier in reusable if earlier.members or earlier.stale]
+    reader = newest_reader()
+    if wishes.base and len(artefacts) == 1 and not (answers.members or plan.changes_from(wishes.base)):
+        # A mere replay gives the artefact's own report.
+        plan, reader = replace(plan, method=wishes.base.method), READERS[artefacts[0].artefact.evidence.reader]
+    if any(earlier.members and _is_a_change_of_mind(plan, earlier) for earlier in reused):
+        plan = replace(plan, exploratory=True)
+
+    whole_sheets: dict[str, Replies] = {}
+    for earlier in reversed(reused):
+        whole_sheets |= earlier.whole_sheets(wishes.split, reader)
+    whole_sheets |= answers.sheets([member.id for member in plan.sources if member.id in answers.members])
+    for member in (member for member in plan.sources if not (member.model or member.id in whole_sheets)):
+        raise InputError(f"the answers of `{member.id}` were recorded for other questions; pass them with --answers")
+    if callees:
+        check_room(plan, wishes.split, [replies.sheet for replies in whole_sheets.values()])
+    return Setup(plan, wishes.split, reader, callees, whole_sheets, reused)
+
+
+def _is_a_change_of_mind(plan: Plan, earlier: Reusable) -> bool:
+    """Whether the plan, or a member's code, was chosen after seeing the artefact's replies."""
+    theirs = earlier.verified.artefact.plan
+    return theirs.exploratory or bool(plan.changes_from(theirs)) or any(name in earlier.files for name in earlier.stale)

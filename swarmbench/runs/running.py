@@ -1,22 +1,33 @@
-"""Gather, measure, sign, write."""
+"""A run from start to finish: plan, play, measure, sign, write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from swarmbench.attest import keys
+from msgspec.structs import replace
+
+from swarmbench.attest import formats, keys
 from swarmbench.attest.artefact import Artefact
-from swarmbench.attest.envelope import Reused
-from swarmbench.errors import InputError, StoppedError
-from swarmbench.evidence import Evidence
-from swarmbench.measure.arms import NobodyAnsweredError, run_arms
+from swarmbench.attest.envelope import Predicate, Reused
+from swarmbench.errors import InputError, StoppedError, WriteError, within_memory
+from swarmbench.measure.figures import counted
+from swarmbench.measure.methods import measure
 from swarmbench.measure.report import Report
-from swarmbench.measure.summary import summarise
-from swarmbench.members.jobs import Watcher
+from swarmbench.plan.limits import Allowance
+from swarmbench.play.arms import NobodyAnsweredError, play
+from swarmbench.play.driver import finish
+from swarmbench.play.sheets import Recorder
 from swarmbench.runs.destination import Destination
-from swarmbench.runs.gathering import Gatherer
+from swarmbench.runs.offline import OfflineDriver, cannot_replay
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup, prepare
+from swarmbench.runs.progress import Watcher
+
+if TYPE_CHECKING:
+    from swarmbench.store.run import StoredRun
 
 
 @dataclass(frozen=True)
@@ -31,34 +42,78 @@ class Result:
 
 
 def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambda _: None) -> Result:
-    """`vet` may refuse the plan, by raising, before anything is called or written."""
-    setup = prepare(options)
-    vet(setup)
-    plan, split = setup.plan, setup.split
-    destination = Destination(options, plan, split.name)
-    key = keys.signing_key(options.key, watcher.note)
-    if options.reuse:
-        trusted = keys.trusted_signers()
-        for earlier in setup.reused:
-            signer = trusted.get(earlier.signer, "an unknown signer")
-            watcher.note(f"Reusing replies from {earlier.path}, signed by {earlier.signer} ({signer}).")
+    """Measure a swarm, and write its signed artefact. `vet` may refuse the plan, by raising, before any call."""
+    with within_memory(), prepare(options) as setup:
+        vet(setup)
+        plan, split = setup.plan, setup.split
+        destination = Destination(options, plan, split.name)
+        key = keys.signing_key(options.key, watcher.note)
+        _note_reuse(setup, options, watcher)
 
-    gatherer = Gatherer(setup, options, watcher)
-    nothing_to_resume = False
-    try:
-        arms = run_arms(plan, split, gatherer.serve)
-        artefact = Artefact(summarise(plan, split, arms), plan, split, Evidence(gatherer.sheets, arms.traces))
-        content = artefact.signed(key, [Reused(earlier.digest, earlier.signer) for earlier in setup.reused])
-        try:
-            path, moved = destination.write(content)
-        except InputError as error:
-            raise StoppedError(str(error)) from None
-        nothing_to_resume = True
-    except NobodyAnsweredError:
-        gatherer.forget([member.id for member in plan.members])
-        raise
-    finally:
-        gatherer.close(discard_journal=nothing_to_resume)
+        recorder, allowance = Recorder(plan, split, setup.reader, setup.whole_sheets), Allowance.unlimited(split)
+        with _stored_run(setup, watcher) as stored:
+            if stored:
+                from swarmbench.runs.calling import play_live
+
+                results = play_live(setup, options, recorder, stored, allowance, watcher)
+                plan = replace(plan, exploratory=plan.exploratory or stored.is_exploratory)
+            else:
+                driver = OfflineDriver(setup, recorder, setup.find_reused, partial(cannot_replay, options))
+                results = finish(play(plan, split, driver, allowance))
+
+            artefact = Artefact(measure(plan, split, results), plan, split, recorder.evidence(_files(setup, stored)))
+            reused = [Reused(each.verified.digest, each.verified.signer) for each in setup.reused if each.members]
+            predicate = Predicate.now(key, reused, stored.from_other_plans if stored else 0)
+            path, moved = destination.write(formats.sign(artefact, results, allowance, predicate, key))
+            if stored:
+                stored.mark_signed()
     if moved:
         watcher.note(f"Kept the earlier run of this plan as {moved}.")
     return Result(artefact, path, keys.fingerprint(key.public_key()))
+
+
+@contextmanager
+def _stored_run(setup: Setup, watcher: Watcher) -> "Iterator[StoredRun | None]":
+    """None for a run that calls nobody. It says what it found in the store, however it ends."""
+    stored = None
+    try:
+        if not setup.callees:
+            yield None
+            return
+        from swarmbench.store.database import Store
+        from swarmbench.store.run import StoredRun
+
+        with Store() as store, closing(stored := StoredRun(store, setup.plan, setup.split, setup.callees)):
+            stored.begin()
+            yield stored
+    except WriteError as error:
+        raise StoppedError(str(error)) from None
+    except NobodyAnsweredError as error:
+        mend = "; the replies are kept, and `swarmbench replies clear` lets them be asked for again" if stored else ""
+        raise InputError(f"{error}{mend}") from None
+    finally:
+        if stored and stored.found:
+            others = f", {stored.from_other_plans:,} of them made under another plan" if stored.from_other_plans else ""
+            watcher.note(f"Found {counted(stored.found, 'reply', 'replies')} in the store{others}.")
+
+
+def _note_reuse(setup: Setup, options: Options, watcher: Watcher) -> None:
+    trusted = keys.trusted_signers() if options.reuse else {}
+    for earlier in setup.reused if options.reuse else ():
+        path, signer = earlier.verified.path, earlier.verified.signer
+        if earlier.members:
+            watcher.note(
+                f"Reusing replies from {path}, signed by {signer} ({trusted.get(signer, 'an unknown signer')})."
+            )
+        for member in earlier.stale:
+            cause = "have changed" if member in earlier.files else "were not recorded"
+            watcher.note(f"Not reusing the replies of `{member}` in {path}: the files that it reads {cause}.")
+
+
+def _files(setup: Setup, stored: "StoredRun | None") -> dict[str, dict[str, str]]:
+    """The user's files behind each function's and program's replies, wherever those came from."""
+    files = {member: dict(read) for member, read in stored.files.items()} if stored else {}
+    for earlier in setup.reused:
+        for member in earlier.members.keys() & earlier.files.keys():
+            files[member] = earlier.files[member] | files.get(member, {})
+    return {member: dict(sorted(files[member].items())) for member in sorted(files)}

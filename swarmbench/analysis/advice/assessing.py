@@ -26,7 +26,7 @@ class Assessor:
         chosen = filter(None, (selection.one_model, selection.best_panel, selection.cheapest_good))
         self._outcomes = {candidate: half.outcome(candidate) for candidate in chosen}
         self._independence = {
-            each: Independence(half.scores[half.rows(each.members)], half.units, seed) for each in self._outcomes
+            each: Independence(half.scores[half.seats(each.members)], half.units, seed) for each in self._outcomes
         }
         columns = dict([*self._member_columns(), *self._vote_columns(), *self._candidate_columns()])
         self._sums = resample(columns, half.units, seed)
@@ -41,7 +41,7 @@ class Assessor:
         if constant := half.marker.best_constant():
             yield "constant", constant[1]
         for pair in self._selection.near_duplicates:
-            seat, other = half.rows(pair)
+            seat, other = half.seats(pair)
             yield ("mistakes", pair), np.concatenate(mistakes(half, seat, [other]))
 
     def _vote_columns(self) -> _NamedColumns:

@@ -10,7 +10,6 @@ from swarmbench.analysis.advice.halves import Half
 from swarmbench.analysis.advice.search import Rated, propose, rated
 from swarmbench.arrays import Mask
 from swarmbench.measure.estimators import rounded
-from swarmbench.measure.injection import strongest_first
 
 GOOD_WITHIN = 0.01  # of the highest score; not an option, so that nobody can shop for one
 
@@ -80,7 +79,7 @@ def mistakes(half: Half, seat: int, others: list[int]) -> tuple[Mask, Mask]:
 
 def _near_duplicates(half: Half) -> list[tuple[str, str]]:
     """Each member that makes a stronger one's mistakes, with that one. Good members agree anyway when right."""
-    ranked = strongest_first(half.ids, half.scores)
+    ranked = half.strongest_first()
     with np.errstate(invalid="ignore", divide="ignore"):
         correlations = np.atleast_2d(np.corrcoef(half.scores))  # NaN for a member whose score never varies
     pairs = []

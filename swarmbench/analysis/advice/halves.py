@@ -1,25 +1,25 @@
 """The two halves of an artefact's split, and votes held on either by the code that `run` uses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from swarmbench.analysis.advice.findings import Candidate, CostUnit
-from swarmbench.analysis.items import solo_sheets
-from swarmbench.arrays import NO_ANSWER, Floats
+from swarmbench.arrays import Floats
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import InputError
-from swarmbench.measure import calibration
-from swarmbench.measure.marking import Marker
 from swarmbench.measure.power import ENOUGH_UNITS, effective_units
-from swarmbench.measure.stage import Stage
-from swarmbench.measure.transcript import Transcript
+from swarmbench.plan.limits import Allowance
+from swarmbench.play import calibration
+from swarmbench.play.costs import sheet_costs
+from swarmbench.play.part import Part
+from swarmbench.play.results import strongest_first
 from swarmbench.protocols import PROTOCOLS
-from swarmbench.protocols.panel import Panel
+from swarmbench.protocols.poll import Poll, Vote
 from swarmbench.protocols.tally import tally
 from swarmbench.protocols.votes import Weighted
+from swarmbench.reading import READERS
 
 _CHOOSING_SHARE = 0.5
 
@@ -34,50 +34,55 @@ class Outcome(NamedTuple):
 class Half:
     """Some of the items, with their gold. Arrays are [members and baselines, items], in the order of `ids`."""
 
-    def __init__(self, verified: Verified, positions: Sequence[int], transcript: Transcript) -> None:
-        self._plan, whole = verified.artefact.plan, verified.artefact.split
-        self._positions, self._transcript = positions, transcript
-        self._split = replace(whole, items=[whole.items[position] for position in positions])
-        self.units = np.array(self._split.units())
-        self.marker = Marker(self._split, transcript.book, transcript.allowance)
-        self.ids = sorted(member.id for member in self._plan.everyone)
+    def __init__(self, verified: Verified, positions: Sequence[int]) -> None:
+        plan, whole, evidence = verified.artefact.plan, verified.artefact.split, verified.artefact.evidence
+        self._part = Part(plan, whole, positions, READERS[evidence.reader], Allowance.unlimited(whole))
+        self._solo, columns = evidence.solo(), np.array(positions)
+        self.units, self.marker = np.array(self._part.split.units()), self._part.marker
+        self.ids = sorted(member.id for member in plan.everyone)
+        self._arms = {name: self._part.alone(self._solo[name]) for name in self.ids}
         # Given scores hide the answers behind them, and a baseline takes no part in a swarm.
-        self.voters = [] if transcript.book.given_scores else sorted(member.id for member in self._plan.members)
-        pages, columns = [transcript.solo[name] for name in self.ids], np.array(positions)
-        self.answers = np.stack([page.answers[columns] for page in pages])
-        self.scores = self.marker.scores(self.answers)
-        self.cost_unit = _cost_unit([page.cost for page in pages])
-        self.costs = np.stack([self._in_unit(np.ones(len(columns)), page.cost[:, columns]) for page in pages])
+        self.voters = [] if verified.results.book.given_scores else self._part.ids
+
+        self.answers = np.stack([arm.answers for arm in self._arms.values()])
+        self.scores = np.stack([arm.scores for arm in self._arms.values()])
+        self.cost_unit = _cost_unit([sheet_costs(self._solo[name], self._part.members)[1] for name in self.ids])
+        self.costs = np.stack([self._in_unit(np.ones(len(columns)), arm.cost) for arm in self._arms.values()])
+
         swarm_scores = np.full(len(whole.items), np.nan)
-        swarm_scores[verified.arms.positions] = verified.arms.swarm.scores
+        swarm_scores[verified.results.positions] = verified.results.swarm.scores
         self.swarm_scores: Floats = swarm_scores[columns]  # NaN on the items that the swarm learnt on
 
-    def rows(self, members: Sequence[str]) -> list[int]:
+    def seats(self, members: Sequence[str]) -> list[int]:
         return list(map(self.ids.index, members))
+
+    def strongest_first(self) -> list[int]:
+        return self.seats([arm.member.id for arm in strongest_first(list(self._arms.values()))])
 
     def outcome(self, candidate: Candidate) -> Outcome:
         if candidate.vote is None:
-            (row,) = self.rows(candidate.members)
-            return Outcome(self.scores[row], self.costs[row])
-        panel = self._panel(candidate.members, candidate.weight_of)
-        decision = PROTOCOLS[candidate.vote]().decide(panel)
-        return Outcome(self.marker.tied_scores(decision.answers), self._in_unit(panel.meter.calls, panel.meter.spent))
+            (seat,) = self.seats(candidate.members)
+            return Outcome(self.scores[seat], self.costs[seat])
+        poll, vote = self._poll(candidate.members), PROTOCOLS[candidate.vote]()
+        assert isinstance(vote, Vote)
+        answers = vote.decide(poll, candidate.weight_of).answers
+        return Outcome(self.marker.tied_scores(answers), self._in_unit(poll.meter.calls, poll.meter.spent))
 
     def plurality(self, members: Sequence[str]) -> Floats:
         """The scores of a plain vote, without the time that it takes to meter its calls."""
-        return self.marker.tied_scores(tally(self.answers[self.rows(members)]).leaders())
+        return self.marker.tied_scores(tally(self.answers[self.seats(members)]).leaders())
 
     def learn_weights(self) -> dict[str, float]:
-        return Weighted().learn(self._panel(self.voters, {}), self.marker.scores)
+        return Weighted().learn(self._poll(self.voters), self.marker.scores)
 
     def has_confidences(self, members: Sequence[str]) -> bool:
         """On the whole split, as `run` demands of an `evidence` vote."""
-        pages = (self._transcript.solo[name] for name in members)
-        return not any(np.isnan(page.confidence[page.answers != NO_ANSWER]).any() for page in pages)
+        sheets = (self._solo[name].sheet for name in members)
+        rows = (row for sheet in sheets for row in zip(sheet.answer, sheet.column("confidence"), strict=True))
+        return all(answer is None or confidence is not None for answer, confidence in rows)
 
-    def _panel(self, members: Sequence[str], weights: Mapping[str, float]) -> Panel:
-        plan = replace(self._plan, members=[self._transcript.solo[name].member for name in members])
-        return Panel(Stage(plan, self._split, self._positions, self._transcript), None, None, weights)
+    def _poll(self, members: Sequence[str]) -> Poll:
+        return Poll(self._part.voters([self._arms[name] for name in members]))
 
     def _in_unit(self, calls: Floats, spent: Floats) -> Floats:
         amounts: dict[CostUnit, Floats] = {"calls": calls, "tokens": spent[0], "dollars": spent[1]}
@@ -96,9 +101,7 @@ def halve(verified: Verified) -> tuple[Half, Half]:
             f"{verified.path}: too few items to advise on: one half counts as {int(fewest)} independent items, "
             f"and each needs {ENOUGH_UNITS}; run a larger split, or one with more clusters"
         )
-    solo = solo_sheets(verified)
-    transcript = Transcript(plan, split, lambda requests: [solo[request.member] for request in requests])
-    return Half(verified, parts[0], transcript), Half(verified, parts[1], transcript)
+    return Half(verified, parts[0]), Half(verified, parts[1])
 
 
 def _cost_unit(costs: list[Floats]) -> CostUnit:

@@ -9,7 +9,6 @@ from swarmbench.analysis.advice.findings import Candidate
 from swarmbench.analysis.advice.halves import Half
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Floats, Ints
 from swarmbench.measure.estimators import rounded
-from swarmbench.measure.injection import strongest_first
 
 _WEIGHT_STEPS = 100  # weights are whole hundredths, so that ties are exact here and survive in a swarm file
 _PRICE_BANDS = (0.25, 0.5, 0.75, 1.0)
@@ -92,7 +91,7 @@ def _proposals(half: Half) -> Iterator[Rated]:
 
 def _voters_by_price(half: Half, costs: Floats) -> list[tuple[int, ...]]:
     """The voters up to each of a few prices, strongest first, so that cheap panels get a search of their own."""
-    voters = [seat for seat in strongest_first(half.ids, half.scores) if half.ids[seat] in half.voters]
+    voters = [seat for seat in half.strongest_first() if half.ids[seat] in half.voters]
     caps = np.quantile(costs[voters], _PRICE_BANDS, method="higher")
     return list(dict.fromkeys(tuple(seat for seat in voters if costs[seat] <= cap) for cap in caps))
 

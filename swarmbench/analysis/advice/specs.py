@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from swarmbench.errors import InputError
-from swarmbench.members import roster
+from swarmbench.members.callees import check_settings, describe
 from swarmbench.plan.member import Member, MemberSpec, Settings
 from swarmbench.plan.split import Split
 
@@ -27,8 +27,8 @@ def spec_for(member: Member, split: Split, *, keep_price: bool) -> MemberSpec:
 def describes(spec: MemberSpec, prompt: str | None, member: Member, split: Split) -> bool:
     """Whether `run` would take the entry for this member, and so find its replies."""
     try:
-        roster.check_settings(spec)
-        described = roster.describe(spec, prompt, split, needs_prose=False).member
+        check_settings(spec)
+        described = describe(spec, prompt, split, needs_prose=False).member
     except InputError:
         return False
     return replace(described, revision=member.revision).identity() == member.identity()

@@ -1,33 +1,35 @@
 """Recorded answers, which make a member of each name."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
+from swarmbench.calls import SOLO
 from swarmbench.errors import InputError
-from swarmbench.evidence import SOLO, Request, Sheet
+from swarmbench.evidence import Replies, Sheet, filled
 from swarmbench.importers.answers.layouts import RowBlock, read_blocks, why_not_a_member
-from swarmbench.importers.answers.replies import Kept, RecordedReply, RowParser
+from swarmbench.importers.answers.replies import RecordedReply, RowParser
 from swarmbench.importers.limits import MAX_ANSWERS
-from swarmbench.measure.sheets import read_columns
 from swarmbench.plan.split import Split
+from swarmbench.play.sheets import SheetReader
+from swarmbench.reading import newest_reader
 
 
-class RecordedAnswers(Generic[Kept]):
+class RecordedAnswers:
     """Every member's replies to a split, read row by row from the user's files.
 
-    Each raw text passes through `keep` as its row is read, and only the result is held; equal texts must give equal
-    results. A score stands in for a missing answer. With `take_scores`, it does so for any answer.
+    A score stands in for a missing answer. With `take_scores`, it does so for any answer.
     """
 
-    def __init__(self, paths: Sequence[Path], split: Split, *, take_scores: bool, keep: Callable[[str], Kept]) -> None:
+    def __init__(self, paths: Sequence[Path], split: Split, *, take_scores: bool) -> None:
         self._split = split
         self._positions = {item.id: position for position, item in enumerate(split.items)}
-        self._replies: dict[str, list[RecordedReply[Kept] | None]] = {}
+        self._replies: dict[str, list[RecordedReply | None]] = {}
         self._found_in: dict[str, RowBlock] = {}
-        parser = RowParser(split, take_scores=take_scores, keep=keep)
+        parser = RowParser(split, take_scores=take_scores)
         for path in paths:
             blocks = read_blocks(path, wide_scores=split.scoring == "given")
             if not sum(self._read(block, parser) for block in blocks):
@@ -37,9 +39,21 @@ class RecordedAnswers(Generic[Kept]):
     def members(self) -> list[str]:
         return list(self._replies)
 
-    def sheet(self, member: str) -> Sheet:
+    def sheets(self, members: Sequence[str]) -> dict[str, Replies]:
+        """These members' replies, with an answer read from each raw text."""
+        sheets = SheetReader(self._split, newest_reader()).read_again(list(map(self._unread, members)))
+        for sheet, _ in sheets:
+            table, is_wide, _ = self._found_in[sheet.member]
+            if is_wide and (why := why_not_a_member(sheet, table.header, self._split, self._gold)):
+                raise InputError(
+                    f"{table.path}:{table.line}: the column `{sheet.member}` {why}; "
+                    "remove it, or if it is a member, give the answers as rows of item, member and answer"
+                )
+        return dict(zip(members, sheets, strict=True))
+
+    def _unread(self, member: str) -> Replies:
         replies: list[Any] = self._replies[member]
-        table, is_wide, _ = self._found_in[member]
+        table = self._found_in[member].table
         if missing := replies.count(None):
             first = self._split.items[replies.index(None)].id
             more = f" or {missing - 1:,} more" if missing > 1 else ""
@@ -47,20 +61,16 @@ class RecordedAnswers(Generic[Kept]):
                 f"{table.path}: `{member}` has no row for item `{first}`{more}; "
                 "add each, with a blank answer if it gave none"
             )
-        columns = {name: [reply[place] for reply in replies] for place, name in enumerate(RecordedReply._fields)}
-        sheet = read_columns(Request(member, SOLO, range(len(replies))), columns.pop("answer"), columns, self._split)
-        if is_wide and (why := why_not_a_member(sheet, table.header, self._split, self._gold)):
-            raise InputError(
-                f"{table.path}:{table.line}: the column `{member}` {why}; "
-                "remove it, or if it is a member, give the answers as rows of item, member and answer"
-            )
-        return sheet
+        columns = {name: list(map(attrgetter(name), replies)) for name in ("answer", "score", "confidence")}
+        has_texts = any(reply.has_texts for reply in set(replies))
+        sheet = Sheet(member=member, step=SOLO, **filled(columns))
+        return Replies(sheet, (lambda row: replies[row].texts()) if has_texts else None)
 
     @cached_property
     def _gold(self) -> list[str]:
         return self._split.gold()
 
-    def _read(self, block: RowBlock, parser: RowParser[Kept]) -> bool:
+    def _read(self, block: RowBlock, parser: RowParser) -> bool:
         """Take in a block's rows, and say whether there were any."""
         positions, members, read, line = self._positions, self._replies, parser.read, 0
         is_number = self._split.scoring == "number"
@@ -72,14 +82,14 @@ class RecordedAnswers(Generic[Kept]):
                 if is_number and not answer.isdigit():
                     block.table.check_number(answer, line)
                 reply = read(position, answer, text, score, confidence)
-                if replies[position] is not None and replies[position] != reply:
+                if (earlier := replies[position]) and not earlier.says_the_same(reply):
                     raise ValueError(f"`{name.strip()}` already has another answer to item `{item}`; keep one")
                 replies[position] = reply
         except ValueError as error:
             raise InputError(f"{block.table.path}:{line}: {error}") from None
         return line > 0
 
-    def _add_member(self, member: str, block: RowBlock) -> list[RecordedReply[Kept] | None]:
+    def _add_member(self, member: str, block: RowBlock) -> list[RecordedReply | None]:
         if not member:
             raise ValueError("the member's name is blank; fill it in")
         if member not in self._replies:

@@ -1,15 +1,15 @@
 """One member's recorded reply to one item, from the cells that hold it."""
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
+from swarmbench.evidence import Abridged, Texts, abridge, whole
 from swarmbench.importers.tables import FORMULA_ERRORS
 from swarmbench.plan.split import Split
 from swarmbench.reading import normalise
+from swarmbench.spool import Spool, Spooled
 
-Kept = TypeVar("Kept")  # what stands for a raw text once it has been read
 _Offered = tuple[str, ...] | None  # an item's choices
 
 # What R, pandas and databases write for a missing value. Taken for wrong answers, they would hide that it is missing.
@@ -17,21 +17,34 @@ _PLACEHOLDERS = ("NA", "<NA>", "NaN", "nan", "null", "NULL")
 _LONGEST_CACHED = 200  # characters; longer replies seldom repeat, and a cache would hold them in memory
 
 
-class RecordedReply(NamedTuple, Generic[Kept]):
+class RecordedReply(NamedTuple):
     """At most one of the first three is set."""
 
     answer: str | None
-    text: Kept | None
+    text: Spooled | None
     score: float | None
-    unread_text: Kept | None
+    unread_text: Spooled | None
     confidence: float | None
 
+    @property
+    def has_texts(self) -> bool:
+        return bool(self.text or self.unread_text or isinstance(self.answer, Abridged))
 
-class RowParser(Generic[Kept]):
+    def texts(self) -> Texts:
+        text, unread_text = (spooled.read().decode() if spooled else None for spooled in (self.text, self.unread_text))
+        answer = whole(self.answer) if isinstance(self.answer, Abridged) else None
+        return Texts(text=text, unread_text=unread_text, answer=answer)
+
+    def says_the_same(self, other: "RecordedReply") -> bool:
+        short = (self.answer, self.score, self.confidence) == (other.answer, other.score, other.confidence)
+        return short and self.texts() == other.texts()
+
+
+class RowParser:
     """Makes a reply of a row's cells. Equal short rows share one, which makes millions of them quick and small."""
 
-    def __init__(self, split: Split, *, take_scores: bool, keep: Callable[[str], Kept]) -> None:
-        self._scoring, self._take_scores, self._keep = split.scoring, take_scores, keep
+    def __init__(self, split: Split, *, take_scores: bool) -> None:
+        self._scoring, self._take_scores, self._spool = split.scoring, take_scores, Spool()
         answerable = {
             text.strip().casefold()
             for item in split.items
@@ -40,11 +53,11 @@ class RowParser(Generic[Kept]):
         }
         self._placeholders = {word for word in _PLACEHOLDERS if word.casefold() not in answerable}
         self._choices = [tuple(item.choices) if item.choices else None for item in split.items]
-        by_choices: dict[_Offered, dict[str, RecordedReply[Kept]]] = {}
+        by_choices: dict[_Offered, dict[str, RecordedReply]] = {}
         self._bare_answers = [by_choices.setdefault(choices, {}) for choices in self._choices]
         self._recent = lru_cache(maxsize=1 << 16)(self._new_reply)
 
-    def read(self, position: int, answer: str, text: str, score: str, confidence: str) -> RecordedReply[Kept]:
+    def read(self, position: int, answer: str, text: str, score: str, confidence: str) -> RecordedReply:
         is_bare = not (text or score or confidence)
         if is_bare and (known := self._bare_answers[position].get(answer)):
             return known
@@ -55,7 +68,7 @@ class RowParser(Generic[Kept]):
             return self._bare_answers[position].setdefault(answer, self._new_reply(*cells))
         return self._recent(*cells)
 
-    def _new_reply(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> RecordedReply[Kept]:
+    def _new_reply(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> RecordedReply:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
         answer, text = ("" if cell.strip() in self._placeholders else cell for cell in (answer, text))
@@ -65,10 +78,10 @@ class RowParser(Generic[Kept]):
             return RecordedReply(None, None, _fraction("score", score), self._kept(text or reply), sureness)
         if (given := normalise(answer, self._scoring, choices)) is None:
             return RecordedReply(None, self._kept(reply), None, None, sureness)
-        return RecordedReply(given, None, None, self._kept(text), sureness)
+        return RecordedReply(abridge(given, self._spool), None, None, self._kept(text), sureness)
 
-    def _kept(self, text: str | None) -> Kept | None:
-        return self._keep(text) if text else None
+    def _kept(self, text: str | None) -> Spooled | None:
+        return self._spool.put(text.encode()) if text else None
 
 
 def _fraction(column: str, cell: str) -> float | None:

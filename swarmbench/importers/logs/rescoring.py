@@ -12,11 +12,12 @@ from swarmbench.importers.gold import infer_scoring, written_letter
 from swarmbench.importers.headings import listed
 from swarmbench.importers.logs.alignment import LoggedMember
 from swarmbench.importers.logs.log import Sample
-from swarmbench.measure.marking import Marker
 from swarmbench.plan.document import MisfitError
+from swarmbench.plan.limits import Allowance
 from swarmbench.plan.split import Item, Split
-from swarmbench.protocols.answers import AnswerBook
-from swarmbench.reading import Scoring
+from swarmbench.reading import Scoring, newest_reader
+from swarmbench.scoring.answers import AnswerBook
+from swarmbench.scoring.marking import Marker
 
 Source = Callable[[Sample, Scoring], str | None]
 
@@ -84,7 +85,7 @@ def _with_gold(item: Item, sample: Sample, scoring: Scoring) -> Item:
 
 def _checked_answers(members: Sequence[LoggedMember], split: Split, answer_of: Source) -> list[list[str | None]]:
     book = AnswerBook()
-    marker, checked = Marker(split, book), []
+    marker, checked = Marker(split, book, newest_reader(), Allowance.unlimited(split)), []
     for member in members:
         pairs = list(zip(split.items, member.samples.values(), strict=True))
         answers = [

@@ -8,14 +8,10 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 
 from swarmbench.errors import InputError
-from swarmbench.members.roster import Callee
+from swarmbench.members.callees import Callee
 
 # Given anything less, Dask would guess a host, or start a cluster of its own.
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})")
-
-
-def can_travel(callee: Callee) -> bool:
-    return callee.member.kind in ("hf", "python") and not callee.program
 
 
 def check_cluster_use(scheduler: str, callees: Iterable[Callee]) -> None:

@@ -17,7 +17,7 @@ from dask.task_spec import Task
 from swarmbench.errors import StoppedError
 from swarmbench.members.calls.loop import cancel_other_tasks
 from swarmbench.members.cluster.messages import Delivery, Order
-from swarmbench.members.mishaps import describe
+from swarmbench.members.redaction import describe
 from swarmbench.version import __version__
 
 PATIENCE_SECONDS = 30.0  # for the scheduler to answer, and for a cluster with no workers to gain one

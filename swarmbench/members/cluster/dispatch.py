@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from swarmbench.members.callees import Callee
 from swarmbench.members.calls.chunks import by_row, chunk_of, model_batches
 from swarmbench.members.calls.crew import Crew
 from swarmbench.members.calls.lanes import Batch, Widths
@@ -13,7 +14,6 @@ from swarmbench.members.cluster.connection import Connection
 from swarmbench.members.cluster.messages import Order
 from swarmbench.members.cluster.rota import Rota
 from swarmbench.members.local import folder_of
-from swarmbench.members.roster import Callee
 from swarmbench.plan.member import MemberSpec
 
 _SECONDS_A_CHUNK = 1.0  # long beside a round trip, and little to lose with a worker

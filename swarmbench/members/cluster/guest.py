@@ -10,12 +10,12 @@ from pathlib import Path
 from types import ModuleType
 
 from swarmbench.errors import InputError, StoppedError
-from swarmbench.members.callables import Function, load_function
 from swarmbench.members.calls.crew import Crew
 from swarmbench.members.calls.lanes import Widths
 from swarmbench.members.calls.loop import LoopThread
 from swarmbench.members.cluster.messages import Delivery, Order
-from swarmbench.members.mishaps import describe
+from swarmbench.members.functions import Function, load_function
+from swarmbench.members.redaction import describe
 from swarmbench.plan.member import MemberSpec
 
 _importing = threading.Lock()

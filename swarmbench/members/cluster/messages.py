@@ -2,8 +2,8 @@
 
 import msgspec
 
+from swarmbench.calls import Reply
 from swarmbench.errors import InputError, StoppedError, SwarmbenchError
-from swarmbench.evidence import Reply
 from swarmbench.members.calls.chunks import Chunk
 from swarmbench.members.calls.lanes import Widths
 

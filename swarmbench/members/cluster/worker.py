@@ -9,7 +9,7 @@ from swarmbench.members import local
 from swarmbench.members.calls.chunks import Chunk
 from swarmbench.members.cluster.guest import Guest
 from swarmbench.members.cluster.messages import Delivery, Order
-from swarmbench.members.mishaps import describe
+from swarmbench.members.redaction import describe
 from swarmbench.plan.member import MemberSpec
 from swarmbench.schema import storable
 from swarmbench.version import __version__

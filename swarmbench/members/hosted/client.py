@@ -1,22 +1,24 @@
 """Calls to hosted models. Each ends in a model's own result or stops the run: an outage is never a reply."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, NamedTuple, Self
 
 import msgspec
 
+from swarmbench.calls import Call, Reply
 from swarmbench.errors import StoppedError
-from swarmbench.evidence import Reply
 from swarmbench.members.hosted.dialects import Dialect, dialect_for
 from swarmbench.members.hosted.documents import parse
 from swarmbench.members.hosted.endpoints import Endpoint
 from swarmbench.members.hosted.failures import Failure, classify, embedded_error
-from swarmbench.members.hosted.redaction import Redactor
 from swarmbench.members.hosted.retries import Health, Retries, Waits
-from swarmbench.members.hosted.throttle import Throttle, Turn
+from swarmbench.members.hosted.throttle import Slot, Throttle
 from swarmbench.members.hosted.wire import Response, Wire, open_session
-from swarmbench.plan.member import MemberSpec
+from swarmbench.members.redaction import Redactor
+from swarmbench.members.spending import Payment, Spending
+from swarmbench.plan.member import Member, MemberSpec
+from swarmbench.play.costs import dollars_of
 
 _LABEL_LENGTH = 200
 
@@ -51,19 +53,19 @@ class HostedModel:
     ) -> Exchange:
         """Raises StoppedError if retries bring no result, or the client is stopped first."""
         retries = Retries(self._health)
-        while turn := await self._throttle.enter():
+        while slot := await self._throttle.enter():
             began = time.monotonic()
             try:
                 response = await self._wire.post(path, body)
                 document = decode(response.body) if isinstance(response, Response) else None
                 outcome = self._read(response, document, max_tokens)
-                self._take_note(outcome, turn)
+                self._take_note(outcome, slot)
             finally:
                 self._throttle.leave()
             seconds = time.monotonic() - began
             if isinstance(outcome, Reply):
                 assert isinstance(response, Response)
-                return Exchange(self._fit_to_store(outcome), response, document, seconds, retries.failures)
+                return Exchange(self._fit_to_store(outcome, seconds), response, document, seconds, retries.failures)
             if write_off and outcome.may_be_billed:
                 await write_off()
             wait = retries.next_wait(outcome, seconds)
@@ -79,15 +81,15 @@ class HostedModel:
             return self._dialect.read(document)
         return classify(response.status, response.headers, response.body, document, max_tokens)
 
-    def _take_note(self, outcome: Reply | Failure, turn: Turn) -> None:
+    def _take_note(self, outcome: Reply | Failure, slot: Slot) -> None:
         if isinstance(outcome, Reply):
             self._health.succeeded()
             self._throttle.succeeded()
         elif outcome.kind == "rate_limit":
             waits = self._health.waits
-            self._throttle.rate_limited(turn, waits.hinted(outcome), pause=waits.first)
+            self._throttle.rate_limited(slot, waits.hinted(outcome), pause=waits.first)
 
-    def _fit_to_store(self, reply: Reply) -> Reply:
+    def _fit_to_store(self, reply: Reply, seconds: float) -> Reply:
         clean = self.redactor.evidence
         read, written = reply.cache_read_tokens, reply.cache_write_tokens
         if (read or 0) + (written or 0) > (reply.input_tokens or 0):  # would give a negative price
@@ -99,6 +101,7 @@ class HostedModel:
             served_by=reply.served_by and clean(reply.served_by)[:_LABEL_LENGTH],
             cache_read_tokens=read or None,
             cache_write_tokens=written or None,
+            seconds=round(seconds, 3),
         )
 
     def _explain(self, failure: Failure, tries: int) -> str:
@@ -110,6 +113,19 @@ class HostedModel:
             cause += f': "{said}"'
         mend = failure.mend.format(key=endpoint.key_variable or "the key (none was sent)")
         return f"{self._dialect.spec.id}: {cause}. {mend}."
+
+
+class HostedBackend:
+    def __init__(self, member: Member, model: HostedModel, spending: Spending, lane: Hashable, width: int) -> None:
+        self.lane, self.width = lane, width
+        self._member, self._model, self._spending = member, model, spending
+
+    async def call(self, call: Call) -> Reply:
+        member, question = self._member, call.question
+        async with Payment(self._spending, member.id, member.most_dollars(question)) as payment:
+            reply = await self._model.call(question.prompt, member.most_output_tokens(question), payment.write_off)
+            payment.charge(dollars_of(member, reply))
+        return reply
 
 
 class Client:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from swarmbench.calls import Cause, Reply
 from swarmbench.errors import InputError
-from swarmbench.evidence import Cause, Reply
 from swarmbench.members.hosted.documents import as_list, as_text, as_tokens, dig, sum_tokens
 from swarmbench.members.hosted.endpoints import Endpoint
 from swarmbench.members.hosted.failures import Failure

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
 
-from swarmbench.evidence import Reply
+from swarmbench.calls import Reply
 from swarmbench.members.hosted.documents import as_list, as_text, dig
 
 Kind = Literal["outage", "timeout", "rate_limit", "fatal"]

@@ -11,7 +11,7 @@ from contextlib import suppress
 _WINDOW = 16
 
 
-class Turn:
+class Slot:
     """One request's place on the wire."""
 
     limited = False
@@ -24,17 +24,17 @@ class Throttle:
         self._on_wire = 0
         self._queue: deque[asyncio.Future[None]] = deque()
         # In the order sent: refusals come back sooner than answers, so by arrival they would seem to cluster.
-        self._latest: deque[Turn] = deque(maxlen=_WINDOW)
+        self._latest: deque[Slot] = deque(maxlen=_WINDOW)
         self._hold: asyncio.TimerHandle | None = None
         self._stopped = asyncio.Event()
 
-    async def enter(self) -> Turn | None:
+    async def enter(self) -> Slot | None:
         """Wait for a place, to be given up with `leave`. None once stopped."""
         while not self._stopped.is_set():
             if self._free_places() > 0:
                 self._on_wire += 1
-                self._latest.append(turn := Turn())
-                return turn
+                self._latest.append(slot := Slot())
+                return slot
             await self._wait_in_queue()
         return None
 
@@ -45,9 +45,9 @@ class Throttle:
     def succeeded(self) -> None:
         self.limit = min(self.limit + max(1 / self.limit, 0.1), self._concurrency)
 
-    def rate_limited(self, turn: Turn, hint: float, pause: float) -> None:
+    def rate_limited(self, slot: Slot, hint: float, pause: float) -> None:
         """The endpoint waits out the server's hint, and at least `pause` when it is down to one place."""
-        turn.limited = True
+        slot.limited = True
         if 2 * sum(each.limited for each in self._latest) > len(self._latest):
             self._hold_for(max(hint, pause) if self.limit < 2 else hint)
             self.limit = max(self.limit / 2, 1)

@@ -11,7 +11,7 @@ import aiohttp
 from swarmbench.members.hosted.dialects import Dialect
 from swarmbench.members.hosted.endpoints import Endpoint, parse_url
 from swarmbench.members.hosted.failures import Failure
-from swarmbench.members.hosted.redaction import basic_credentials, url_secrets
+from swarmbench.members.redaction import basic_credentials, url_secrets
 
 LARGEST_RESPONSE = 16 * 2**20  # bytes, after decompression
 _CALL_SECONDS = 600

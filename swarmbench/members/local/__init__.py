@@ -4,19 +4,23 @@ Importing this package is cheap: torch and transformers are imported when a mode
 """
 
 import os
+import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from swarmbench.calls import Question, Reply, timed
 from swarmbench.errors import InputError
-from swarmbench.evidence import Question, Reply
+from swarmbench.members.backend import Batch, KeepReplies
+from swarmbench.members.loop import WaitingThread
 from swarmbench.plan.member import MemberSpec
 
 if TYPE_CHECKING:
     from swarmbench.members.local.model import Model
 
-__all__ = ["LocalModels", "folder_of", "pin"]
+__all__ = ["LocalBackend", "LocalModels", "folder_of", "pin"]
 
 
 def folder_of(spec: MemberSpec) -> Path | None:
@@ -43,7 +47,7 @@ class LocalModels:
     def answer(
         self, spec: MemberSpec, questions: Sequence[Question], seeds: Sequence[int]
     ) -> Iterator[list[tuple[int, Reply]]]:
-        """Yield each batch as it finishes, as (index into `questions`, reply). Each question has a seed."""
+        """Yield replies as they finish, each with its index into `questions`. A batch shares its time out."""
         if not questions:
             return
         _require_extra(spec)
@@ -51,7 +55,11 @@ class LocalModels:
 
         replies = generation.replies if spec.mode == "generate" else options.replies
         with device.stopping_when_out_of_memory(spec.model_name):
-            yield from replies(self._load(spec), spec, questions, seeds)
+            model, began = self._load(spec), time.perf_counter()
+            for finished in replies(model, spec, questions, seeds):
+                seconds = (time.perf_counter() - began) / len(finished)
+                yield [(index, timed(reply, seconds)) for index, reply in finished]
+                began = time.perf_counter()
 
     def close(self) -> None:
         if self._model is not None:
@@ -70,6 +78,20 @@ class LocalModels:
             self.close()
             self._model = model.load(spec)
         return self._model
+
+
+class LocalBackend:
+    def __init__(self, waiting: WaitingThread) -> None:
+        self._models, self._waiting = LocalModels(), waiting
+
+    async def answer(self, batches: Sequence[Batch], keep: KeepReplies) -> None:
+        for number, batch in enumerate(batches):
+            finishing = self._models.answer(batch.spec, batch.questions, batch.seeds)
+            while replies := await self._waiting.compute(partial(next, finishing, None)):
+                keep(number, replies)
+
+    def close(self) -> None:
+        self._models.close()
 
 
 def _require_extra(spec: MemberSpec) -> None:

@@ -12,7 +12,7 @@ from statistics import fmean
 import torch
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 
-from swarmbench.evidence import Question, Reply
+from swarmbench.calls import Question, Reply
 from swarmbench.members.local.batching import batches, padded
 from swarmbench.members.local.device import not_a_number
 from swarmbench.members.local.model import Model

@@ -17,8 +17,8 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from string import ascii_uppercase
 
+from swarmbench.calls import Question, Reply
 from swarmbench.errors import InputError
-from swarmbench.evidence import Question, Reply
 from swarmbench.members.local.batching import batches
 from swarmbench.members.local.device import not_a_number
 from swarmbench.members.local.likelihood import batch_tokens, log_likelihoods, longest_input

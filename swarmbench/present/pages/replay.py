@@ -7,36 +7,35 @@ from typing import Any
 import numpy as np
 
 from swarmbench.analysis import items
-from swarmbench.arrays import NO_ANSWER, Floats
+from swarmbench.arrays import Floats
 from swarmbench.attest.verification import Verified
-from swarmbench.evidence import Relayed, Sheet
+from swarmbench.calls import Relayed
+from swarmbench.evidence import Replies, whole
 from swarmbench.measure.figures import percent, plain
-from swarmbench.measure.marking import Marker
 from swarmbench.present.text import inert
 
 
 def replay_data(verified: Verified) -> dict[str, Any]:
-    return _Replay(verified).data()
+    return _PageData(verified).data()
 
 
-class _Replay:
+class _PageData:
     """Items are counted among the measured ones. Answers and marks are places in one list of words."""
 
     def __init__(self, verified: Verified) -> None:
-        self._verified, self._arms = verified, verified.arms
-        self._item_at = {position: item for item, position in enumerate(self._arms.positions)}
-        self._marker = Marker(self._arms.measured, self._arms.book)
+        self._verified, self._results = verified, verified.results
+        self._item_at = {position: item for item, position in enumerate(self._results.positions)}
         self._words = {"": 0}
 
     def data(self) -> dict[str, Any]:
-        split = self._arms.measured
+        split = self._results.measured
         return {
             "ids": [inert(item.id) for item in split.items],
             "topics": [inert(item.topic or "") for item in split.items],
             "prompts": [item.prompt or "" for item in split.items],
             "choices": [item.choices or () for item in split.items],
             "lettered": split.scoring == "choice",
-            "gold": split.gold(),
+            "gold": self._results.marker.gold,
             "best": self._verified.artefact.report.best_single.member,
             "notable": {name: np.flatnonzero(mask).tolist() for name, mask in items.notable(self._verified).items()},
             "arms": list(self._answered()),
@@ -45,36 +44,39 @@ class _Replay:
                 {
                     "arm": trace.arm,
                     "step": trace.step,
-                    "entries": dict(zip(map(self._item_at.get, trace.items), _worded(trace.entries), strict=True)),
+                    "entries": {self._item_at[position]: _worded(entry) for position, entry in trace.loaded().items()},
                 }
-                for trace in self._arms.traces
+                for trace in self._results.traces
             ],
             "words": list(self._words),
         }
 
     def _answered(self) -> Iterator[dict[str, Any]]:
-        sheets, outsider = items.solo_sheets(self._verified), self._verified.artefact.plan.outsider
+        sheets, outsider = self._verified.artefact.evidence.solo(), self._verified.artefact.plan.outsider
         speakers = {"swarm": outsider.id if outsider else None, "control": None}
         for arm in items.answers_by_arm(self._verified):
             speaker = speakers.get(arm.role, arm.name)
-            said = _said(sheets[speaker], self._arms.positions) if speaker else {}
+            said = _said(sheets[speaker], self._results.positions) if speaker else {}
             yield {"member": arm.name, "role": arm.role, **said, **self._read(arm.answers, arm.scores, arm.why_none)}
 
-    def _calls(self, calls: items.Calls) -> dict[str, Any]:
-        request, sheet, rows, own = calls
-        asked = [self._item_at[request.items[row]] for row in rows]
-        found = {"member": sheet.member, "step": sheet.step, "own": own, "items": asked, **_said(sheet, rows)}
-        questions = [request.questions[row] for row in rows] if request.questions else []
+    def _calls(self, later: items.LaterCalls) -> dict[str, Any]:
+        (sheet, _), own, rows = later.replies, later.own, list(later.calls)
+        asked = [self._item_at[call.position] for call in later.calls.values()]
+        found = {"member": sheet.member, "step": sheet.step, "own": own, "items": asked, **_said(later.replies, rows)}
+        questions = [call.question for call in later.calls.values()]
         if own:
             found["prompt"] = [question.prompt for question in questions]
-        if sheet.relayed:
+        if "relayed" in found:
             found["down"] = [question.down for question in questions]
         if self._verified.artefact.plan.protocol.needs_prose:  # such a reply need not be an answer to the item
             return found
         answers, causes = [sheet.answer[row] for row in rows], sheet.column("why")
-        codes = np.full(len(self._item_at), NO_ANSWER, np.int32)
-        codes[asked] = self._arms.book.codes(answers)
-        return found | self._read(answers, self._marker.scores(codes)[asked], [causes[row] for row in rows])
+        marks = [
+            self._results.marker.score(item, self._results.book.code(answer))
+            for item, answer in zip(asked, answers, strict=True)
+        ]
+        in_full = [answer and whole(answer) for answer in answers]
+        return found | self._read(in_full, np.array(marks), [causes[row] for row in rows])
 
     def _read(self, answers: Sequence[str | None], scores: Floats, causes: Sequence[str | None]) -> dict[str, Any]:
         marks = map(cache(_mark), scores.tolist(), causes)
@@ -84,15 +86,15 @@ class _Replay:
         return [self._words.setdefault(word or "", len(self._words)) for word in words]
 
 
-def _said(sheet: Sheet, rows: Sequence[int]) -> dict[str, Any]:
+def _said(replies: Replies, rows: Sequence[int]) -> dict[str, Any]:
     said: dict[str, Any] = {}
-    if sheet.text or sheet.unread_text:
-        texts, unread = sheet.column("text"), sheet.column("unread_text")
-        said["text"] = [texts[row] or unread[row] or "" for row in rows]
-    if sheet.confidence:
-        said["confidence"] = _worded([sheet.confidence[row] for row in rows])
-    if sheet.relayed:
-        said["relayed"] = [list(map(_relayed, sheet.relayed[row])) for row in rows]
+    texts = list(map(replies.texts, rows))
+    if any(each.text or each.unread_text for each in texts):
+        said["text"] = [each.text or each.unread_text or "" for each in texts]
+    if confidence := replies.sheet.confidence:
+        said["confidence"] = _worded([confidence[row] for row in rows])
+    if any(each.relayed is not None for each in texts):
+        said["relayed"] = [list(map(_relayed, each.relayed or ())) for each in texts]
     return said
 
 

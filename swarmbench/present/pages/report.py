@@ -12,7 +12,7 @@ from swarmbench.present.pages.replay import replay_data
 def report_html(verified: Verified, trusted: bool, *, on_site: bool = False) -> str:
     """Write a verified artefact's report as one page that needs no other file."""
     report, plan = verified.artefact.report, verified.artefact.plan
-    arms, parts, correlations = facts.arms(report, plan), break_down(verified), correlate(verified.arms, plan.seed)
+    arms, parts, correlations = facts.arms(report, plan), break_down(verified), correlate(verified.results, plan.seed)
     return render(
         "report.html",
         styles=["replay.css"],

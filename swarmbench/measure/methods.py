@@ -1,0 +1,23 @@
+"""The one place where a plan's `method` is looked up."""
+
+from collections.abc import Callable
+
+from swarmbench.measure.report import Report
+from swarmbench.measure.summary import summarise
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
+from swarmbench.play.results import Results
+
+Method = Callable[[Plan, Split, Results], Report]
+
+# Add one whenever the same results would give another number or sentence, and keep the earlier ones as they are.
+METHODS: dict[int, Method] = {1: summarise}
+
+
+def newest_method() -> int:
+    return max(METHODS)
+
+
+def measure(plan: Plan, split: Split, results: Results) -> Report:
+    """The report that the plan's method makes of the results."""
+    return METHODS[plan.method](plan, split, results)

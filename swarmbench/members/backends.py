@@ -1,0 +1,76 @@
+"""Opening the backend of each member that a run may call. Only what these members need is imported."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING
+
+from swarmbench.members.backend import Backend, BatchBackend, Concurrency
+from swarmbench.members.callees import Callee
+from swarmbench.members.functions import FunctionBackend
+from swarmbench.members.local import LocalBackend
+from swarmbench.members.loop import WaitingThread
+from swarmbench.members.spending import Spending
+
+if TYPE_CHECKING:
+    from swarmbench.members.hosted.client import Client, HostedModel
+    from swarmbench.members.programs.relay import Receipts
+
+
+class Backends:
+    def __init__(self, callees: Mapping[str, Callee], concurrency: Concurrency, waiting: WaitingThread) -> None:
+        self.by_member: dict[str, Backend] = {}  # all but the local models
+        self._callees, self._concurrency = callees, concurrency
+        self._local = LocalBackend(waiting)
+        self.batches: BatchBackend = self._local
+        self._client: Client | None = None
+        self._open = AsyncExitStack()
+
+    async def open(self, spending: Spending, receipts: "Receipts", scheduler: str | None) -> None:
+        self._open.callback(self._local.close)
+        await self._open_functions(scheduler)
+        if any(callee.endpoint for callee in self._callees.values()):
+            hosted = await self._open_hosted(spending)
+            await self._open_programs(hosted, spending, receipts)
+
+    def stop_retrying(self) -> None:
+        if self._client:
+            self._client.stop()
+
+    async def close(self) -> None:
+        await self._open.aclose()
+
+    async def _open_functions(self, scheduler: str | None) -> None:
+        functions = {name: callee for name, callee in self._callees.items() if callee.function}
+        if scheduler:
+            from swarmbench.members.cluster.backend import Cluster
+
+            self.batches = cluster = Cluster(scheduler, self._concurrency)
+            self._open.push_async_callback(cluster.close)
+            self.by_member |= {name: cluster.backend_for(callee) for name, callee in functions.items()}
+            return
+        threads = ThreadPoolExecutor(self._concurrency.threads)
+        self._open.callback(threads.shutdown, wait=False, cancel_futures=True)
+        for name, callee in functions.items():
+            assert callee.function
+            self.by_member[name] = FunctionBackend(callee.function, self._concurrency, threads)
+
+    async def _open_hosted(self, spending: Spending) -> dict[str, "HostedModel"]:
+        from swarmbench.members.hosted.client import Client, HostedBackend
+
+        self._client = await self._open.enter_async_context(Client(self._concurrency.waiting))
+        models = {}
+        for name, callee in self._callees.items():
+            if callee.endpoint:
+                models[name] = self._client.connect(callee.spec, callee.endpoint)
+                lane, width = callee.endpoint.account, self._concurrency.waiting
+                self.by_member[name] = HostedBackend(callee.member, models[name], spending, lane, width)
+        return models
+
+    async def _open_programs(self, hosted: dict[str, "HostedModel"], spending: Spending, receipts: "Receipts") -> None:
+        if programs := [name for name, callee in self._callees.items() if callee.program]:
+            from swarmbench.members.programs.backend import ProgramBackend
+            from swarmbench.members.programs.relay import Relay
+
+            backend = ProgramBackend(self._callees, Relay(hosted, spending, receipts), self._concurrency.programs)
+            self.by_member |= dict.fromkeys(programs, await self._open.enter_async_context(backend))

@@ -1,0 +1,130 @@
+"""From members as their owner describes them to members that can be recorded and called."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from swarmbench.errors import InputError
+from swarmbench.members import local
+from swarmbench.members.functions import Function, load_function
+from swarmbench.members.hosted.dialects import describe_request
+from swarmbench.members.hosted.endpoints import KINDS as HOSTED
+from swarmbench.members.hosted.endpoints import Endpoint, find_endpoint, require_key
+from swarmbench.members.hosted.prices import list_price
+from swarmbench.members.programs.program import Program
+from swarmbench.members.user_files import folder_matches
+from swarmbench.plan.member import Member, MemberSpec, Settings
+from swarmbench.plan.prompts import default_template
+from swarmbench.plan.split import Split
+
+HOSTED_MAX_TOKENS = 8192  # reasoning counts against it, and a truncated reply is no answer
+LOCAL_MAX_TOKENS = 512
+
+_COMMON = {"id", "model", "weight", "price"}
+_SAMPLING = {"system", "temperature", "max_tokens"}
+_SETTINGS = {
+    "recorded": {"id", "weight"},
+    "python": _COMMON,
+    "hf": _COMMON | _SAMPLING | {"mode", "revision"},
+    **dict.fromkeys(HOSTED, _COMMON | _SAMPLING | {"base_url", "api_key_env", "extra", "max_tokens_field", "timeout"}),
+}
+MODEL_PREFIXES = tuple(f"{kind}/" for kind in _SETTINGS if kind != "recorded")
+
+
+@dataclass(frozen=True)
+class Callee:
+    """A member that may be called. Only the user's own files and options ever make one."""
+
+    member: Member
+    spec: MemberSpec
+    endpoint: Endpoint | None = None
+    function: Function | None = None
+    program: Program | None = None
+
+    def is_unchanged(self, files: Mapping[str, str] | None) -> bool:
+        """Whether the user's files that a function or program once read are still the same.
+
+        None stands for a record from before those were noted. It will do only for a function that is not
+        seen to use any; nothing shows what a program reads until it has run.
+        """
+        if self.function:
+            return not self.function.files.seen() if files is None else self.function.files.match(files)
+        if self.program:
+            return files is not None and folder_matches(self.program.script.folder, files)
+        return True
+
+
+def public_model(spec: MemberSpec) -> str | None:
+    """The model's name, with a local folder's path cut down to its last part."""
+    return f"hf/{folder.name}" if (folder := local.folder_of(spec)) else spec.model
+
+
+def check_settings(spec: MemberSpec) -> None:
+    """A setting that would have no effect is refused, since its owner believes that it has one."""
+    if spec.model and not (spec.model.startswith(MODEL_PREFIXES) and spec.model_name):
+        raise InputError(f"`{spec.model}` is not a model; start its name with one of {', '.join(MODEL_PREFIXES)}")
+    if useless := sorted(msgspec.to_builtins(spec).keys() - _SETTINGS[spec.kind]):
+        raise InputError(f"`{useless[0]}` has no effect on the {spec.kind} member `{spec.id}`; remove it")
+
+
+def describe(spec: MemberSpec, template: str | None, split: Split, *, needs_prose: bool) -> Callee:
+    """Fill in the defaults. Nothing is imported or contacted."""
+    endpoint = None
+    if spec.kind == "hf":
+        spec = _with_local_defaults(spec, split, needs_prose)
+    elif spec.kind in HOSTED:
+        spec = msgspec.structs.replace(spec, max_tokens=spec.max_tokens or HOSTED_MAX_TOKENS)
+        endpoint = find_endpoint(spec, os.environ)
+        describe_request(spec, endpoint, "")  # refuses extras that it could not send
+    shared: dict[str, Any] = {name: getattr(spec, name) for name in Settings.__struct_fields__} | {
+        "model": public_model(spec),
+        "weight": spec.weight or 1.0,
+        "base_url": endpoint.public_url if endpoint and not endpoint.official else None,
+    }
+    return Callee(Member(**shared, prompt=template or default_template(split.scoring, spec.mode)), spec, endpoint)
+
+
+def pin(callee: Callee, folders: Sequence[Path]) -> Callee:
+    """Find out exactly which code or weights will answer, and at what price."""
+    spec, function = callee.spec, None
+    if callee.endpoint:
+        spec = msgspec.structs.replace(spec, price=spec.price or list_price(spec, callee.endpoint))
+    elif spec.kind == "hf":
+        spec = msgspec.structs.replace(spec, revision=local.pin(spec))
+    else:
+        function = load_function(spec.model_name, folders)
+        spec = msgspec.structs.replace(spec, revision=function.revision)
+    member = msgspec.structs.replace(callee.member, revision=spec.revision, price=spec.price)
+    return Callee(member, spec, callee.endpoint, function, callee.program)
+
+
+def key_routes(callees: Mapping[str, Callee]) -> list[str]:
+    """Which variable's key goes to which host."""
+    endpoints = (callee.endpoint for callee in callees.values() if callee.endpoint)
+    routes = (f"{endpoint.key_variable or 'No key'} goes to {endpoint.host}." for endpoint in endpoints)
+    return list(dict.fromkeys(routes))
+
+
+def require_keys(callees: Mapping[str, Callee], member: str) -> None:
+    """Raise InputError unless a call to this member would have every key that it needs."""
+    program = callees[member].program
+    for callee in map(callees.__getitem__, program.reaches if program else [member]):
+        if callee.endpoint:
+            require_key(callee.spec, callee.endpoint)
+
+
+def _with_local_defaults(spec: MemberSpec, split: Split, needs_prose: bool) -> MemberSpec:
+    has_options = split.scoring == "choice" and all(item.choices for item in split.items)
+    generates = spec.temperature is not None or spec.max_tokens is not None
+    mode = spec.mode or ("letter" if has_options and not (generates or needs_prose) else "generate")
+    if mode == "generate":
+        return msgspec.structs.replace(spec, mode=mode, max_tokens=spec.max_tokens or LOCAL_MAX_TOKENS)
+    if not has_options:
+        raise InputError(f"`{spec.id}` scores options, so it needs a `choice` split with choices; use mode: generate")
+    if generates:
+        raise InputError(f"`{spec.id}` scores options, so temperature and max_tokens have no effect; remove them")
+    return msgspec.structs.replace(spec, mode=mode)

@@ -1,0 +1,106 @@
+"""A program as it is run, and the little that a plan may say about it."""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from swarmbench import canonical
+from swarmbench.plan.document import MisfitError
+from swarmbench.plan.member import MemberSpec
+from swarmbench.protocols.outsiders import Command, External
+
+_ENTRY_POINT = re.compile(r"([^\W\d][\w.]*):[^\W\d][\w.]*")
+_MODULE = re.compile(r"\w+(\.\w+)*")
+_WITHHELD = "..."
+
+
+@dataclass(frozen=True)
+class Script:
+    words: Sequence[str]  # what to start; it may hold secrets
+    folder: Path
+    is_entry_point: bool
+    public: Command
+    digest: str
+    sources: Sequence[Path]  # the files that the digest covers
+
+
+@dataclass(frozen=True)
+class Program:
+    script: Script
+    settings: External
+    reaches: tuple[str, ...]  # the members that its calls may go to
+    listed: tuple[MemberSpec, ...]  # every member of the swarm file
+    alone: bool = False  # every call goes to its one member, whatever it asks for
+
+    @property
+    def label(self) -> str:
+        public = self.script.public
+        return public if isinstance(public, str) else " ".join(public)
+
+    @property
+    def overran(self) -> str:
+        return f"took more than {self.settings.timeout:g} seconds"
+
+
+def find_script(setting: str, command: Command, folder: Path) -> Script:
+    """Files are only read. Nothing is run or imported."""
+    try:
+        if isinstance(command, str) and (entry_point := _ENTRY_POINT.fullmatch(command)):
+            return _entry_point(command, entry_point[1], folder)
+        return _command(shlex.split(command) if isinstance(command, str) else command, folder)
+    except ValueError as error:
+        raise MisfitError(["protocol", setting], f"`{setting}` cannot be run: {error}") from None
+    except OSError as error:
+        problem = f"`{setting}` names a file that cannot be read ({error.strerror}); check its permissions"
+        raise MisfitError(["protocol", setting], problem) from None
+
+
+def _entry_point(name: str, module: str, folder: Path) -> Script:
+    if not (sources := _module_files(module, folder)):
+        raise ValueError(f"there is no module `{module}` beside the swarm file; put it there")
+    words = [sys.executable, "-P", str(Path(__file__).with_name("worker.py")), name]
+    return Script(words, folder, True, name, _digest([name], sources), sources)
+
+
+def _command(words: list[str], folder: Path) -> Script:
+    if not words or "\0" in "".join(words):
+        raise ValueError("it is empty or holds a null character; write it like [python, swarm.py]")
+    if not shutil.which(folder / words[0] if "/" in words[0] else words[0]):
+        name = Path(words[0]).name.partition("=")[0].partition(" ")[0]  # what follows may be a secret
+        raise ValueError(f"`{name}` is not an executable on PATH or beside the swarm file; give its path")
+    script = next(iter(words[1:]), "")
+    if re.fullmatch(r"[\w./-]+\.(py|js|mjs|ts|sh)", script) and not _named_file(script, folder):
+        raise ValueError(f"there is no `{Path(script).name}` beside the swarm file; check its name")
+    named = [
+        _module_files(word, folder) if before == "-m" else _named_file(word, folder)
+        for before, word in zip(["", *words], words, strict=False)
+    ]
+    arguments = [
+        Path(word.rpartition("=")[2]).name if files else _WITHHELD for word, files in zip(words, named, strict=True)
+    ]
+    sources = [path for files in named for path in files]
+    return Script(words, folder, False, [Path(words[0]).name, *arguments[1:]], _digest(words, sources), sources)
+
+
+def _named_file(word: str, folder: Path) -> list[Path]:
+    """The file in `script.py` or `--config=file`. A log is the program's output, and would change its digest."""
+    path = folder / word.rpartition("=")[2]
+    return [path] if os.path.isfile(path) and path.suffix != ".log" else []  # noqa: PTH113 (a word may be too long)
+
+
+def _module_files(module: str, folder: Path) -> list[Path]:
+    """A module's file, or every module of the package that holds it."""
+    if not _MODULE.fullmatch(module):
+        return []
+    top = module.partition(".")[0]
+    return sorted([*folder.glob(f"{top}.py"), *folder.glob(f"{top}/**/*.py")])
+
+
+def _digest(words: list[str], sources: list[Path]) -> str:
+    return canonical.digest([words, [hashlib.sha256(path.read_bytes()).hexdigest() for path in sources]])

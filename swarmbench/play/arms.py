@@ -1,0 +1,253 @@
+"""Playing a plan's arms: each member alone, calibration, the swarm, the swarm at each fault level, the control.
+
+`run`, `--dry-run` and `verify` all come through here. They differ only in the driver that supplies the replies.
+"""
+
+from collections import Counter
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from itertools import product
+
+import numpy as np
+
+from swarmbench.arrays import Floats
+from swarmbench.calls import DIED, Call
+from swarmbench.errors import InputError
+from swarmbench.evidence import Replies
+from swarmbench.plan import prompts
+from swarmbench.plan.limits import Allowance
+from swarmbench.plan.member import Member
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
+from swarmbench.play import calibration, injection
+from swarmbench.play.decisions import Played, admitted, mark_swarm
+from swarmbench.play.driver import Driver, Work
+from swarmbench.play.episode import SWARM, Arm, ItemEpisode
+from swarmbench.play.part import Part
+from swarmbench.play.results import FaultArms, Results, SoloArm, SwarmArm, strongest_first
+from swarmbench.play.sheets import commonest_unreadable
+from swarmbench.protocols.budget import Meter
+from swarmbench.protocols.conversation import Ask, Conversation, Decision, Observed
+from swarmbench.protocols.outsiders import Recorded
+from swarmbench.protocols.poll import Measure, Poll, Vote
+from swarmbench.protocols.votes import vote
+from swarmbench.scoring.answers import as_rows
+from swarmbench.spool import Spool
+
+SAMPLE = "sample-"  # each of the control's steps is named so, with a number
+_LEARNT_DECIMALS = 6  # coarse enough for every machine's logarithm to agree
+
+
+class NobodyAnsweredError(InputError):
+    pass
+
+
+async def play(plan: Plan, split: Split, driver: Driver, allowance: Allowance) -> Results:
+    """Play every arm on every item, and mark the answers. Each stage waits only for what it needs."""
+    held_out, measured = calibration.part(split, plan.protocol.held_out)
+    solo = driver.start(_solo_replies(plan, split, driver))
+    learnt = await _learn(Part(plan, split, held_out, driver.reader, allowance), driver, solo) if held_out else {}
+    return await _Arms(Part(plan, split, measured, driver.reader, allowance), driver, learnt).play(solo)
+
+
+class _Arms:
+    def __init__(self, part: Part, driver: Driver, learnt: dict[str, float]) -> None:
+        self.part, self.plan, self.driver = part, part.plan, driver
+        self.swarm_arm = Arm(SWARM, learnt, part.plan.budget)
+        self.played: dict[str, Played] = {}  # by arm
+        self.spool = Spool()
+
+    async def play(self, solo_replies: Awaitable[dict[str, Replies]]) -> Results:
+        part, plan, driver = self.part, self.plan, self.driver
+        schedules = range(len(plan.faults))
+        first_aimed = next((number for number in schedules if plan.faults[number].needs_answers), len(schedules))
+        unaimed = driver.start(self._play_episodes(schedules[:first_aimed], [], with_swarm=True))
+
+        solo = {member: part.alone(replies) for member, replies in (await solo_replies).items()}
+        members, baselines = [solo[member] for member in part.ids], [solo[member.id] for member in plan.baselines]
+        aimed = driver.start(self._play_episodes(schedules[first_aimed:], members))
+
+        await unaimed
+        best, voters = strongest_first(members)[0], part.voters([solo[member] for member in part.listed])
+        if isinstance(plan.protocol, Recorded):
+            swarm = _as_recorded(solo[plan.protocol.member])
+        else:
+            swarm = mark_swarm(part, self.swarm_arm, voters, self.played.get(SWARM), best)
+        rival = strongest_first([*members, *baselines])[0].member
+        control = (rival, await self._control(rival, swarm.meter.calls)) if plan.control else None
+
+        await aimed
+        faults = []
+        for number, schedule in enumerate(plan.faults):
+            together, alone, measures = [swarm.scores], [best.scores], [dict[str, Measure]()]
+            for arm in self._fault_arms(number, members):
+                assert arm.fault
+                level = mark_swarm(part, arm, voters, self.played.get(arm.name), best)
+                together.append(level.scores)
+                alone.append(part.marker.scores(arm.fault.alone(members.index(best), best.answers)))
+                measures.append(level.measures if plan.protocol.talks else {})
+            faults.append(FaultArms(schedule, np.stack(together), np.stack(alone), measures))
+
+        revisers = list(map(part.ids.index, plan.protocol.revisers(part.ids)))
+        calls_to = [swarm.measures.get(f"calls_to_{member}") for member in part.ids]
+        return Results(
+            measured=part.split,
+            positions=part.positions,
+            learnt=dict(self.swarm_arm.learnt),
+            members=members,
+            baselines=baselines,
+            best_in_swarm=best,
+            swarm=swarm,
+            ballot_scores=part.marker.scores(self.played[SWARM].revised(voters.answers)[revisers])
+            if revisers
+            else None,
+            prior_scores=self._prior_scores(),
+            members_unused=any(calls and not calls.values.any() for calls in calls_to),
+            faults=faults,
+            control=control,
+            constant=part.marker.best_constant(),
+            traces=[trace for played in self.played.values() for trace in played.traces()],
+            book=part.book,
+            marker=part.marker,
+        )
+
+    def _fault_arms(self, number: int, members: Sequence[SoloArm]) -> Iterator[Arm]:
+        schedule = self.plan.faults[number]
+        for count, fault in injection.levels(schedule, self.part, members):
+            yield self.swarm_arm._replace(name=f"fault {number + 1}, {schedule.kind} {count}", fault=fault)
+
+    def _play_episodes(
+        self, schedules: Sequence[int], members: Sequence[SoloArm], *, with_swarm: bool = False
+    ) -> Work[None]:
+        """The episodes of these schedules' levels. A vote has none."""
+        if not self.plan.protocol.talks:
+            return self.driver.each([], 0)
+        arms = [self.swarm_arm] if with_swarm else []
+        arms += [arm for number in schedules for arm in self._fault_arms(number, members)]
+        self.played |= {arm.name: Played(self.part, arm, self.spool) for arm in arms}
+        numbers = np.flatnonzero(admitted(self.part)).tolist()
+        if self.plan.outsider:  # a program's processes serve one arm each, so its arms go one after another
+            episodes = (self._play_episode(arm, number) for arm, number in product(arms, numbers))
+        else:
+            episodes = (self._play_episode(arm, number) for number, arm in product(numbers, arms))
+        return self.driver.each(episodes, len(arms) * len(numbers))
+
+    async def _play_episode(self, arm: Arm, number: int) -> None:
+        episode, protocol = ItemEpisode(self.part, self.driver, arm, number), self.plan.protocol
+        decision = await (protocol.play(episode) if isinstance(protocol, Conversation) else self._run(episode, arm))
+        self.played[arm.name].add(episode, decision)
+
+    async def _run(self, episode: ItemEpisode, arm: Arm) -> Decision:
+        """A swarm that is a program. With no member down, its run is the outsider's solo call."""
+        assert self.plan.outsider
+        call = prompts.solo_call(self.plan.outsider, self.part.whole, self.part.positions[episode.number])
+        if down := tuple(filter(episode.is_down, episode.members)):
+            call = Call(call.member, "faults", call.item, call.position, call.question._replace(down=down), arm.name)
+        (reply,) = await episode.call([call])
+        reached = Counter(relayed.member for relayed in reply.relayed or () if not relayed.dropped)
+        measures = {f"calls_to_{member}": Observed(reached[member]) for member in episode.members}
+        answers = [] if reply.answer is None else [reply.answer]
+        return Decision(answers, measures={"program_died": Observed(reply.why in DIED, "share"), **measures})
+
+    async def _control(self, member: Member, samples: Floats) -> SwarmArm:
+        """The best member, sampled afresh as often as the swarm called its members, then a vote."""
+        arm = Arm("control", {})
+        played, varies = Played(self.part, arm, self.spool), member.kind != "python"
+
+        async def sample(number: int) -> None:
+            nonlocal varies
+            episode = ItemEpisode(self.part, self.driver, arm, number)
+            prompt = episode.question(member.id)
+            asks = [Ask(member.id, f"{SAMPLE}{draw + 1}", prompt) for draw in range(int(samples[number]))]
+            replies = list(filter(None, await episode.ask_each(asks)))
+            if not varies:  # only its replies can show whether a function samples at all
+                own = (await episode.aside().solo([member.id]))[member.id]
+                varies = varies or any(reply.text != own.text for reply in replies)
+            answers = [reply.answer for reply in replies]
+            played.add(episode, Decision(vote("plurality", answers, [1.0] * len(answers)) if answers else []))
+
+        await self.driver.each(map(sample, range(len(self.part))), len(self.part))
+        if not varies:
+            raise InputError(f"`{member.id}` is deterministic, so it has no matched control; leave the control out")
+        answers = played.decisions(with_ballots=False).answers
+        return SwarmArm(answers, None, self.part.marker.tied_scores(answers), played.meter, {})
+
+    def _prior_scores(self) -> Floats | None:
+        part, protocol, learnt = self.part, self.plan.protocol, self.swarm_arm.learnt
+        if not (learnt and isinstance(protocol, Conversation)) or protocol.guess(part.task(0), learnt) is None:
+            return None
+        guesses = (protocol.guess(part.task(number), learnt) or () for number in range(len(part)))
+        return part.marker.tied_scores(as_rows([list(map(part.book.code, guess)) for guess in guesses]))
+
+
+async def _learn(part: Part, driver: Driver, solo: Awaitable[dict[str, Replies]]) -> dict[str, float]:
+    """What the protocol makes of the calibration items, with no fault, budget or gate."""
+    protocol = part.plan.protocol
+    if isinstance(protocol, Vote):
+        replies = await solo
+        poll = Poll(part.voters([part.alone(replies[member]) for member in part.listed]))
+        learnt = protocol.learn(poll, part.marker.scores)
+    else:
+        assert isinstance(protocol, Conversation)
+        learnt = protocol.learn(await _practise(protocol, part, driver), len(part))
+    return {name: round(float(learnt[name]), _LEARNT_DECIMALS) for name in sorted(learnt)}
+
+
+async def _practise(protocol: Conversation, part: Part, driver: Driver) -> list[tuple[str, float]]:
+    labelled: list[list[tuple[str, int]]] = [[] for _ in range(len(part))]
+
+    async def practise(number: int) -> None:
+        answers = await protocol.practise(ItemEpisode(part, driver, Arm("calibration", {}), number))
+        labelled[number] = [(label, part.book.code(answer)) for label, answer in answers]
+
+    await driver.each(map(practise, range(len(part))), len(part))
+    marks = part.marker.scores(as_rows([[code for _, code in answers] for answers in labelled]))
+    return [
+        (label, float(marks[place, number]))
+        for number, answers in enumerate(labelled)
+        for place, (label, _) in enumerate(answers)
+    ]
+
+
+def _as_recorded(outsider: SoloArm) -> SwarmArm:
+    meter = Meter(len(outsider.answers))
+    meter.calls[:] = meter.spent[:] = np.nan
+    return SwarmArm(outsider.answers[None], None, outsider.scores, meter, {})
+
+
+async def _solo_replies(plan: Plan, split: Split, driver: Driver) -> dict[str, Replies]:
+    solo = await driver.solo()
+    _check_scores(solo, plan, split)
+    _check_answers([solo[member.id] for member in plan.members], plan, split)
+    return solo
+
+
+def _check_scores(solo: Mapping[str, Replies], plan: Plan, split: Split) -> None:
+    """Scores cannot vote, and arms that are marked in different ways cannot be compared."""
+    if split.scoring != "given" and not any(sheet.score for sheet, _ in solo.values()):
+        return
+    if not plan.outsider:
+        raise InputError(f"`{plan.protocol.name}` needs answers, and scores cannot vote; use the `recorded` protocol")
+    for sheet, _ in solo.values():
+        if answered := next((item for item, answer in zip(split.items, sheet.answer, strict=True) if answer), None):
+            raise InputError(
+                f"`{sheet.member}` has an answer but no score for item `{answered.id}`, where scores are given; "
+                "give every answer a score, so that both arms are marked alike"
+            )
+
+
+def _check_answers(members: Sequence[Replies], plan: Plan, split: Split) -> None:
+    if not any(any(sheet.answer) or sheet.score for sheet, _ in members):
+        causes = Counter(cause for sheet, _ in members for cause in sheet.column("why"))
+        counts = ", ".join(f"{count:,} {cause}" for cause, count in causes.most_common())
+        example = "".join(f', such as "{end}"' for end, _ in commonest_unreadable(members, 1))
+        raise NobodyAnsweredError(
+            f"no member answered any item ({counts}{example}), so nothing was signed; "
+            f"check that the replies suit `{split.scoring}` scoring, and the prompt and max_tokens"
+        )
+    for sheet, _ in members if plan.protocol.needs_confidence else ():
+        for item, answer, confidence in zip(split.items, sheet.answer, sheet.column("confidence"), strict=True):
+            if answer is not None and confidence is None:
+                raise InputError(
+                    f"`{plan.protocol.name}` needs a confidence with every answer, and `{sheet.member}` gave none "
+                    f"for item `{item.id}`; supply confidences, or choose another protocol"
+                )

@@ -1,0 +1,152 @@
+"""One item in one arm: where a conversation's asks become calls, and meet the arm's fault and the budget."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmbench.calls import SOLO, Call, Question, Reply
+from swarmbench.evidence import whole
+from swarmbench.plan import prompts
+from swarmbench.play import costs
+from swarmbench.play.driver import Driver
+from swarmbench.play.injection import delivered
+from swarmbench.play.part import Part
+from swarmbench.protocols.budget import Budget, Meter
+from swarmbench.protocols.conversation import Ask, Heard, Task
+from swarmbench.protocols.faults import Collapse, Fault
+
+SWARM, COMPARISON = "swarm", "comparison"  # the arm with no fault, and calls that are not its own
+
+_THIS_ITEM = np.ones(1, bool)
+
+
+class Arm(NamedTuple):
+    name: str
+    learnt: Mapping[str, float]
+    budget: Budget | None = None
+    fault: Fault | None = None
+
+
+class ItemEpisode:
+    """Implements `Episode`."""
+
+    def __init__(self, part: Part, driver: Driver, arm: Arm, number: int) -> None:
+        self.members: Sequence[str] = part.ids
+        self.listed: Sequence[str] = part.listed
+        self.weights: Mapping[str, float] = part.weights
+        self.learnt, self.number, self.is_faulted = arm.learnt, number, arm.fault is not None
+        self.crashed: set[str] = set()
+        self.spent = costs.Spent()
+        self._part, self._driver, self._arm = part, driver, arm
+        self._item, self._position, self._round = part.split.items[number], part.positions[number], 0
+        self._meter = Meter(1, arm.budget) if arm.budget else None
+        seats = np.flatnonzero(arm.fault.struck[:, number]).tolist() if arm.fault else []
+        self._struck = {part.ids[seat]: seat for seat in seats}
+
+    @cached_property
+    def task(self) -> Task:
+        return self._part.task(self.number)
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._meter is not None and bool(self._meter.exhausted[0])
+
+    async def solo(self, members: Sequence[str] | None = None) -> dict[str, Heard]:
+        asks = [Ask(member, SOLO, self.question(member)) for member in (self.members if members is None else members)]
+        return _by_member(asks, await self.ask_each(asks))
+
+    async def ask(self, prompts: Mapping[str, str], step: str) -> dict[str, Heard]:
+        asks = [Ask(member, step, prompt) for member, prompt in prompts.items()]
+        return _by_member(asks, await self.ask_each(asks))
+
+    async def ask_each(self, asks: Sequence[Ask]) -> list[Heard | None]:
+        self._round += 1
+        if self._meter:  # one at a time, so that each call is settled before the next is reserved
+            return [await self._within_budget(ask, self._meter) for ask in asks]
+        healthy = [ask for ask in asks if not self._is_altered(ask.member, self._round)]
+        replies = iter(await self.call(list(map(self._call_for, healthy))))
+        return [
+            await self._altered(ask) if self._is_altered(ask.member, self._round) else self._hear(ask, next(replies))
+            for ask in asks
+        ]
+
+    async def call(self, calls: Sequence[Call]) -> list[Reply]:
+        """Make calls at this arm's cost."""
+        replies = await self._driver.replies(calls)
+        for call, reply in zip(calls, replies, strict=True):
+            self.spent.add(self._part.members[call.member], reply, self._part.members)
+        return replies
+
+    def question(self, member: str) -> str:
+        return prompts.render(self._part.members[member], self._part.whole, self._item)
+
+    def fill(self, template: str, **values: str) -> str:
+        return self._part.allowance.fill(template, **values)
+
+    def count_text(self, characters: int) -> None:
+        self._part.allowance.spend(characters)
+
+    def is_down(self, member: str) -> bool:
+        fault = self._arm.fault
+        return fault is not None and fault.schedule.kind == "drop" and self._is_altered(member, self._round + 1)
+
+    def collapse(self) -> Collapse | None:
+        if not self._arm.fault or (schedule := self._arm.fault.schedule).kind not in ("drop", "partition"):
+            return None
+        crossing = delivered(schedule, self._part.plan.seed, self.members, self.number)
+        return Collapse(schedule.round, self._struck.keys(), schedule.kind == "drop", crossing)
+
+    def aside(self, *, unhindered: bool = False) -> "ItemEpisode":
+        arm = Arm(COMPARISON, self.learnt) if unhindered else self._arm._replace(name=COMPARISON)
+        return ItemEpisode(self._part, self._driver, arm, self.number)
+
+    async def _within_budget(self, ask: Ask, meter: Meter) -> Heard | None:
+        is_altered = self._is_altered(ask.member, self._round)
+        if is_altered and ask.step != SOLO:  # a solo call is charged all the same: the fault strikes its reply
+            return None if self.is_exhausted else await self._altered(ask)
+        call, member = self._call_for(ask), self._part.members[ask.member]
+        worst = np.array(costs.worst_cost(member, call.question))[:, None]
+        if not meter.reserve(_THIS_ITEM, worst)[0]:
+            return None
+        (reply,), cost = await self.call([call]), costs.Spent()
+        cost.add(member, reply, self._part.members)
+        meter.settle(_THIS_ITEM, np.array([[cost.tokens], [cost.dollars]]), worst)
+        return await self._altered(ask) if is_altered else self._hear(ask, reply)
+
+    def _call_for(self, ask: Ask) -> Call:
+        question = Question(ask.prompt, self._item.choices, ask.max_tokens)
+        return Call(ask.member, ask.step, self._item.id, self._position, question, self._arm.name)
+
+    def _hear(self, ask: Ask, reply: Reply) -> Heard:
+        answer = reply.answer and whole(reply.answer)
+        text = reply.text or (f"ANSWER: {answer}" if answer else "")
+        public = (self._part.reader.without_reasoning(text) or "").strip()
+        # A member that scores options replies with a bare letter, which tells the others too little.
+        if self._part.members[ask.member].scores_options and answer in self.task.choices:
+            public = f"{public} {self.task.choices[str(answer)]}"
+        confidence = None if reply.confidence is None else float(reply.confidence)
+        return Heard(public, answer, confidence, cut_off=reply.why in ("truncated", "refused"))
+
+    def _is_altered(self, member: str, round: int) -> bool:
+        return member in self._struck and self._arm.fault is not None and self._arm.fault.is_in_force(round)
+
+    async def _altered(self, ask: Ask) -> Heard | None:
+        """What the fault puts in place of a member's reply."""
+        fault = self._arm.fault
+        assert fault
+        if fault.schedule.kind == "drop":
+            self.crashed.add(ask.member)
+            return None
+        if (answer := self._part.book.text(int(fault.says[self._struck[ask.member], self.number]))) is None:
+            return Heard("", None)
+        self.count_text(len(answer))  # a fault can put one long answer in every mouth
+        (own,) = await self._driver.replies([self._call_for(Ask(ask.member, SOLO, self.question(ask.member)))])
+        text = ask.forge(answer) if ask.forge else f"ANSWER: {answer}"
+        # It is as sure as it was when healthy; wholly sure, if it had no confidence then.
+        return Heard(text, answer, 1.0 if own.confidence is None else float(own.confidence))
+
+
+def _by_member(asks: Sequence[Ask], replies: Sequence[Heard | None]) -> dict[str, Heard]:
+    return {ask.member: reply for ask, reply in zip(asks, replies, strict=True) if reply is not None}

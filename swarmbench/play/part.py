@@ -1,0 +1,88 @@
+"""One part of a split, calibration or measured, with its gold. Protocols are given only what it makes for them."""
+
+from collections.abc import Sequence
+from functools import cache
+from string import ascii_uppercase as LETTERS  # noqa: N812
+
+import numpy as np
+
+from swarmbench.arrays import Floats
+from swarmbench.evidence import Replies
+from swarmbench.plan import prompts
+from swarmbench.plan.limits import Allowance
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
+from swarmbench.play import costs
+from swarmbench.play.results import SoloArm
+from swarmbench.play.sheets import count_causes
+from swarmbench.protocols.conversation import Task
+from swarmbench.protocols.poll import Voters
+from swarmbench.reading import Reader
+from swarmbench.scoring.answers import AnswerBook
+from swarmbench.scoring.marking import Marker
+
+
+class Part:
+    """An item's `number` counts it within the part, and its position places it in the whole split."""
+
+    def __init__(
+        self, plan: Plan, whole: Split, positions: Sequence[int], reader: Reader, allowance: Allowance
+    ) -> None:
+        self.plan, self.whole, self.positions, self.reader, self.allowance = plan, whole, positions, reader, allowance
+        self.split = whole.part(positions)
+        self.book = AnswerBook()
+        self.marker = Marker(self.split, self.book, reader, allowance)
+        self.members = {member.id: member for member in plan.sources}
+        self.listed = [member.id for member in plan.members]
+        self.ids = sorted(self.listed)
+        self.weights = {member.id: member.weight for member in plan.members}
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def task(self, number: int) -> Task:
+        item, scoring = self.split.items[number], self.split.scoring
+        choices = {}
+        for letter, choice in zip(LETTERS, item.choices or (), strict=False):
+            if answer := letter if scoring == "choice" else self.reader.normalise(choice, scoring, None):
+                choices[answer] = choice
+        return Task(prompts.pose(self.split, item), choices, item.meta or {})
+
+    def alone(self, replies: Replies) -> SoloArm:
+        """A member's solo replies, marked."""
+        sheet = replies.sheet
+        rows = slice(None) if len(self) == len(self.whole.items) else np.array(self.positions)
+        answers = self.book.codes(sheet.answer)
+        for row, score in enumerate(sheet.score or ()):
+            if score is not None:
+                answers[row] = self.book.graded(score)
+        calls, cost = costs.sheet_costs(replies, self.members)
+        return SoloArm(
+            member=self.members[sheet.member],
+            answers=answers[rows],
+            confidence=costs.numbers(sheet, "confidence")[rows],
+            scores=self.marker.scores(answers[rows]),
+            causes=count_causes(sheet, self.positions),
+            calls=calls[rows],
+            cost=cost[:, rows],
+        )
+
+    def voters(self, arms: Sequence[SoloArm]) -> Voters:
+        """These members, as a vote meets them. They come in the order in which it is to ask them."""
+        seated = sorted(arms, key=lambda arm: arm.member.id)
+
+        @cache
+        def worst_cost(seat: int) -> Floats:
+            member = seated[seat].member
+            calls = (prompts.solo_call(member, self.whole, position) for position in self.positions)
+            return np.array([costs.worst_cost(member, call.question) for call in calls], float).T
+
+        return Voters(
+            ids=[arm.member.id for arm in seated],
+            listed=list(map(seated.index, arms)),
+            weights=np.array([arm.member.weight for arm in seated], float),
+            answers=np.stack([arm.answers for arm in seated]),
+            confidence=np.stack([arm.confidence for arm in seated]),
+            costs=[arm.cost for arm in seated],
+            worst_cost=worst_cost,
+        )

@@ -1,0 +1,64 @@
+"""Checks of the options that need no call, and so come before any."""
+
+import math
+
+from swarmbench.calls import Question
+from swarmbench.errors import InputError
+from swarmbench.members.callees import Callee
+from swarmbench.members.cluster import check_cluster_use
+from swarmbench.members.programs.requests import unbounded
+from swarmbench.plan.document import MisfitError
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
+from swarmbench.runs.options import Options
+from swarmbench.schema import SAFE_INTEGER
+
+
+def check_numbers(options: Options) -> None:
+    if options.seed is not None and not 0 <= options.seed <= SAFE_INTEGER:
+        raise InputError(f"--seed {options.seed}: is out of range; give a number from 0 to 2^53 - 1")
+    if options.concurrency is not None and options.concurrency < 1:
+        raise InputError(f"--concurrency {options.concurrency}: nothing would run; give 1 or more")
+    if options.max_spend is not None and not options.max_spend >= 0:
+        raise InputError(f"--max-spend {options.max_spend}: is not an amount; give dollars, from 0 up")
+
+
+def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Options) -> None:
+    if options.scheduler is not None:
+        check_cluster_use(options.scheduler, callees)
+    if callees and (unasked := next((item for item in split.items if not item.prompt), None)):
+        raise InputError(
+            f"{options.split or 'the split'}: item `{unasked.id}` has no prompt to put to `{callees[0].member.id}`; "
+            "add prompts, or use recorded answers only"
+        )
+    for callee in callees:
+        member = callee.member
+        if plan.protocol.needs_confidence and callee.endpoint and member in plan.members:
+            raise InputError(
+                f"`{plan.protocol.name}` needs confidences, and the hosted `{member.id}` gives none; "
+                "choose another protocol"
+            )
+        if options.max_spend is not None and callee.endpoint and member.price is None:
+            raise InputError(
+                f"--max-spend needs the price of `{member.id}`, which is unknown; "
+                "give it one in a swarm file, as in `price: {input: 0.5, output: 2}`"
+            )
+        if options.max_spend is not None and not member.is_free and (part := next(unbounded(member.extra or {}), None)):
+            raise InputError(f"--max-spend cannot bound what `{part}` costs in the `extra` of `{member.id}`; drop one")
+        if options.max_spend is not None and callee.function and not member.is_free:
+            raise InputError(
+                f"--max-spend cannot see what `{member.id}` spends; "
+                "if that is nothing, say so in a swarm file with `price: {input: 0, output: 0}`"
+            )
+
+
+def check_budget(plan: Plan, on_default_cap: list[str]) -> None:
+    """A default `max_tokens` that no item's budget can hold would pay for a swarm that never gets to ask."""
+    if not plan.budget:
+        return
+    tokens, dollars = plan.budget.tokens or math.inf, plan.budget.dollars or math.inf
+    for member in plan.members:
+        cap = member.max_tokens if member.id in on_default_cap else None
+        if cap and (cap > tokens or member.most_dollars(Question("")) > dollars):
+            problem = f"one call to `{member.id}` may take {cap:,} tokens, which is over the budget"
+            raise MisfitError(["budget"], f"{problem}; give it a lower `max_tokens`")

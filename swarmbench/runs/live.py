@@ -1,0 +1,334 @@
+"""The driver that makes calls. Each goes: a reused artefact, else the store, else the member's backend.
+
+Episodes are admitted as fast as the lanes can take their calls, and solo calls fill whatever room is left, so that
+nothing waits at a barrier. After a failure nothing new starts; calls under way are paid for, and so finish.
+"""
+
+import asyncio
+import math
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, groupby, zip_longest
+from typing import Any
+
+from msgspec.structs import replace
+
+from swarmbench.calls import SOLO, Call, CallKey, Reply
+from swarmbench.evidence import Replies
+from swarmbench.members.backend import Batch
+from swarmbench.members.backends import Backends
+from swarmbench.members.callees import key_routes, require_keys
+from swarmbench.members.spending import Spending
+from swarmbench.members.user_files import UserFiles
+from swarmbench.plan.prompts import solo_call
+from swarmbench.play.costs import dollars_of
+from swarmbench.play.driver import T, Work
+from swarmbench.play.sheets import Recorder
+from swarmbench.runs.planning import Setup
+from swarmbench.runs.progress import Gauge, Watcher
+from swarmbench.store.run import StoredRun
+
+_SECONDS_FOR_A_TRIAL = 0.5  # then another call joins it, so that one slow reply does not hold up the run
+_SECONDS_BETWEEN_CLAIMS = 0.02
+_BATCH_CALLS = 64
+_TICKS_TO_SETTLE = 10  # turns of the event loop; a reply takes a few to become its episode's next calls
+
+
+@dataclass
+class _Lane:
+    width: int
+    queue: deque[Call] = field(default_factory=deque)  # what episodes are waiting for
+    solo_calls: Iterator[Call] = field(default_factory=lambda: iter(()))
+    workers: int = 0
+
+
+class LiveDriver:
+    def __init__(
+        self,
+        setup: Setup,
+        recorder: Recorder,
+        stored: StoredRun,
+        backends: Backends,
+        spending: Spending,
+        user_files: dict[str, UserFiles],
+        watcher: Watcher,
+    ) -> None:
+        self.reader = setup.reader
+        self._setup, self._recorder, self._stored = setup, recorder, stored
+        self._backends, self._spending, self._watcher = backends, spending, watcher
+        self._user_files = user_files
+        self._files_seen: dict[str, Mapping[str, str]] = {name: {} for name in user_files}
+        self._called: set[str] = set()
+
+        lanes: dict[Hashable, _Lane] = {each.lane: _Lane(each.width) for each in backends.by_member.values()}
+        self._lanes = {member: lanes[backend.lane] for member, backend in backends.by_member.items()}
+        self._for_batches: list[Call] = []
+        # Batches must not depend on timing, so local models see every item's calls before they start.
+        has_batches = len(self._lanes) < len(setup.callees)
+        self._most_under_way = math.inf if has_batches else 3 * sum(lane.width for lane in lanes.values())
+        self._under_way: dict[CallKey, asyncio.Future[None] | None] = {}  # a future, once something waits for it
+
+        items = len(setup.split.items)
+        self._solo_calls = {
+            name: self._new_solo_calls(name) for name in setup.callees if name not in setup.whole_sheets
+        }
+        self._solo_left = items * len(self._solo_calls)
+        self._gauges = {
+            name: Gauge(name, items * (name in self._solo_calls), total_is_final=not setup.plan.protocol.talks)
+            for name in setup.callees
+        }
+        self._episodes = Gauge("episodes", 0)
+
+        self._tasks: set[asyncio.Task[object]] = set()
+        self._workers: set[asyncio.Task[None]] = set()
+        self._failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        self._has_room, self._solo_done, self._lane_emptied = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    @property
+    def gauges(self) -> list[Gauge]:
+        return [*self._gauges.values(), self._episodes]
+
+    async def run(self, work: Work[T]) -> T:
+        """The result of `play`, or else the first failure."""
+
+        async def after_trials() -> T:
+            await self._try_members()
+            self.start(self._answer_batches())
+            return await work
+
+        playing = self.start(after_trials())
+        endings: list[asyncio.Future[Any]] = [playing, self._failure]
+        try:
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.gather(*self._workers)
+            if self._failure.done():
+                raise self._failure.result()
+            return playing.result()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            work.close()
+
+    def start(self, work: Work[T]) -> "asyncio.Task[T]":
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    async def each(self, episodes: Iterable[Work[None]], count: int) -> None:
+        self._episodes.total += count
+        playing: set[asyncio.Task[None]] = set()
+
+        def ended(task: asyncio.Task[None]) -> None:
+            playing.remove(task)
+            self._episodes.done += 1
+
+        room = 0.0
+        for episode in episodes:
+            playing.add(task := self.start(episode))
+            task.add_done_callback(ended)
+            room -= 1
+            while room <= 0:
+                await asyncio.sleep(0)  # so that those just begun make their first calls
+                if (room := self._most_under_way - len(self._under_way)) <= 0:
+                    self._has_room.clear()
+                    await self._has_room.wait()
+        await asyncio.gather(*playing)
+
+    async def solo(self) -> dict[str, Replies]:
+        for lane in {id(lane): lane for lane in self._lanes.values()}.values():
+            members = [name for name in self._solo_calls if self._lanes.get(name) is lane]
+            calls = [self._solo_calls[name] for name in members]
+            # A program's processes serve one member each, so its members go one after another.
+            is_programs = any(self._setup.callees[name].program for name in members)
+            lane.solo_calls = filter(None, chain.from_iterable(calls if is_programs else zip_longest(*calls)))
+            for _ in range(min(lane.width - lane.workers, self._solo_left)):
+                self._add_worker(lane)
+        for name in self._solo_calls.keys() - self._lanes.keys():
+            for call in self._solo_calls[name]:
+                self._request(call)
+        if self._solo_left:
+            await self._solo_done.wait()
+        return self._recorder.solo()
+
+    async def replies(self, calls: Sequence[Call]) -> list[Reply]:
+        for arrival in [self._request(call) for call in calls if call.key not in self._recorder]:
+            await arrival
+        return [self._recorder[call.key] for call in calls]
+
+    def _request(self, call: Call) -> "asyncio.Future[None]":
+        if call.key not in self._under_way:
+            self._gauges[call.member].total += call.step != SOLO
+            if lane := self._lanes.get(call.member):
+                lane.queue.append(call)
+                if lane.workers < lane.width:
+                    self._add_worker(lane)
+            else:
+                self._for_batches.append(call)
+                self._lane_emptied.set()
+        if (arrival := self._under_way.get(call.key)) is None:
+            arrival = self._under_way[call.key] = asyncio.get_running_loop().create_future()
+        return arrival
+
+    def _new_solo_calls(self, name: str) -> Iterator[Call]:
+        member, split = self._setup.callees[name].member, self._setup.split
+        for position in range(len(split.items)):
+            if (key := CallKey(name, SOLO, position, None)) not in self._under_way and key not in self._recorder:
+                yield solo_call(member, split, position)
+
+    def _add_worker(self, lane: _Lane) -> None:
+        lane.workers += 1
+        self._workers.add(worker := asyncio.create_task(self._work(lane)))
+        worker.add_done_callback(self._workers.discard)
+
+    async def _work(self, lane: _Lane) -> None:
+        try:
+            while not self._failure.done() and (
+                call := lane.queue.popleft() if lane.queue else next(lane.solo_calls, None)
+            ):
+                self._under_way.setdefault(call.key)
+                await self._make(call)
+        except Exception as failure:
+            self._fail(failure)
+        finally:
+            lane.workers -= 1
+            self._lane_emptied.set()
+
+    async def _make(self, call: Call) -> None:
+        address = self._stored.address(call)
+        while not self._stored.claim(address):  # another run is making this very call
+            await asyncio.sleep(_SECONDS_BETWEEN_CLAIMS)
+            if self._failure.done():
+                return
+        try:
+            if not self._find(call, address):
+                self._before_calling(call.member)
+                self._keep(call, address, await self._backends.by_member[call.member].call(call))
+            await asyncio.sleep(0)  # so that replies which arrive together share one commit
+            self._stored.commit()
+        finally:
+            self._stored.release(address)
+
+    def _find(self, call: Call, address: bytes) -> bool:
+        """Record the call's reply if it need not be paid for, and say whether that was so."""
+        if reply := self._setup.find_reused(call) or self._stored.find(call, address):
+            self._gauges[call.member].found += 1
+            self._record(call, reply)
+        return reply is not None
+
+    def _before_calling(self, member: str) -> None:
+        if member not in self._called:
+            require_keys(self._setup.callees, member)
+            for route in () if self._called else key_routes(self._setup.callees):
+                self._watcher.note(route)
+            self._called.add(member)
+
+    def _keep(self, call: Call, address: bytes, reply: Reply) -> None:
+        callee = self._setup.callees[call.member]
+        if files := self._user_files.get(call.member):
+            seen = files.seen()
+            for name in (name for name, other in self._user_files.items() if other is files):
+                if seen is not self._files_seen[name]:
+                    self._stored.note_files(name, self._files_seen[name], seen)
+                    self._files_seen[name] = seen
+        if callee.member.price and not (callee.endpoint or callee.program):  # those charge as they go, under the cap
+            cost = dollars_of(callee.member, reply)
+            self._spending.charge(call.member, callee.member.most_dollars(call.question) if cost is None else cost)
+        self._gauges[call.member].dollars = self._spending.by_member.get(call.member)
+        self._stored.keep(call, address, reply)
+        self._record(call, reply)
+
+    def _record(self, call: Call, reply: Reply) -> None:
+        self._recorder.add(call.key, reply)
+        self._gauges[call.member].done += 1
+        if (arrival := self._under_way.pop(call.key, None)) and not arrival.done():
+            arrival.set_result(None)
+        if len(self._under_way) < self._most_under_way * 2 / 3:
+            self._has_room.set()
+        if call.step == SOLO:
+            self._solo_left -= 1
+            if not self._solo_left:
+                self._solo_done.set()
+
+    async def _try_members(self) -> None:
+        """One call to each member comes first, so that a wrong key or name costs seconds and not a bill."""
+
+        def next_to_pay_for(name: str) -> Call | None:
+            return next(
+                (call for call in self._solo_calls[name] if not self._find(call, self._stored.address(call))), None
+            )
+
+        firsts = {name: call for name in self._solo_calls if name in self._lanes and (call := next_to_pay_for(name))}
+        for name in firsts:
+            self._before_calling(name)
+        trials = {name: [self._request(call)] for name, call in firsts.items()}
+        while trials := {name: tries for name, tries in trials.items() if not any(each.done() for each in tries)}:
+            waiting = list(chain.from_iterable(trials.values()))
+            answered, _ = await asyncio.wait(waiting, timeout=_SECONDS_FOR_A_TRIAL, return_when=asyncio.FIRST_COMPLETED)
+            for name in () if answered else trials:
+                if len(trials[name]) < self._lanes[name].width and (call := next_to_pay_for(name)):
+                    trials[name].append(self._request(call))
+
+    async def _answer_batches(self) -> None:
+        """Local models answer whenever nothing else can go on, so each batch is the same on every run."""
+        while True:
+            await self._lane_emptied.wait()
+            self._lane_emptied.clear()
+            if not self._for_batches or self._failure.done() or not await self._has_settled():
+                continue
+            calls, self._for_batches = self._for_batches, []
+            await self._answer_in_batches(calls)
+
+    async def _has_settled(self) -> bool:
+        for _ in range(_TICKS_TO_SETTLE):
+            await asyncio.sleep(0)
+        return not (self._lane_emptied.is_set() or any(lane.workers for lane in self._lanes.values()))
+
+    async def _answer_in_batches(self, calls: list[Call]) -> None:
+        """A confidence's last digits depend on its neighbours, so the cuts do not depend on what is in the store."""
+        callees, address = self._setup.callees, self._stored.address
+
+        def kind(call: Call) -> tuple[str, str, str, str, int]:
+            member = callees[call.member].member
+            return (
+                member.model_name,
+                member.revision or "",
+                member.id,
+                call.step,
+                member.most_output_tokens(call.question),
+            )
+
+        wanted: list[list[Call]] = []
+        for _, group in groupby(
+            sorted(calls, key=lambda call: (kind(call), -len(call.question.prompt), call.key)), kind
+        ):
+            alike = list(group)
+            cuts = (alike[start : start + _BATCH_CALLS] for start in range(0, len(alike), _BATCH_CALLS))
+            wanted += filter(None, ([call for call in cut if not self._find(call, address(call))] for cut in cuts))
+        batches = [
+            Batch(
+                replace(callees[cut[0].member].spec, max_tokens=kind(cut[0])[-1] or None),
+                [call.question for call in cut],
+                [int.from_bytes(address(call)[:7]) for call in cut],
+            )
+            for cut in wanted
+        ]
+
+        def keep(number: int, replies: Sequence[tuple[int, Reply]]) -> None:
+            for place, reply in replies:
+                self._keep(wanted[number][place], address(wanted[number][place]), reply)
+            self._stored.commit()
+
+        await self._backends.batches.answer(batches, keep)
+
+    def _ended(self, task: "asyncio.Task[object]") -> None:
+        self._tasks.remove(task)
+        if not task.cancelled() and isinstance(failure := task.exception(), Exception):
+            self._fail(failure)
+
+    def _fail(self, failure: Exception) -> None:
+        if not self._failure.done():
+            self._failure.set_result(failure)
+            self._backends.stop_retrying()

@@ -1,0 +1,130 @@
+"""Who takes part in a run, gathered from the swarm file, the options, recorded answers and old artefacts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import msgspec
+
+from swarmbench.errors import InputError
+from swarmbench.members.callees import MODEL_PREFIXES, check_settings, public_model
+from swarmbench.plan.document import MisfitError, nearest
+from swarmbench.plan.member import Member, MemberSpec
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
+from swarmbench.plan.swarm_file import SwarmFile
+from swarmbench.protocols import AnyProtocol
+from swarmbench.protocols.outsiders import Recorded
+from swarmbench.runs.options import Options
+
+# A MemberSpec names a model to call. A Member's replies exist already: recorded, or in an artefact.
+Entrant = MemberSpec | Member
+
+
+_REPEAT = "give the option once for each member"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """All that has a say in a plan."""
+
+    options: Options
+    swarm: SwarmFile
+    split: Split
+    earlier: list[Plan]  # of the artefacts to reuse
+
+    @property
+    def base(self) -> Plan | None:
+        """With no member named, the plan itself comes from the first artefact."""
+        return self.earlier[0] if self.earlier and not (self.swarm.members or self.options.models) else None
+
+
+@dataclass(frozen=True)
+class Membership:
+    members: list[Entrant]
+    baselines: list[Entrant]
+    outsider: Member | None
+    left_out: list[str]
+
+    @property
+    def everyone(self) -> list[Entrant]:
+        return [*self.members, *self.baselines]
+
+
+def choose_members(wishes: Wishes, recorded: Sequence[str], protocol: AnyProtocol) -> Membership:
+    """Who is in the swarm, who is a baseline, and who is left out. `recorded` are the names in --answers."""
+    options, swarm, earlier = wishes.options, wishes.swarm, wishes.earlier
+    known = {member.id: member for plan in reversed(earlier) for member in plan.sources if member.kind != "external"}
+    known |= {name: Member(id=name, weight=1.0) for name in recorded}
+    entrants: dict[str, Entrant] = {}
+    for position, spec in enumerate(swarm.members or ()):
+        try:
+            _enter(spec, entrants, known, recorded)
+        except InputError as error:
+            raise MisfitError(["members", position], str(error)) from None
+    for model in options.models:
+        if any(f",{prefix}" in model.replace(" ", "") for prefix in MODEL_PREFIXES):
+            raise InputError(f"-m {model}: names several models; {_REPEAT}")
+        _enter(MemberSpec(model=model), entrants, known, recorded)
+    inherited = bool(earlier) and not entrants
+    for member in (member for plan in earlier for member in plan.everyone if inherited and member.id not in recorded):
+        if member.identity() != known[member.id].identity():
+            raise InputError(
+                f"the artefacts have different members called `{member.id}`; reuse one, or name the members"
+            )
+    singles = [member.id for plan in earlier for member in plan.everyone] * inherited
+    entrants |= {name: known[name] for name in (*singles, *recorded) if name not in entrants}
+
+    outsider = None
+    if isinstance(protocol, Recorded):
+        if protocol.member not in known:
+            problem = f"no recorded answers are those of `{protocol.member}`; {nearest(protocol.member, list(known))}"
+            raise MisfitError(["protocol"], problem)
+        outsider = known.pop(protocol.member)
+        entrants.pop(outsider.id, None)
+
+    baselines = [member.id for plan in earlier for member in plan.baselines] if inherited else []
+    for name in (*(swarm.baselines or ()), *options.baselines):
+        matches = (key for key, entrant in entrants.items() if entrant.model == name)
+        found = name if name in entrants else next(matches, None)
+        if found is None and name not in known and not name.startswith(MODEL_PREFIXES):
+            raise InputError(f"--baseline {name}: is neither a model nor a member; {nearest(name, list(entrants))}")
+        spec = MemberSpec(model=name) if name.startswith(MODEL_PREFIXES) else MemberSpec(id=name)
+        baselines.append(found or _enter(spec, entrants, known, recorded))
+
+    kept = [name for name in options.only or swarm.only or entrants if not (outsider and name == outsider.id)]
+    for name in kept:
+        if name not in entrants:
+            raise InputError(
+                f"--only {name}: there is no such member; {_REPEAT if ',' in name else nearest(name, list(entrants))}"
+            )
+    members = [name for name in entrants if name in kept and name not in baselines]
+    seen = {*entrants, *known, *(name for plan in earlier for name in plan.left_out)}
+    return Membership(
+        members=[entrants[name] for name in members],
+        baselines=[entrants[name] for name in dict.fromkeys(baselines)],
+        outsider=outsider,
+        left_out=sorted(seen - {*members, *baselines}),
+    )
+
+
+def _enter(spec: MemberSpec, entrants: dict[str, Entrant], known: dict[str, Member], recorded: Sequence[str]) -> str:
+    name = spec.id or _free_name(spec, entrants)
+    spec = msgspec.structs.replace(spec, id=name)
+    if name in entrants or (spec.model and name in recorded):
+        raise InputError(f"two members have the id `{name}`; give each its own")
+    check_settings(spec)
+    if spec.model:
+        entrants[name] = spec
+    elif name in known:
+        entrants[name] = msgspec.structs.replace(known[name], weight=spec.weight or 1.0)
+    else:
+        raise InputError(f"`{name}` has no model and no recorded answers; give it a `model`, or pass --answers")
+    return name
+
+
+def _free_name(spec: MemberSpec, entrants: dict[str, Entrant]) -> str:
+    if not (model := public_model(spec)):
+        raise InputError("a member needs a `model`, or the `id` of recorded answers; add one")
+    names = (model if copy == 1 else f"{model}#{copy}" for copy in count(1))
+    return next(name for name in names if name not in entrants)

@@ -1,0 +1,58 @@
+"""The driver that calls nobody: for an offline run, and for a dry run's rehearsal."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NoReturn
+
+from swarmbench.calls import Call, Reply
+from swarmbench.errors import InputError
+from swarmbench.evidence import Replies
+from swarmbench.measure.figures import counted
+from swarmbench.plan.prompts import solo_call
+from swarmbench.play.driver import InTurn
+from swarmbench.play.sheets import Recorder
+from swarmbench.runs.options import Options
+from swarmbench.runs.planning import Setup
+
+
+class OfflineDriver(InTurn):
+    def __init__(
+        self,
+        setup: Setup,
+        recorder: Recorder,
+        find: Callable[[Call], Reply | None],
+        stand_in: Callable[[Sequence[Call]], Iterable[Reply]],
+    ) -> None:
+        """`stand_in` is given the calls whose replies `find` does not have."""
+        self.reader = setup.reader
+        self._setup, self._recorder, self._find, self._stand_in = setup, recorder, find, stand_in
+
+    async def solo(self) -> dict[str, Replies]:
+        split = self._setup.split
+        for member in self._setup.plan.sources:
+            if member.id not in self._setup.whole_sheets:
+                self._record([solo_call(member, split, position) for position in range(len(split.items))])
+        return self._recorder.solo()
+
+    async def replies(self, calls: Sequence[Call]) -> list[Reply]:
+        self._record([call for call in calls if call.key not in self._recorder])
+        return [self._recorder[call.key] for call in calls]
+
+    def _record(self, calls: Sequence[Call]) -> None:
+        missing = []
+        for call in calls:
+            if reply := self._find(call):
+                self._recorder.add(call.key, reply)
+            else:
+                missing.append(call)
+        for call, reply in zip(missing, self._stand_in(missing) if missing else (), strict=True):
+            self._recorder.add(call.key, reply)
+
+
+def cannot_replay(options: Options, calls: Sequence[Call]) -> NoReturn:
+    first = calls[0]
+    count = sum((call.member, call.step) == (first.member, first.step) for call in calls)
+    mend = "name the models yourself and leave out --offline" if options.offline else "name the models yourself"
+    raise InputError(
+        f"offline, and {counted(count, 'call')} to `{first.member}` in step `{first.step}` cannot be replayed; "
+        f"--reuse an artefact with the same member, settings and prompts, or {mend}"
+    )

@@ -1,0 +1,62 @@
+"""Replies from the artefacts that `--reuse` names: for the same member, the same code and the same question only."""
+
+from collections.abc import Mapping, Sequence
+
+from swarmbench.attest.verification import Verified
+from swarmbench.calls import SOLO, Call, Reply
+from swarmbench.errors import InputError
+from swarmbench.evidence import Replies
+from swarmbench.members.callees import Callee
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.prompts import render
+from swarmbench.plan.split import Split
+from swarmbench.play.replay import Replay
+from swarmbench.play.sheets import SheetReader
+from swarmbench.reading import Reader
+
+
+class Reusable:
+    """One artefact, and those of a plan's members whose replies in it still stand."""
+
+    def __init__(self, verified: Verified, plan: Plan, callees: Mapping[str, Callee]) -> None:
+        self.verified, artefact = verified, verified.artefact
+        theirs = [member.identity() for member in artefact.plan.sources]
+        same = {member.id: member for member in plan.sources if member.identity() in theirs}
+        self.files = artefact.evidence.files
+        self.stale = [name for name in same if name in callees and not callees[name].is_unchanged(self.files.get(name))]
+        self.members = {name: member for name, member in same.items() if name not in self.stale}
+        self._split, self._evidence = artefact.split, Replay(artefact.plan, artefact.evidence)
+        self._positions = {item.id: position for position, item in enumerate(artefact.split.items)}
+
+    def whole_sheets(self, split: Split, reader: Reader) -> dict[str, Replies]:
+        """The members' solo sheets, if the split asks just what the artefact's did."""
+        if _asked(split) != _asked(self._split):
+            return {}
+        evidence = self._evidence.evidence
+        sheets = [replies for member, replies in evidence.solo().items() if member in self.members]
+        if evidence.reader != reader.revision:
+            sheets = SheetReader(split, reader).read_again(sheets)
+        return {replies.sheet.member: replies for replies in sheets}
+
+    def find(self, call: Call) -> Reply | None:
+        if call.member not in self.members or (position := self._positions.get(call.item)) is None:
+            return None
+        item, question = self._split.items[position], call.question
+        if item.choices != question.choices:
+            return None
+        if call.step == SOLO and render(self.members[call.member], self._split, item) != question.prompt:
+            return None
+        place = self._evidence.locate(Call(call.member, call.step, call.item, position, question))
+        return place and self._evidence.evidence.replies[place[0]].reply(place[1])
+
+
+def check_recorded_once(reused: Sequence[Verified], plan: Plan, given_anew: Sequence[str]) -> None:
+    """Recorded members have no settings to tell them apart, so only their answers can show a clash of ids."""
+    for member in (member.id for member in plan.sources if not member.model and member.id not in given_anew):
+        sheets = [solo[member].sheet for earlier in reused if member in (solo := earlier.artefact.evidence.solo())]
+        if any(sheet != sheets[0] for sheet in sheets):
+            raise InputError(f"the artefacts have different members called `{member}`; reuse one of them")
+
+
+def _asked(split: Split) -> object:
+    return split.scoring, [(item.id, item.prompt, item.choices) for item in split.items]
