@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from swarmbench.measure.arms import run_arms
+from swarmbench.measure.sheets import read_replies, replies_in
 
 from swarmbench.attest import keys
 from swarmbench.attest.artefact import Artefact
 from swarmbench.evidence import Evidence, Request, Sheet
-from swarmbench.measure.arms import run_arms
-from swarmbench.measure.sheets import read_replies, replies_in
 from swarmbench.measure.summary import summarise
 from swarmbench.plan.plan import METHOD, Plan
 from swarmbench.plan.split import Split

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from swarmbench.attest.artefact import Artefact
+from swarmbench.attest import format_1, format_2
 from swarmbench.attest.envelope import Envelope
 from swarmbench.plan.split import Split
 from swarmbench.plan.swarm_file import SHORT_FORMS, SwarmFile
@@ -24,14 +24,20 @@ def schemas() -> dict[str, Schema]:
 
 def _schema(kind: type) -> Schema:
     """With the type's own definition at the top, where it can be added to."""
-    _, definitions = msgspec.json.schema_components([kind])
+    _, definitions = msgspec.json.schema_components(
+        [kind], schema_hook=lambda _: {"type": "string", "contentEncoding": "base64"}
+    )
     return {**definitions.pop(kind.__name__), "$defs": definitions}
 
 
 def _artefact() -> Schema:
-    blocks, envelope = _schema(Artefact), _schema(Envelope)
+    """The evidence may be in either format. All else is common to both."""
+    blocks, envelope, earlier = _schema(format_2.Blocks), _schema(Envelope), _schema(format_1.Format1Evidence)
     merged = {part: blocks[part] | envelope[part] for part in ("properties", "$defs")}
-    return blocks | merged | {"required": blocks["required"] + envelope["required"]}
+    merged["$defs"] |= earlier.pop("$defs") | {"Format1Evidence": earlier}
+    evidence = [blocks["properties"]["evidence"], {"$ref": "#/$defs/Format1Evidence"}]
+    merged["properties"]["evidence"] = {"anyOf": evidence}
+    return blocks | merged | {"title": "Artefact", "required": blocks["required"] + envelope["required"]}
 
 
 def _swarm() -> Schema:

@@ -1,7 +1,5 @@
 """Failures that a user can act on. Each is one line with its cause and mend, and sets the exit status."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 
@@ -49,21 +47,3 @@ class LimitError(InputError):
 
 class WriteError(InputError):
     """A file could not be written. A run that meets this has its replies in the store, and so can resume."""
-
-
-# How a lack of memory shows when a thread is started, a library is loaded, or a compressor asks for some.
-_NO_MEMORY = ("can't start new thread", "failed to map segment", "not enough memory", "allocate memory")
-
-
-@contextmanager
-def within_memory(subject: object = None) -> Iterator[None]:
-    """Running out of memory says nothing of whether an artefact is sound, so it must not look like a failed check."""
-    try:
-        yield
-    except SwarmbenchError:
-        raise
-    except Exception as error:
-        if not (isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY)):
-            raise
-        problem = "there is not enough memory; free some, or raise the limit"
-        raise LimitError(f"{subject}: {problem}" if subject else problem) from None

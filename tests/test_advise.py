@@ -19,8 +19,8 @@ from swarmbench.analysis.advice.findings import Candidate
 from swarmbench.analysis.advice.halves import halve
 from swarmbench.analysis.advice.search import GrowingVote, answer_slots
 from swarmbench.attest.verification import verify
-from swarmbench.play.calibration import part
 from swarmbench.plan.split_file import load_split, to_yaml
+from swarmbench.play.calibration import part
 
 ITEMS = 400
 GOLD = ["abcd"[item % 4] for item in range(ITEMS)]

@@ -1,5 +1,4 @@
 import csv
-import hashlib
 import json
 import os
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 from workspace import member
 
-from swarmbench import files
+from swarmbench import files, spool
 from swarmbench.errors import InputError
 from swarmbench.importers import limits
 from swarmbench.importers.answers import RecordedAnswers
@@ -153,8 +152,8 @@ def test_a_placeholder_is_no_answer_unless_it_could_be_right(space, gold, missin
     assert member(report, "m")["no_answer"] == missing
 
 
-def recorded(split, path, keep=str):
-    return RecordedAnswers([Path(path)], split, take_scores=False, keep=keep)
+def recorded(split, path):
+    return RecordedAnswers([Path(path)], split, take_scores=False)
 
 
 def write_rows(name, rows):
@@ -168,30 +167,27 @@ def write_rows(name, rows):
 
 @pytest.mark.parametrize("name", ["long.csv", "long.jsonl"])
 @pytest.mark.parametrize(("column", "beside"), [("text", {}), ("text", {"answer": "7"}), ("answer", {})])
-def test_long_replies_are_kept_once_and_never_held(space, name, column, beside):
-    split, kept = load_split(Path(space.split(["7"] * 1_000, "number"))), []
+def test_long_replies_are_kept_once_and_never_held(space, monkeypatch, name, column, beside):
+    split = load_split(Path(space.split(["7"] * 1_000, "number")))
     texts = [f"Reply {position}.\n" + "So it goes on. " * 700 for position in range(1_000)]
     write_rows(name, [{"item": f"q{at}", "member": "m", column: text, **beside} for at, text in enumerate(texts)])
 
-    def keep(text):
-        kept.append(hashlib.sha256(text.encode()).digest())
-        return kept[-1]
-
+    monkeypatch.setattr(spool, "_KEPT_IN_MEMORY", 1)
     tracemalloc.start()
     try:
-        recorded(split, name, keep)
+        replies = recorded(split, name).sheets(["m"])["m"]
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert kept == [hashlib.sha256(text.encode()).digest() for text in texts]
+    assert [each.text or each.unread_text for each in map(replies.texts, range(1_000))] == texts
     assert peak < Path(name).stat().st_size / 3
 
 
 def test_a_repeated_row_is_compared_by_what_was_kept(space):
     split, row = load_split(Path(space.split("a"))), {"item": "q0", "member": "m", "text": "a" * 500}
-    assert recorded(split, write_rows("same.jsonl", [row, row]), hash).members == ["m"]
+    assert recorded(split, write_rows("same.jsonl", [row, row])).members == ["m"]
     with pytest.raises(InputError, match=r"other\.jsonl:2: `m` already has another answer"):
-        recorded(split, write_rows("other.jsonl", [row, row | {"text": "b" * 500}]), hash)
+        recorded(split, write_rows("other.jsonl", [row, row | {"text": "b" * 500}]))
 
 
 def test_only_a_whole_json_document_has_a_limit_on_its_size(space, monkeypatch):

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from workspace import trace, values
 
 from swarmbench.protocols.checkpoint import (
-    SharedState,
     Checkpoint,
+    CollapseReceipt,
     Directive,
     QuorumView,
-    CollapseReceipt,
+    SharedState,
     State,
     chain,
     guard,
@@ -104,4 +104,5 @@ def test_the_directive_may_be_to_halt(space, script):
 def test_total_collapse_has_no_checkpoint(space, script):
     lone, nobody = collapse(space, script, {"kind": "drop", "counts": [3, 4], "round": 2})
     assert (values(lone["measures"])["checkpoint_complete"], values(nobody["measures"])["total_collapse"]) == (1, 1)
-    assert (nobody["score"]["value"], trace(space.read(), "checkpoints", "drop 4")) == (0, [])
+    assert nobody["score"]["value"] == 0
+    assert [each["arm"] for each in space.read()["evidence"]["traces"]] == ["swarm", "fault 1, drop 3"]

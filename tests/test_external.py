@@ -172,7 +172,15 @@ def test_the_plan_holds_no_path_or_argument(space, server):
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (lambda run: run["relayed"][0][0].update(output_tokens=1), "cost"),
+        (lambda run: run["relayed"][0][0].update(output_tokens=1), "tokens are not its calls'"),
+        (
+            lambda run: [
+                run["relayed"][0][0].update(output_tokens=1),
+                run.pop("input_tokens"),
+                run.pop("output_tokens"),
+            ],
+            "cost",
+        ),
         (lambda run: run["relayed"][0][0].update(dropped=True), "do not allow"),
         (lambda run: run["relayed"][0][0].update(member="x"), "do not allow"),
         (lambda run: run["relayed"][0].clear(), "no call"),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from swarmbench.attest import envelope, keys
+from swarmbench.attest import envelope
 from swarmbench.plan import yaml_tree
 
 MARKUP = "=1+1 <img src=x onerror=y></script>[a](b)[blink]`|*c*"
@@ -62,11 +62,8 @@ def hostile(space):
     )
     answers = space.write("answers.jsonl", "\n".join(map(json.dumps, rows)))
     space.run(split, "--answers", answers, "--swarm", space.swarm(name=MARKUP))
-    key, path = keys.find_key(), Path(HOSTILE.replace("/", "") + ".json")
-    reused = [envelope.Reused(HOSTILE, HOSTILE)]
-    predicate = envelope.Predicate(key.public_key().public_bytes_raw(), HOSTILE, HOSTILE, reused)
-    path.write_bytes(envelope.seal({block: space.read()[block] for block in envelope.BLOCKS}, predicate, key))
-    return str(path)
+    said = {"created": HOSTILE, "tool": HOSTILE, "reused": [envelope.Reused(HOSTILE, HOSTILE)]}
+    return space.sign(space.read_raw(), HOSTILE.replace("/", "") + ".json", **said)
 
 
 def is_inert(text):

@@ -12,8 +12,8 @@ import pytest
 import rfc8785
 from provider_server import KEYS, Delay, ProviderServer, Raw, Reset, Text, reply_body
 
-from swarmbench.errors import StoppedError
 from swarmbench.calls import Reply
+from swarmbench.errors import StoppedError
 from swarmbench.members.hosted.client import Client
 from swarmbench.members.hosted.endpoints import KINDS, find_endpoint
 from swarmbench.members.hosted.retries import Waits
@@ -45,7 +45,9 @@ def ask(server, kind="openai", waits=QUICK, **settings):
         async with Client(4, waits) as client:
             return await connect(client, server, kind, **settings).call("Q", 4096)
 
-    return asyncio.run(call())
+    reply = asyncio.run(call())
+    assert reply.seconds >= 0
+    return msgspec.structs.replace(reply, seconds=None)
 
 
 def stop_message(server, kind="openai", **settings):

@@ -10,7 +10,6 @@ from workspace import SHARED, needs_shared
 
 from swarmbench.analysis.boards import build_boards, most_apart, ranks
 from swarmbench.analysis.entries import enter
-from swarmbench.attest import envelope, keys
 from swarmbench.attest.verification import verify
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import percent, plain, points
@@ -36,10 +35,8 @@ def build(space, *arguments):
 
 
 def signed_at(space, name, created):
-    path, key = space.folder / f"runs/{name}.json", keys.find_key()
-    document, predicate = json.loads(path.read_text()), verify(path).predicate
-    dated = envelope.Predicate(predicate.public_key, created, reused=predicate.reused)
-    path.write_bytes(envelope.seal({block: document[block] for block in envelope.BLOCKS}, dated, key))
+    path = f"runs/{name}.json"
+    space.sign(space.read_raw(path), path, created=created, reused=verify(space.folder / path).predicate.reused)
 
 
 def test_three_swarms_apart_open_a_board_and_two_do_not(space):

@@ -10,6 +10,7 @@ from workspace import ROOT
 
 from swarmbench import canonical
 from swarmbench.attest import json_file
+from swarmbench.attest.formats import check_room
 from swarmbench.errors import LimitError
 from swarmbench.plan import limits, yaml_tree
 from swarmbench.plan.plan import Plan
@@ -124,15 +125,18 @@ def test_run_refuses_before_any_call(space, script):
     assert script.prompts == []
 
 
-def test_run_writes_nothing_that_verify_would_refuse(space, monkeypatch):
+def test_run_writes_nothing_that_verify_would_refuse(space, script, monkeypatch):
     monkeypatch.setattr(json_file, "BYTES", json_file.BYTES._replace(most=1_000))
-    answers = space.answers({"m": "a", "n": "a"})
-    space.cli("run", space.split("a"), "--answers", answers, "-o", "out.json").fails(2, "bytes are over the limit")
-    assert not Path("out.json").exists()
+    for members in (
+        ["--answers", space.answers({"m": "a", "n": "a"})],
+        ["--swarm", space.swarm(members=script(m=str, n=str))],
+    ):
+        space.cli("run", space.split("a"), *members, "-o", "out.json").fails(2, "limit of 1,000")
+    assert (Path("out.json").exists(), script.prompts) == (False, [])
 
 
 @pytest.mark.parametrize("command", ["verify", "freeze", "run"])
-def test_a_huge_file_is_refused_unread(space, command):
+def test_a_huge_file_is_refused_unparsed(space, command):
     os.truncate(space.write("huge.yaml", ""), 10**10)
     assert "huge.yaml: is larger than the limit of 1,000 MB" in refusal(space, command, "huge.yaml")
 
@@ -201,7 +205,9 @@ def test_real_use_is_within_the_limits(debated, members, items, name, settings):
     faults = [FaultSpec(kind).resolve(members) for kind in kinds]
     plan = msgspec.structs.replace(msgspec.convert(document["plan"], Plan), protocol=protocol, faults=faults)
     item = Item(id="q", prompt="x" * 300, choices=["y" * 40] * 4, answer="A")
-    limits.check(plan, Split("quiz", "written", "choice", [item] * items))
+    split = Split("quiz", "written", "choice", [item] * items)
+    limits.check(plan, split)
+    check_room(plan, split, [])
 
 
 def test_long_replies_earn_a_debate_its_allowance(space, script, monkeypatch):
@@ -209,6 +215,32 @@ def test_long_replies_earn_a_debate_its_allowance(space, script, monkeypatch):
     members = script(**{name: lambda _: "Hmm. " * 2_000 + "\nANSWER: a" for name in "abcdefghij"})
     swarm = space.swarm(members=members, protocol={"name": "debate", "rounds": 5})
     assert space.run(space.split("ab"), "--swarm", swarm)["swarm"]["value"] == 0.5
+
+
+def test_no_length_of_reply_takes_a_run_past_the_limit_on_text(space, script, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_CHARACTERS", 30_000_000)
+    members = script(m=lambda _: "Hmm. " * 4_000 + "\nANSWER: a", n=lambda _: "ANSWER: b")
+    protocol = {"name": "debate", "prompt": "{question}" + "{replies}" * 1_000}
+    space.run(space.split("abababab"), "--swarm", space.swarm(members=members, protocol=protocol, faults=[]))
+    document = space.read_raw()
+    assert document["evidence"]["chunks"].pop()["replies"] == 0  # the padding that pays for it
+    space.cli("verify", space.sign(document)).fails(2, TOO_MUCH_TEXT)
+
+
+def test_running_out_of_memory_is_one_line_and_status_2(space):
+    space.vote("ab" * 20_000, {f"m{number}": "ab" * 20_000 for number in range(8)})
+    outcomes = set()
+    for megabytes in range(100, 900, 35):
+
+        def small(most=megabytes * 10**6):
+            resource.setrlimit(resource.RLIMIT_AS, (most, most))
+
+        with space.start("verify", space.last, preexec_fn=small) as process:
+            _, err = process.communicate()
+        outcomes.add((process.returncode, err.count("\n"), "not enough memory" in err))
+        if not process.returncode:
+            break
+    assert outcomes == {(2, 1, True), (0, 0, False)}
 
 
 def test_the_manual_states_each_limit():

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from swarmbench.errors import InputError, StoppedError
 from swarmbench.calls import Question, Reply
+from swarmbench.errors import InputError, StoppedError
 from swarmbench.members import local
 from swarmbench.members.local import LocalModels, pin
 from swarmbench.plan.member import MemberSpec

@@ -51,7 +51,7 @@ def test_every_number_is_the_artefacts_with_its_interval(space, ending):
     for fault in report["faults"]:
         expected += [shown(fault[slope], points) for slope in ("slope", "single_slope")]
         expected += [shown(level[arm], percent) for level in fault["levels"] for arm in ("score", "single_score")]
-    expected += [*report["caveats"], verified(space).digest, space.read()["plan"]["split"], "urn:swarmbench:run:v1"]
+    expected += [*report["caveats"], verified(space).digest, space.read()["plan"]["split"], "urn:swarmbench:run:v2"]
     assert [each for each in expected if each not in text] == []
     assert "Unknown signer" not in text
 
@@ -185,7 +185,7 @@ def test_only_the_calls_that_the_swarm_paid_for_are_shown_as_its_own(space, scri
     report = space.run(space.split("a" * 10), "--swarm", space.swarm(members=members, protocol=settings))
     calls = list(items.later_calls(verified(space)))
     solo = {"debate": 3, "judge": 2}.get(protocol, 0)
-    own = sum(len(each.rows) for each in calls if each.own)
+    own = sum(len(each.calls) for each in calls if each.own)
     assert own / report["items"] + solo == report["cost"]["swarm"]["calls"]["value"]
     assert not all(each.own for each in calls)
 

@@ -38,7 +38,7 @@ def places(node):
 def document(space, script):
     members = script(m=lambda _: ("é\u2028\U0001f600\nANSWER: a", 1e-7), n=lambda _: "ANSWER: b")
     space.run(space.split("ab"), "--swarm", space.swarm(members=members, protocol="debate"))
-    return space.read()
+    return space.read_raw()
 
 
 @pytest.mark.parametrize("block", BLOCKS)

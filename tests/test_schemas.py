@@ -76,7 +76,7 @@ def test_a_split_may_hold_scalars_that_look_like_numbers():
 
 def test_an_artefact_needs_its_envelope(space):
     space.vote("ab", {"m": "ab", "n": "a-"})
-    document = space.read()
+    document = space.read_raw()
     assert complaints("artefact", document) == []
     del document["payload"]
     assert complaints("artefact", document) == ["'payload' is a required property"]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from securesystemslib.dsse import Envelope
@@ -14,6 +15,7 @@ from workspace import ROOT
 import swarmbench
 from swarmbench import canonical, reading
 from swarmbench.attest import keys
+from swarmbench.measure.methods import METHODS
 
 AGENTS = """
     def first(prompt): return "ANSWER: a", 0.9
@@ -76,7 +78,7 @@ FORGERIES = {
     ),
     "the protocol": (setting(["plan", "protocol", "name"], "unanimous"), "report."),
     "the name": (setting(["plan", "name"], "swarm intelligence"), "claim"),
-    "reader zero": (setting(["evidence", "sheets", 0, "reader"], 0), "format"),
+    "reader zero": (setting(["evidence", "reader"], 0), "format"),
 }
 
 
@@ -107,13 +109,13 @@ def test_signing_again_without_a_change_passes(signed):
     ],
 )
 def test_a_change_after_signing_fails(signed, edit, words):
-    document = signed.read()
+    document = signed.read_raw()
     edit(document)
     signed.cli("verify", signed.write("edited.json", json.dumps(document))).fails(1, words)
 
 
 def test_duplicate_keys_fail(signed):
-    text = json.dumps(signed.read()).replace('{"report": {', '{"report": {"verdict": "benefit", ')
+    text = json.dumps(signed.read_raw()).replace('{"report": {', '{"report": {"verdict": "benefit", ')
     signed.cli("verify", signed.write("edited.json", text)).fails(1, "duplicate key `verdict`")
 
 
@@ -127,7 +129,7 @@ def test_duplicate_keys_fail(signed):
     ],
 )
 def test_a_key_of_small_order_fails(signed, key):
-    document = signed.read()
+    document = signed.read_raw()
     statement = json.loads(base64.b64decode(document["payload"]))
     statement["predicate"]["publicKey"] = base64.b64encode(bytes.fromhex(key)).decode()
     document["payload"] = base64.b64encode(json.dumps(statement).encode()).decode()
@@ -136,7 +138,7 @@ def test_a_key_of_small_order_fails(signed, key):
 
 
 def test_reformatting_changes_nothing(signed):
-    text = json.dumps(signed.read(), indent=7, sort_keys=True).replace("\n", "\r\n").replace(": 1.0,", ": 1,")
+    text = json.dumps(signed.read_raw(), indent=7, sort_keys=True).replace("\n", "\r\n").replace(": 1.0,", ": 1,")
     text = text.replace('"seed": 1,', '"seed": 1.0,')
     assert signed.cli("verify", signed.write("edited.json", "\ufeff" + text)).status == 0
 
@@ -150,11 +152,53 @@ def test_a_newer_method_asks_for_an_upgrade(signed):
     signed.cli("verify", signed.sign_again(setting(["plan", "method"], 2))).fails(2, "upgrade")
 
 
-def test_an_older_readers_differences_are_counted(signed, monkeypatch):
-    monkeypatch.setattr(reading, "REVISION", reading.REVISION + 1)
-    verified = signed.cli("verify", signed.sign_again(setting(["evidence", "sheets", 0, "text", 0], "ANSWER: b")))
+@pytest.fixture
+def second_reader(monkeypatch):
+    """As a later release will have it: one that takes every `a` for a `b`."""
+    first = reading.READERS[1]
+    monkeypatch.setitem(reading.READERS, 2, first._replace(revision=2, read=lambda *reply: first.read(*reply) and "b"))
+
+
+def test_an_artefact_is_checked_by_its_own_reader_and_todays_differences_are_counted(signed, request):
+    request.getfixturevalue("second_reader")
+    verified = signed.cli("verify", signed.last)
     assert verified.status == 0
-    assert "reads 1 of them otherwise" in verified.out
+    assert "reads 7 of them otherwise" in verified.out
+
+
+@pytest.mark.parametrize("claimed", [1, 2, 3])
+@pytest.mark.parametrize("source", ["format 1", "format 2"])
+def test_rewritten_answers_fail_whatever_reader_they_claim(signed, request, source, claimed):
+    if source == "format 1":
+        signed.last = ROOT / "artefacts/all-six.json"
+    request.getfixturevalue("second_reader")
+
+    def rewrite(document):
+        evidence = document["evidence"]
+        evidence["sheets"][0]["answer"][0] = "z"
+        for holder in [evidence] if source == "format 2" else evidence["sheets"]:
+            holder["reader"] = claimed
+
+    verified = signed.cli("verify", signed.sign_again(rewrite))
+    if source == "format 2" and claimed == 3:
+        verified.fails(2, "upgrade")
+    else:
+        verified.fails(1, "reader" if source == "format 1" and claimed > 1 else "reads as")
+
+
+def test_a_replay_keeps_its_method_and_reader_and_any_other_plan_takes_the_newest(signed, monkeypatch, request):
+    original, report = signed.last, signed.read()["report"]
+    request.getfixturevalue("second_reader")
+    monkeypatch.setitem(METHODS, 2, lambda *given: msgspec.structs.replace(METHODS[1](*given), sentence="Anew."))
+
+    assert signed.run("--reuse", original) == report
+    assert (signed.read()["plan"]["method"], signed.read()["evidence"]["reader"]) == (1, 1)
+
+    anew = signed.run("split.yaml", "-m", "python/agents:first", "-m", "python/agents:second", "--reuse", original)
+    assert (anew["sentence"], anew["caveats"]) == ("Anew.", ["no_better_than_constant", "few_units"])
+    assert signed.read()["evidence"]["sheets"][0]["answer"] == ["b"] * 4
+    assert "exploratory" in signed.run("--reuse", original, "--protocol", "majority")["caveats"]
+    assert signed.read()["plan"]["method"] == 2
 
 
 def test_trust_comes_only_from_the_user(signed, monkeypatch, tmp_path):
@@ -188,7 +232,7 @@ def test_ci_passes_its_key_in_the_environment(space, monkeypatch):
 
 
 def test_securesystemslib_accepts_the_envelope(signed):
-    document = signed.read()
+    document = signed.read_raw()
     public = load_pem_public_key(signed.cli("keys", "show").out.encode())
     key = SSlibKey.from_crypto(public, keyid=document["signatures"][0]["keyid"])
     assert list(Envelope.from_dict(document).verify([key], threshold=1)) == [key.keyid]

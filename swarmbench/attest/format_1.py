@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 import msgspec
 
-from swarmbench import canonical, evidence
+from swarmbench import canonical
 from swarmbench.attest.artefact import Artefact, Opened, StoredTrace
 from swarmbench.calls import SOLO, Call, Cause, Relayed
 from swarmbench.errors import CheckFailedError
-from swarmbench.evidence import Evidence, Replies, Texts, short_form
+from swarmbench.evidence import Evidence, Replies, Sheet, Texts, short_form
 from swarmbench.measure.report import Report
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
@@ -21,7 +21,7 @@ from swarmbench.play.replay import Place, Replay, where
 from swarmbench.schema import Count, Fraction, Record, SparseRecord
 
 
-class Sheet(SparseRecord, frozen=True, kw_only=True):
+class Format1Sheet(SparseRecord, frozen=True, kw_only=True):
     member: str
     step: str
     items: list[Count] | None = None
@@ -42,20 +42,20 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
     relayed: list[list[Relayed]] | None = None
 
 
-class StoredEvidence(Record, frozen=True):
-    sheets: list[Sheet]
+class Format1Evidence(Record, frozen=True):
+    sheets: list[Format1Sheet]
     traces: list[StoredTrace]
 
 
-class Blocks(Record, frozen=True):
+class Format1Blocks(Record, frozen=True):
     report: Report
     plan: Plan
     split: Split
-    evidence: StoredEvidence
+    evidence: Format1Evidence
 
 
 def open_blocks(document: dict[str, Any]) -> Opened:
-    blocks = msgspec.convert(document, Blocks)
+    blocks = msgspec.convert(document, Format1Blocks)
     sheets = blocks.evidence.sheets
 
     class ReplayInOrder(_ReplayInOrder):
@@ -68,7 +68,7 @@ def open_blocks(document: dict[str, Any]) -> Opened:
     )
 
 
-def _replies(sheet: Sheet) -> Replies:
+def _replies(sheet: Format1Sheet) -> Replies:
     rows, columns = len(sheet.answer), msgspec.structs.asdict(sheet)
     long = {name: columns.pop(name) for name in ("text", "relayed", "unread_text")}
     if any(cells is not None and len(cells) != rows for cells in long.values()):
@@ -83,7 +83,7 @@ def _replies(sheet: Sheet) -> Replies:
     del columns["reader"]
     # The replay finds out each row's question.
     columns |= {"answer": answers, "asked": None if sheet.asked is None else [""] * rows}
-    return Replies(evidence.Sheet(**columns), load if any(long.values()) or answers != sheet.answer else None)
+    return Replies(Sheet(**columns), load if any(long.values()) or answers != sheet.answer else None)
 
 
 def _without_empty_entries(trace: StoredTrace) -> StoredTrace | None:

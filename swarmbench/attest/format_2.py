@@ -125,6 +125,8 @@ class _Chunks:
         self.places = {number: np.empty(len(sheet.positions), np.int64) for number, sheet in chunked.items()}
         for place, (number, row) in enumerate(rows_by_item(chunked)):
             self.places[number][row] = place
+        for number in (number for number, chunk in enumerate(stored.chunks) if not chunk.replies):
+            self._decode(number)  # no row leads to it, and it must hide nothing
 
     def load(self, sheet: int, row: int) -> Texts:
         place = int(self.places[sheet][row])

@@ -18,10 +18,11 @@ from swarmbench.attest.artefact import Artefact, Opened, StoredTrace
 from swarmbench.attest.envelope import Predicate, unseal
 from swarmbench.attest.formats import FORMATS
 from swarmbench.calls import SOLO
-from swarmbench.errors import CheckFailedError, InputError, LimitError, SwarmbenchError, WriteError, within_memory
+from swarmbench.errors import CheckFailedError, InputError, LimitError, SwarmbenchError, WriteError
 from swarmbench.evidence import NO_TEXTS, REPLY_COLUMNS, Evidence, Replies, Sheet, Texts
 from swarmbench.measure.methods import METHODS, measure, newest_method
 from swarmbench.measure.report import Report
+from swarmbench.memory import within_memory
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.member import Member

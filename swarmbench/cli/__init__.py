@@ -10,7 +10,8 @@ import typer
 
 from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, replies, report, run, splits, verify
 from swarmbench.cli.output import complain, guard_streams
-from swarmbench.errors import SwarmbenchError, within_memory
+from swarmbench.errors import SwarmbenchError
+from swarmbench.memory import is_capped, reserve_for_arithmetic, within_memory
 from swarmbench.version import __version__
 
 app = typer.Typer(
@@ -61,6 +62,8 @@ def main() -> None:
     guard_streams()
     try:
         with within_memory():
+            if is_capped():
+                reserve_for_arithmetic()
             app(prog_name="swarmbench")
     except SwarmbenchError as error:
         complain(error)

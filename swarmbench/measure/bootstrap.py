@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from swarmbench import draws
 from swarmbench.arrays import Floats, Ints
+from swarmbench.memory import is_capped
 
 RESAMPLES = 9_999
 TAIL = 250  # the 250th value from either end bounds a 95% interval
@@ -93,7 +94,7 @@ def _draw_all(tables: list[Table], sizes: Ints, seed: int) -> tuple[list[Table],
         for table, table_sums in zip(tables, sums, strict=True):
             table_sums[rows] = _product(counts[:, :units], table) if len(table) else 0
 
-    with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(1 if is_capped() else min(os.cpu_count() or 1, 4)) as pool:
         list(pool.map(draw_block, range(0, RESAMPLES, block)))
     return sums, phantom_draws, real_items
 

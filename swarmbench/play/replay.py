@@ -62,12 +62,12 @@ def check_relayed(plan: Plan, member: str, step: str, reply: Reply, down: Sequen
     reachable = {each.id for each in plan.members} if is_outsider else {member}
     if not reply.relayed and reply.why not in DIED:
         raise CheckFailedError(f"its evidence from {where(member, step)} holds a run that made no call")
-    if (reply.input_tokens, reply.output_tokens) not in ((None, None), relayed_tokens(reply.relayed)):
-        raise CheckFailedError(f"its evidence from {where(member, step)} holds a run whose tokens are not its calls'")
     if any(call.member not in reachable or bool(call.dropped) != (call.member in down) for call in reply.relayed):
         raise CheckFailedError(
             f"its evidence from {where(member, step)} holds a call that the plan's members and faults do not allow"
         )
+    if (reply.input_tokens, reply.output_tokens) not in ((None, None), relayed_tokens(reply.relayed)):
+        raise CheckFailedError(f"its evidence from {where(member, step)} holds a run whose tokens are not its calls'")
 
 
 def where(member: str, step: str) -> str:

@@ -6,10 +6,10 @@ nothing waits at a barrier. After a failure nothing new starts; calls under way 
 
 import asyncio
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby, zip_longest
+from itertools import chain, groupby, product
 from typing import Any
 
 from msgspec.structs import replace
@@ -35,7 +35,7 @@ _BATCH_CALLS = 64
 _TICKS_TO_SETTLE = 10  # turns of the event loop; a reply takes a few to become its episode's next calls
 
 
-@dataclass
+@dataclass(eq=False)
 class _Lane:
     width: int
     queue: deque[Call] = field(default_factory=deque)  # what episodes are waiting for
@@ -70,12 +70,10 @@ class LiveDriver:
         self._under_way: dict[CallKey, asyncio.Future[None] | None] = {}  # a future, once something waits for it
 
         items = len(setup.split.items)
-        self._solo_calls = {
-            name: self._new_solo_calls(name) for name in setup.callees if name not in setup.whole_sheets
-        }
-        self._solo_left = items * len(self._solo_calls)
+        self._unanswered = [name for name in setup.callees if name not in setup.whole_sheets]
+        self._solo_left = items * len(self._unanswered)
         self._gauges = {
-            name: Gauge(name, items * (name in self._solo_calls), total_is_final=not setup.plan.protocol.talks)
+            name: Gauge(name, items * (name in self._unanswered), total_is_final=not setup.plan.protocol.talks)
             for name in setup.callees
         }
         self._episodes = Gauge("episodes", 0)
@@ -138,17 +136,18 @@ class LiveDriver:
         await asyncio.gather(*playing)
 
     async def solo(self) -> dict[str, Replies]:
-        for lane in {id(lane): lane for lane in self._lanes.values()}.values():
-            members = [name for name in self._solo_calls if self._lanes.get(name) is lane]
-            calls = [self._solo_calls[name] for name in members]
+        by_lane: dict[_Lane | None, list[str]] = defaultdict(list)
+        for name in self._unanswered:
+            by_lane[self._lanes.get(name)].append(name)
+        for call in self._new_solo_calls(by_lane.pop(None, [])):
+            self._request(call)
+        for lane, names in by_lane.items():
+            assert lane
             # A program's processes serve one member each, so its members go one after another.
-            is_programs = any(self._setup.callees[name].program for name in members)
-            lane.solo_calls = filter(None, chain.from_iterable(calls if is_programs else zip_longest(*calls)))
+            turns = [[name] for name in names] if self._setup.callees[names[0]].program else [names]
+            lane.solo_calls = chain.from_iterable(map(self._new_solo_calls, turns))
             for _ in range(min(lane.width - lane.workers, self._solo_left)):
                 self._add_worker(lane)
-        for name in self._solo_calls.keys() - self._lanes.keys():
-            for call in self._solo_calls[name]:
-                self._request(call)
         if self._solo_left:
             await self._solo_done.wait()
         return self._recorder.solo()
@@ -172,11 +171,12 @@ class LiveDriver:
             arrival = self._under_way[call.key] = asyncio.get_running_loop().create_future()
         return arrival
 
-    def _new_solo_calls(self, name: str) -> Iterator[Call]:
-        member, split = self._setup.callees[name].member, self._setup.split
-        for position in range(len(split.items)):
+    def _new_solo_calls(self, names: Sequence[str]) -> Iterator[Call]:
+        """These members' solo calls, item by item, less any that is done or under way when its turn comes."""
+        split = self._setup.split
+        for position, name in product(range(len(split.items)), names):
             if (key := CallKey(name, SOLO, position, None)) not in self._under_way and key not in self._recorder:
-                yield solo_call(member, split, position)
+                yield solo_call(self._setup.callees[name].member, split, position)
 
     def _add_worker(self, lane: _Lane) -> None:
         lane.workers += 1
@@ -255,12 +255,11 @@ class LiveDriver:
     async def _try_members(self) -> None:
         """One call to each member comes first, so that a wrong key or name costs seconds and not a bill."""
 
-        def next_to_pay_for(name: str) -> Call | None:
-            return next(
-                (call for call in self._solo_calls[name] if not self._find(call, self._stored.address(call))), None
-            )
+        def unpaid(name: str) -> Iterator[Call]:
+            return (call for call in self._new_solo_calls([name]) if not self._find(call, self._stored.address(call)))
 
-        firsts = {name: call for name in self._solo_calls if name in self._lanes and (call := next_to_pay_for(name))}
+        calls = {name: unpaid(name) for name in self._unanswered if name in self._lanes}
+        firsts = {name: call for name in calls if (call := next(calls[name], None))}
         for name in firsts:
             self._before_calling(name)
         trials = {name: [self._request(call)] for name, call in firsts.items()}
@@ -268,7 +267,7 @@ class LiveDriver:
             waiting = list(chain.from_iterable(trials.values()))
             answered, _ = await asyncio.wait(waiting, timeout=_SECONDS_FOR_A_TRIAL, return_when=asyncio.FIRST_COMPLETED)
             for name in () if answered else trials:
-                if len(trials[name]) < self._lanes[name].width and (call := next_to_pay_for(name)):
+                if len(trials[name]) < self._lanes[name].width and (call := next(calls[name], None)):
                     trials[name].append(self._request(call))
 
     async def _answer_batches(self) -> None:

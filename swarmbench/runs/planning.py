@@ -160,8 +160,7 @@ def _with_known_replies(
     whole_sheets |= answers.sheets([member.id for member in plan.sources if member.id in answers.members])
     for member in (member for member in plan.sources if not (member.model or member.id in whole_sheets)):
         raise InputError(f"the answers of `{member.id}` were recorded for other questions; pass them with --answers")
-    if callees:
-        check_room(plan, wishes.split, [replies.sheet for replies in whole_sheets.values()])
+    check_room(plan, wishes.split, [replies.sheet for replies in whole_sheets.values()])
     return Setup(plan, wishes.split, reader, callees, whole_sheets, reused)
 
 

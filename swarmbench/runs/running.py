@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from swarmbench.attest import formats, keys
 from swarmbench.attest.artefact import Artefact
 from swarmbench.attest.envelope import Predicate, Reused
-from swarmbench.errors import InputError, StoppedError, WriteError, within_memory
+from swarmbench.errors import InputError, StoppedError, WriteError
 from swarmbench.measure.figures import counted
 from swarmbench.measure.methods import measure
 from swarmbench.measure.report import Report
+from swarmbench.memory import within_memory
 from swarmbench.plan.limits import Allowance
 from swarmbench.play.arms import NobodyAnsweredError, play
 from swarmbench.play.driver import finish

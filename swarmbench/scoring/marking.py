@@ -28,7 +28,8 @@ class Marker:
         unstopped = [gold.removesuffix(".") for gold in self.gold] if split.scoring == "text" else self.gold
         self._unstopped_codes = book.codes(unstopped)
         self._share_found: Callable[[int, int], float] = cache(self._find_phrases)
-        self._folded = lru_cache(maxsize=64)(_folded)
+        self._folded_answer = lru_cache(maxsize=1)(lambda answer: _folded(book.text(answer) or ""))
+        self._folded_phrase = cache(_folded)
 
     def scores(self, answers: Codes) -> Floats:
         """The score of each answer in an array [any, items]."""
@@ -79,10 +80,10 @@ class Marker:
             yield commonest, np.array([text == commonest for text in right], float)
 
     def _find_phrases(self, item: int, answer: int) -> float:
-        reply = self._folded(self._book.text(answer) or "")
+        reply = self._folded_answer(answer)
         phrases = self.gold[item].split("\n")
         self._allowance.spend(len(phrases) * len(reply))
-        return sum(self._folded(phrase) in reply for phrase in phrases) / len(phrases)
+        return sum(self._folded_phrase(phrase) in reply for phrase in phrases) / len(phrases)
 
 
 def _folded(text: str) -> str:
