@@ -127,7 +127,10 @@ def has_reached_item_40():
 
 def outcome(space, *arguments):
     space.run(*arguments)
-    return {block: space.read()[block] for block in ("plan", "report", "evidence")}
+    document = space.read()
+    for sheet in document["evidence"]["sheets"]:
+        assert len(sheet.pop("seconds")) == len(sheet["answer"])
+    return {block: document[block] for block in ("plan", "report", "evidence")}
 
 
 def assert_right_scores(report):

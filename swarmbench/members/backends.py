@@ -11,8 +11,10 @@ from swarmbench.members.functions import FunctionBackend
 from swarmbench.members.local import LocalBackend
 from swarmbench.members.loop import WaitingThread
 from swarmbench.members.spending import Spending
+from swarmbench.members.user_files import UserFiles
 
 if TYPE_CHECKING:
+    from swarmbench.members.cluster.backend import Cluster
     from swarmbench.members.hosted.client import Client, HostedModel
     from swarmbench.members.programs.relay import Receipts
 
@@ -20,15 +22,20 @@ if TYPE_CHECKING:
 class Backends:
     def __init__(self, callees: Mapping[str, Callee], concurrency: Concurrency, waiting: WaitingThread) -> None:
         self.by_member: dict[str, Backend] = {}  # all but the local models
+        self.user_files: dict[str, UserFiles] = {}  # for the members that read them on other machines
         self._callees, self._concurrency = callees, concurrency
         self._local = LocalBackend(waiting)
         self.batches: BatchBackend = self._local
         self._client: Client | None = None
+        self._cluster: Cluster | None = None
         self._open = AsyncExitStack()
 
     async def open(self, spending: Spending, receipts: "Receipts", scheduler: str | None) -> None:
         self._open.callback(self._local.close)
-        await self._open_functions(scheduler)
+        if scheduler:
+            await self._open_cluster(scheduler)
+        else:
+            self._open_functions()
         if any(callee.endpoint for callee in self._callees.values()):
             hosted = await self._open_hosted(spending)
             await self._open_programs(hosted, spending, receipts)
@@ -36,24 +43,28 @@ class Backends:
     def stop_retrying(self) -> None:
         if self._client:
             self._client.stop()
+        if self._cluster:
+            self._cluster.stop()
 
     async def close(self) -> None:
         await self._open.aclose()
 
-    async def _open_functions(self, scheduler: str | None) -> None:
-        functions = {name: callee for name, callee in self._callees.items() if callee.function}
-        if scheduler:
+    async def _open_cluster(self, scheduler: str) -> None:
+        if callees := {name: each for name, each in self._callees.items() if each.member.kind in ("hf", "python")}:
             from swarmbench.members.cluster.backend import Cluster
 
-            self.batches = cluster = Cluster(scheduler, self._concurrency)
-            self._open.push_async_callback(cluster.close)
-            self.by_member |= {name: cluster.backend_for(callee) for name, callee in functions.items()}
-            return
+            self.batches = self._cluster = Cluster(scheduler, self._concurrency)
+            self._open.push_async_callback(self._cluster.close)
+            await self._cluster.open(callees)
+            self.by_member |= self._cluster.functions
+            self.user_files = {name: function.files for name, function in self._cluster.functions.items()}
+
+    def _open_functions(self) -> None:
         threads = ThreadPoolExecutor(self._concurrency.threads)
         self._open.callback(threads.shutdown, wait=False, cancel_futures=True)
-        for name, callee in functions.items():
-            assert callee.function
-            self.by_member[name] = FunctionBackend(callee.function, self._concurrency, threads)
+        for name, callee in self._callees.items():
+            if callee.function:
+                self.by_member[name] = FunctionBackend(callee.function, self._concurrency, threads)
 
     async def _open_hosted(self, spending: Spending) -> dict[str, "HostedModel"]:
         from swarmbench.members.hosted.client import Client, HostedBackend

@@ -35,7 +35,7 @@ def play_live(
 
         async def open_driver() -> LiveDriver:
             await backends.open(spending, stored, options.scheduler)
-            return LiveDriver(setup, recorder, stored, backends, spending, user_files, watcher)
+            return LiveDriver(setup, recorder, stored, backends, spending, user_files | backends.user_files, watcher)
 
         loop = opened.enter_context(closing(LoopThread()))
         opened.callback(lambda: loop.run(backends.close()))

@@ -1,6 +1,6 @@
 """Running `hf/` and `python/` members on an existing Dask cluster.
 
-Importing this package is cheap: only `connection` imports Dask.
+Importing this package is cheap: only its modules import Dask.
 """
 
 import re

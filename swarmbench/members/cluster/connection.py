@@ -1,4 +1,4 @@
-"""The one module that talks to Dask. Whatever goes wrong with the cluster leaves it as one line."""
+"""Running requests as Dask tasks. Whatever goes wrong with the cluster leaves here as one line."""
 
 import asyncio
 import logging
@@ -6,21 +6,25 @@ import operator
 import pkgutil
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import distributed
 import msgspec
 from dask.task_spec import Task
+from msgspec.structs import replace
 
 from swarmbench.errors import StoppedError
-from swarmbench.members.calls.loop import cancel_other_tasks
-from swarmbench.members.cluster.messages import Delivery, Order
+from swarmbench.members.cluster.worker import Request, Response, end
+from swarmbench.members.loop import cancel_other_tasks
 from swarmbench.members.redaction import describe
 from swarmbench.version import __version__
 
 PATIENCE_SECONDS = 30.0  # for the scheduler to answer, and for a cluster with no workers to gain one
+_SECONDS_BETWEEN_CHECKS = 0.5
+_SECONDS_FOR_OTHER_LOSSES = 0.2
 _PARTING_SECONDS = 3.0
 _WORKER = "swarmbench.members.cluster.worker"
 _DASK_LOGS = ("distributed", "distributed.client", "tornado.application")
@@ -28,91 +32,87 @@ _DASK_LOGS = ("distributed", "distributed.client", "tornado.application")
 
 class Connection:
     def __init__(self, address: str) -> None:
+        self.workers = 1  # as last counted, and at least one, so that work waits at the scheduler for the first
         self._address = address
         self._client: Any = None
         self._log_levels = {log: log.level for log in map(logging.getLogger, _DASK_LOGS)}
-        self.run = secrets.token_hex(16)
+        self._numbers = count()
+        self._under_way: dict[int, Callable[[Response], None]] = {}
+        self._suspects: set[str] = set()  # the members whose batches Dask gave up on
 
-    async def workers(self) -> list[str]:
-        """The workers' addresses, once there is one."""
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not (workers := await self._workers_now()):
-            if time.monotonic() > deadline:
-                raise StoppedError(
-                    f"the cluster at {self._address} has had no workers for {PATIENCE_SECONDS:g} seconds; "
-                    "start some, or leave out --scheduler"
-                )
-            await asyncio.sleep(0.2)
+    async def open(self) -> None:
+        for log in self._log_levels:
+            log.setLevel(logging.CRITICAL + 1)  # it would print a traceback for each failure that is explained here
+        await self.count_workers()
+        # Workers send early responses to the client's own topic, which the scheduler clears after the client has left.
+        self._client.subscribe_topic(self._client.id, self._hear)
+        self._outage = asyncio.create_task(self._wait_for_outage())
+
+    async def compute(self, request: Request, hear_early: Callable[[Response], None] = lambda _: None) -> Response:
+        """Dask chooses the worker, and another if that one dies. Earlier requests have priority."""
+        number = next(self._numbers)
+        self._under_way[number] = hear_early
+        result = asyncio.create_task(self._run_task(replace(request, run=self._client.id, number=number)))
+        try:
+            await asyncio.wait([result, self._outage], return_when=asyncio.FIRST_COMPLETED)
+            if not result.done():
+                raise self._outage.result()
+            return result.result()
+        finally:
+            result.cancel()
+            del self._under_way[number]
+
+    async def count_workers(self) -> int:
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                workers = len(await (await self._connected()).nthreads())
+        except Exception as error:  # Dask's failures share no base class
+            cause = "no answer" if isinstance(error, TimeoutError) else describe(error.__cause__ or error)
+            raise self._unreachable(cause) from None
+        self.workers = max(workers, 1)
         return workers
-
-    async def send(self, order: Order, worker: str) -> Delivery:
-        """Waits for that worker alone, even if it has died. Cancelling this withdraws the order."""
-        with self._explaining_failures(str(order.chunk.spec.id)):
-            # Named, not pickled, so that the scheduler never imports swarmbench.
-            serve = Task(None, pkgutil.resolve_name, f"{_WORKER}:serve")
-            future = self._client.submit(
-                operator.call,
-                serve,
-                __version__,
-                msgspec.msgpack.encode(order),
-                key=f"swarmbench-{secrets.token_hex(16)}",
-                workers=[worker],
-            )
-            try:
-                return msgspec.msgpack.decode(await future, type=Delivery)
-            finally:
-                future.release()
 
     async def close(self) -> None:
         """Must be the last use of its event loop."""
-        if self._client is None:
-            return
         # The cluster may be what failed, and the run's own ending is the one to report.
         with suppress(Exception):
-            await asyncio.wait_for(self._dismiss_workers(), _PARTING_SECONDS)
+            if self._client.status == "running":
+                await asyncio.wait_for(self._client.run(end, self._client.id, on_error="ignore"), _PARTING_SECONDS)
         with suppress(Exception):
             await asyncio.wait_for(self._client.close(), _PARTING_SECONDS)
         await cancel_other_tasks()  # Dask may still be trying to reconnect, and would log being stopped
         for log, level in self._log_levels.items():
             log.setLevel(level)
 
-    async def _dismiss_workers(self) -> None:
-        """Dask drops a chunk that is waiting, but cannot stop one that has started."""
-        from swarmbench.members.cluster.worker import dismiss
+    async def _connected(self) -> Any:
+        if self._client is None:
+            self._client = distributed.Client(  # type: ignore[no-untyped-call]
+                self._address,
+                name=f"swarmbench-{secrets.token_hex(8)}",
+                asynchronous=True,
+                set_as_default=False,
+                direct_to_workers=False,
+                timeout=PATIENCE_SECONDS,
+            )
+            await self._client
+        return self._client
 
-        if self._client.status == "running":
-            await self._client.run(dismiss, self.run, on_error="ignore")
-
-    async def _workers_now(self) -> list[str]:
+    async def _run_task(self, request: Request) -> Response:
+        member, future = str(request.batch.spec.id), None
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                if self._client is None:
-                    await self._connect()
-                return list(await self._client.nthreads())
-        except Exception as error:  # Dask's failures share no base class
-            cause = "no answer" if isinstance(error, TimeoutError) else describe(error.__cause__ or error)
-            raise self._unreachable(cause) from None
-
-    async def _connect(self) -> None:
-        for log in self._log_levels:
-            log.setLevel(logging.CRITICAL + 1)  # it would print a traceback for each failure that is explained here
-        self._client = distributed.Client(  # type: ignore[no-untyped-call]
-            self._address, asynchronous=True, set_as_default=False, direct_to_workers=False, timeout=PATIENCE_SECONDS
-        )
-        await self._client
-
-    def _unreachable(self, cause: str) -> StoppedError:
-        return StoppedError(
-            f"the scheduler at {self._address} cannot be reached ({cause}); "
-            "check that it is running there, or leave out --scheduler"
-        )
-
-    @contextmanager
-    def _explaining_failures(self, member: str) -> Iterator[None]:
-        try:
-            yield
-        except distributed.KilledWorker:  # it came back at the same address each time
-            raise workers_kept_dying(member) from None
+            future = self._client.submit(
+                operator.call,
+                Task(None, pkgutil.resolve_name, f"{_WORKER}:serve"),  # named, so the scheduler never imports it
+                __version__,
+                msgspec.msgpack.encode(request),
+                key=f"swarmbench-{secrets.token_hex(16)}",
+                priority=-request.number,
+            )
+            return msgspec.msgpack.decode(await future, type=Response)
+        except distributed.KilledWorker:
+            self._suspects.add(member)
+            await asyncio.sleep(_SECONDS_FOR_OTHER_LOSSES)  # Dask blames every batch that those workers had
+            raise workers_kept_dying(self._suspects) from None
         except ImportError as error:
             raise StoppedError(
                 f"a worker cannot import swarmbench ({describe(error)}); install version {__version__} on every worker"
@@ -121,9 +121,40 @@ class Connection:
             if self._client.status != "running":
                 raise self._unreachable("the connection was lost") from None
             raise StoppedError(f"the cluster failed to run `{member}` ({describe(error)}); see its logs") from None
+        finally:
+            if future is not None:
+                future.release()
+
+    def _hear(self, event: tuple[float, object]) -> None:
+        if isinstance(event[1], bytes):  # the scheduler writes to this topic too
+            number, response = msgspec.msgpack.decode(event[1], type=tuple[int, Response])
+            if hear_early := self._under_way.get(number):
+                hear_early(response)
+
+    async def _wait_for_outage(self) -> StoppedError:
+        """Dask itself would wait for ever for a silent scheduler, or for a worker."""
+        last_well = time.monotonic()
+        while time.monotonic() - last_well < PATIENCE_SECONDS:
+            await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
+            try:
+                if not self._under_way or await self.count_workers():
+                    last_well = time.monotonic()
+            except StoppedError as error:
+                return error
+        return StoppedError(
+            f"the cluster at {self._address} has had no workers for {PATIENCE_SECONDS:g} seconds; "
+            "start some, or leave out --scheduler"
+        )
+
+    def _unreachable(self, cause: str) -> StoppedError:
+        return StoppedError(
+            f"the scheduler at {self._address} cannot be reached ({cause}); "
+            "check that it is running there, or leave out --scheduler"
+        )
 
 
-def workers_kept_dying(member: str) -> StoppedError:
+def workers_kept_dying(members: Iterable[str]) -> StoppedError:
+    names = " and ".join(f"`{member}`" for member in sorted(members))
     return StoppedError(
-        f"workers kept dying while they ran `{member}`; see their logs, and check that they have enough memory"
+        f"workers kept dying while they ran {names}; see their logs, and check that they have enough memory"
     )
