@@ -2,10 +2,12 @@
 
 import ipaddress
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import textwrap
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -55,12 +57,12 @@ AGENTS = """
 
 
 @contextmanager
-def local_cluster(workers):
+def local_cluster(workers, threads=2):
     from distributed import Client, LocalCluster
 
-    settings = {"n_workers": workers, "threads_per_worker": 2, "silence_logs": 100}
+    settings = {"n_workers": workers, "threads_per_worker": threads, "silence_logs": 100}
     with (
-        LocalCluster(host="127.0.0.1", processes=True, dashboard_address=None, **settings) as cluster,
+        LocalCluster(host="127.0.0.1", processes=True, dashboard_address="127.0.0.1:0", **settings) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         yield client
@@ -139,6 +141,12 @@ def assert_right_scores(report):
     assert report["swarm"]["value"] == pytest.approx(22 / 30)
 
 
+def assert_resumes(space, *arguments):
+    held = space.held
+    assert_right_scores(space.run(*arguments))
+    assert len(calls()) == 3 * ITEMS - held < 3 * ITEMS - 3
+
+
 @pytest.mark.parametrize("address", ["", "127.0.0.1", ":8786", "inproc://a/1/1", "tcp://127.0.0.1:99999"])
 def test_a_bad_address_is_refused(space, panel, address):
     space.cli("run", *panel, "--scheduler", address).fails(2, "tcp://HOST:PORT")
@@ -195,8 +203,7 @@ def test_workers_that_keep_dying_stop_the_run(space, panel, cluster):
     space.write("die", "")
     space.cli("run", *panel, *on(cluster)).fails(5, "kept dying", "`troubled`")
     calls()
-    assert_right_scores(space.run(*panel))
-    assert {name for name, *_ in calls()} == {"troubled"}
+    assert_resumes(space, *panel)
 
 
 @slow
@@ -237,6 +244,161 @@ def test_a_worker_with_other_code_stops_the_run(space, cluster, change, words):
     space.write("editor.py", f"import pathlib\nb = str\n[path.{change} for path in pathlib.Path().glob('{name}.py')]")
     models = "-m", f"python/{name}:a", "-m", "python/editor:b"
     space.cli("run", space.split(["a"] * 3), *models, *on(cluster)).fails(5, "on a worker", f"python/{name}:a", words)
+
+
+READER = """
+    import pathlib, helper
+
+    HERE = pathlib.Path(__file__).parent
+
+    def a(prompt):
+        if "Question 15?" in prompt and (HERE / "raise").exists():
+            raise ValueError("no luck")
+        return helper.PREFIX + (HERE / "word.txt").read_text()
+
+    b = a
+"""
+READERS = "-m", "python/reader:a", "-m", "python/reader:b"
+
+
+@pytest.fixture
+def readers(space):
+    """The arguments of a run of functions that import one of the user's files, and read another when called."""
+    space.write("reader.py", READER)
+    space.write("helper.py", "PREFIX = ''")
+    space.write("word.txt", "no")
+    return space.split(["yes", "maybe"] * 10), *READERS
+
+
+@slow
+@pytest.mark.parametrize("edits", [{"word.txt": "yes"}, {"helper.py": "PREFIX = 'yes'", "word.txt": ""}, {}])
+def test_editing_a_file_that_workers_read_makes_their_replies_stale(space, readers, cluster, edits):
+    space.write("raise", "")
+    space.cli("run", *readers, *on(cluster)).fails(5, "no luck")
+    held = space.held
+    Path("raise").unlink()
+    for name, text in edits.items():
+        space.write(name, text)
+    resumed = space.cli("run", *readers, *on(cluster), "-o", "resumed.json")
+    assert (f"Found {held} replies" in resumed.err) == (not edits)
+    document = space.read("resumed.json")
+    assert document["report"]["swarm"]["value"] == (0.5 if edits else 0)
+    assert [sorted(files) for files in document["evidence"]["files"].values()] == [["helper.py", "word.txt"]] * 2
+
+
+@slow
+@pytest.mark.parametrize(("name", "text"), [("word.txt", "yes"), ("helper.py", "PREFIX = 'x'"), (None, None)])
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_a_worker_s_own_copies_must_equal_the_caller_s(space, readers, tmp_path, monkeypatch, name, text, is_installed):
+    """As on another machine, the worker finds nothing at the caller's paths."""
+    from swarmbench.members.cluster import backend
+    from swarmbench.members.cluster.worker import Request
+
+    copy = tmp_path / "far" / ("site-packages" if is_installed else "project")
+    shutil.copytree(space.folder, copy)
+    if name:
+        (copy / name).write_text(text)
+    if is_installed:  # what installed code reads is not watched, so only files that the caller saw can be compared
+        for folder in copy, space.folder:
+            (folder / "reader.py").write_text(textwrap.dedent(READER) + "a('')")
+    monkeypatch.setattr(backend, "Request", lambda *terms: replace(Request(*terms), folders=[]))
+    with local_cluster(1) as far:
+        far.run(os.chdir, tmp_path / "far" if is_installed else copy)
+        far.run(lambda: sys.path.insert(0, str(copy)))
+        if name:
+            space.cli("run", *readers, *on(far)).fails(5, name, "not the same on a worker")
+            assert space.held == 0
+        else:
+            assert outcome(space, *readers, *on(far)) == outcome(space, *readers)
+
+
+@slow
+def test_workers_stop_watching_files_when_the_run_ends(space, readers, cluster):
+    space.run(*readers, *on(cluster))
+    watched = cluster.run(lambda: len(sys.modules["swarmbench.members.function_files"]._record().functions))
+    assert set(watched.values()) == {0}
+
+
+PACED = """
+    import asyncio, os, pathlib, time
+
+    HERE = pathlib.Path(__file__).parent
+    running = set()
+
+    def note(prompt):
+        running.add(token := object())
+        with open(HERE / "calls.log", "a") as log:
+            print("paced", len(running), os.getpid(), file=log)
+        return token
+
+    def is_held_up(prompt):
+        return "Question 30?" in prompt and (HERE / "hold").exists()
+
+    def plain(prompt):
+        token = note(prompt)
+        time.sleep(0.02)
+        while is_held_up(prompt):
+            time.sleep(0.02)
+        running.remove(token)
+        return "yes"
+
+    async def coroutine(prompt):
+        token = note(prompt)
+        await asyncio.sleep(0.02)
+        while is_held_up(prompt):
+            await asyncio.sleep(0.02)
+        running.remove(token)
+        return "yes"
+"""
+
+
+@slow
+@pytest.mark.parametrize(
+    ("function", "option", "most"), [("plain", None, 1), ("plain", 3, 3), ("coroutine", None, 16), ("coroutine", 3, 3)]
+)
+def test_concurrency_applies_to_each_worker(space, cluster, function, option, most):
+    space.write("paced.py", PACED)
+    swarm = space.swarm(members=[{"id": name, "model": f"python/paced:{function}"} for name in "ab"])
+    options = ["--concurrency", option] if option else []
+    space.run(space.split(["yes"] * 100), "--swarm", swarm, *options, *on(cluster))
+    made = calls()
+    assert len(made) == 200
+    for worker in cluster.run(os.getpid).values():
+        assert max(running for _, running, process in made if process == worker) == most
+
+
+@slow
+@pytest.mark.parametrize(("function", "workers", "threads"), [("plain", 2, 1), ("plain", 2, 4), ("coroutine", 1, 1)])
+def test_a_slow_call_holds_up_no_other(space, function, workers, threads):
+    space.write("paced.py", PACED + "\n    other = str")
+    space.write("hold", "")
+    arguments = space.split(["yes"] * ITEMS), "-m", f"python/paced:{function}", "-m", "python/paced:other"
+    with local_cluster(workers, threads) as cluster, space.start("run", *arguments, *on(cluster)) as run:
+        try:
+            wait_until(lambda: Path("calls.log").exists() and space.held == 2 * ITEMS - 1)
+        finally:
+            Path("hold").unlink()
+        message = run.communicate()[1]
+    assert run.returncode == 0, message
+    assert len(calls()) == ITEMS
+
+
+@slow
+def test_a_run_recovers_from_a_moment_with_no_workers(space, panel):
+    space.write("die-once", "")
+    with local_cluster(1) as lonely:
+        first = lonely.run(os.getpid)
+        assert_right_scores(space.run(*panel, *on(lonely)))
+        assert lonely.run(os.getpid) != first
+
+
+@slow
+def test_a_model_that_workers_lack_stops_the_run_before_any_call(space, server, cluster, monkeypatch):
+    monkeypatch.setattr("swarmbench.members.local.pin", lambda spec: "sha256:only-the-caller-has-these")
+    space.write("weights/config.json", "{}")
+    models = "-m", "openai/gpt-5", "-m", "hf/weights"
+    space.cli("run", space.split(["a"] * 4), *models, *on(cluster)).fails(5, "on a worker", "revision")
+    assert not server.requests
 
 
 @slow
@@ -295,7 +457,7 @@ def test_a_scheduler_that_dies_midway_stops_the_run_in_one_line(space, panel):
 
 
 @slow
-def test_an_interrupt_cancels_the_chunks_and_the_run_resumes(space, panel, cluster):
+def test_an_interrupt_cancels_the_batches_and_the_run_resumes(space, panel, cluster):
     space.write("dawdle", "")
     with space.start(
         "run", *panel, *on(cluster), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -307,8 +469,7 @@ def test_an_interrupt_cancels_the_chunks_and_the_run_resumes(space, panel, clust
     wait_until(lambda: not any(cluster.run(lambda dask_worker: len(dask_worker.state.tasks)).values()))
     assert len(calls()) < 3 * ITEMS
     Path("dawdle").unlink()
-    assert_right_scores(space.run(*panel, *on(cluster)))
-    assert {name for name, *_ in calls()} == {"troubled"}
+    assert_resumes(space, *panel, *on(cluster))
 
 
 @slow
