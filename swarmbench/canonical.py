@@ -1,6 +1,6 @@
 """SHA-256 digests of RFC 8785 canonical JSON.
 
-msgspec writes strings, small integers and ASCII keys exactly as the RFC does, and a hundred times faster
+msgspec writes strings, ASCII keys and numbers of usual size exactly as the RFC does, and a hundred times faster
 than the `rfc8785` package. So whole runs of such values go to msgspec, and only the rest to `rfc8785`.
 """
 
@@ -45,6 +45,8 @@ def _pieces(value: Any) -> Iterator[bytes]:
         yield rfc8785.dumps(value) if isinstance(value, int | float) else _encode(value)
     elif _is_plain(value):
         yield _encode(value)
+    elif all(number is None or (type(number) is float and (not number or 1e-3 <= number < 1e15)) for number in value):
+        yield _encode([int(number) if number is not None and number.is_integer() else number for number in value])
     else:
         yield b"["
         for position, element in enumerate(value):

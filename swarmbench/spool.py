@@ -9,6 +9,7 @@ import zstandard
 from swarmbench.errors import WriteError
 
 _KEPT_IN_MEMORY = 1 << 23  # bytes; a small run never touches the disk
+_WORTH_WRITING = 100  # anything shorter takes no more memory than a note of its place
 _WORTH_COMPRESSING = 1 << 10
 
 
@@ -21,6 +22,8 @@ class Spool:
         weakref.finalize(self, self._file.close)
 
     def put(self, data: bytes) -> "Spooled":
+        if len(data) < _WORTH_WRITING:
+            return Spooled(data, len(data))
         packed = pack(data)
         with self._lock:
             try:
@@ -30,7 +33,7 @@ class Spool:
                 written = 0
         if written < len(packed):
             raise WriteError(f"{tempfile.gettempdir()}: cannot be written; free some space, or set TMPDIR")
-        return Spooled(self, offset, len(packed), len(data))
+        return Spooled((self, offset, len(packed)), len(data))
 
     def get(self, offset: int, size: int) -> bytes:
         with self._lock:
@@ -41,16 +44,16 @@ class Spool:
 class Spooled:
     """Something that was put in a spool."""
 
-    __slots__ = ("_length", "_offset", "_size", "_spool")
+    __slots__ = ("_length", "_place")
 
-    def __init__(self, spool: Spool, offset: int, size: int, length: int) -> None:
-        self._spool, self._offset, self._size, self._length = spool, offset, size, length
+    def __init__(self, place: bytes | tuple[Spool, int, int], length: int) -> None:
+        self._place, self._length = place, length
 
     def __len__(self) -> int:
         return self._length
 
     def read(self) -> bytes:
-        return self._spool.get(self._offset, self._size)
+        return self._place if isinstance(self._place, bytes) else Spool.get(*self._place)
 
 
 def pack(data: bytes) -> bytes:

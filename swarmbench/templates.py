@@ -1,10 +1,19 @@
 """Templates with {named} places. Other braces, and braces in the values, are left as they are."""
 
 import re
+from functools import lru_cache
 
 
 def fill(template: str, **values: str) -> str:
-    return re.sub(rf"\{{({'|'.join(values)})\}}", lambda place: values.get(place[1], place[0]), template)
+    pieces = _pieces(template, *values).copy()
+    pieces[1::2] = map(values.__getitem__, pieces[1::2])
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=64)
+def _pieces(template: str, *names: str) -> list[str]:
+    """Text and the names of places, in turn."""
+    return re.split(rf"\{{({'|'.join(names)})\}}", template) if names else [template]
 
 
 def most_length(template: str, **lengths: int) -> int:

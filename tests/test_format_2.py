@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import zstandard
 from provider_server import Delay
-from workspace import member, position
+from workspace import ROOT, member, position
 
 import swarmbench
 from swarmbench import files, spool
@@ -180,3 +180,10 @@ def test_files_are_written_where_there_are_no_hard_links(space, monkeypatch):
     assert written == ["named-2.json", "named.json", "panel-on-quiz-2.json", "panel-on-quiz.json"]
     assert space.cli("verify", *written).status == 0
     assert Path(os.environ["SWARMBENCH_HOME"], "signing-key.pem").stat().st_mode & 0o077 == 0
+
+
+def test_the_documented_function_gets_the_texts_back(debated):
+    example = {}
+    exec((ROOT / "docs/artefact.md").read_text().split("```python\n")[2].split("```")[0], example)
+    found = [each["text"] for _, _, each in example["texts"](debated.read_raw()["evidence"])]
+    assert sorted(found) == sorted(text for sheet in debated.read()["evidence"]["sheets"] for text in sheet["text"])

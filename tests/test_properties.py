@@ -1,6 +1,7 @@
 """What must hold of every run. The seed is fixed in conftest.py."""
 
 import copy
+import hashlib
 import json
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import swarmbench
+from swarmbench import canonical
 from swarmbench.attest.envelope import BLOCKS
 from swarmbench.plan.split import Item, Split
 from swarmbench.plan.split_file import to_yaml
@@ -157,3 +159,8 @@ def test_every_run_verifies_and_can_be_written_up(space, server, script, protoco
     assert swarmbench.verify("out.json").artefact.report.sentence == json.loads(ran.out)["sentence"]
     for ending in ("html", "md", "csv"):
         assert space.cli("report", "out.json", "-o", f"report.{ending}").status == 0
+
+
+@given(st.lists(st.none() | st.floats(0, 1e22) | st.floats(0, 100).map(lambda seconds: round(seconds, 3))))
+def test_a_column_of_numbers_has_the_digest_of_its_rfc_8785_form(numbers):
+    assert canonical.hex_digest(numbers) == hashlib.sha256(rfc8785.dumps(numbers)).hexdigest()

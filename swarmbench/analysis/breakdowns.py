@@ -22,7 +22,7 @@ FEWEST_ITEMS_OF_A_LABEL = 10
 _Group = tuple[str, Mask]
 
 
-class Part(NamedTuple):
+class Subset(NamedTuple):
     name: str
     items: int
     swarm: Interval
@@ -32,8 +32,8 @@ class Part(NamedTuple):
 
 
 class Breakdowns(NamedTuple):
-    topics: list[Part]
-    recall: list[Part]
+    topics: list[Subset]
+    recall: list[Subset]
 
 
 def break_down(verified: Verified) -> Breakdowns:
@@ -101,7 +101,7 @@ def _groups(names: Sequence[str], shown: list[str], noun: str) -> list[_Group]:
     return [(name, places == place) for place, name in enumerate(shown)]
 
 
-def _part(name: str, leader: str, column: int, sums: Mapping[Hashable, Sums]) -> Part:
+def _part(name: str, leader: str, column: int, sums: Mapping[Hashable, Sums]) -> Subset:
     items = sums["items"].of[:, column]
     among = [
         estimators.among(sums[arm].over(np.stack([sums[arm].of[:, column], items], axis=1, dtype=float)))
@@ -109,4 +109,4 @@ def _part(name: str, leader: str, column: int, sums: Mapping[Hashable, Sums]) ->
     ]
     swarm, single, best_here = map(estimators.mean, among)
     rival = (leader, best_here) if best_here.value > single.value else None
-    return Part(name, int(items[0]), swarm, single, estimators.difference(among[0], among[1]), rival)
+    return Subset(name, int(items[0]), swarm, single, estimators.difference(among[0], among[1]), rival)

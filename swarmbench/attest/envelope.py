@@ -52,7 +52,7 @@ class Subject(msgspec.Struct, frozen=True):
     digest: dict[str, str]
 
 
-class Statement(msgspec.Struct, frozen=True, rename="camel"):
+class InTotoStatement(msgspec.Struct, frozen=True, rename="camel"):
     type: Literal["https://in-toto.io/Statement/v1"] = msgspec.field(name="_type")
     subject: list[Subject]
     predicate_type: str
@@ -73,13 +73,13 @@ class Envelope(Record, frozen=True, rename="camel"):
 def seal(blocks: Mapping[str, Any], format_name: str, predicate: Predicate, key: Ed25519PrivateKey) -> Iterator[bytes]:
     """The artefact's file. `blocks` are plain JSON data."""
     subjects = [Subject(name, _digest_set(blocks[name])) for name in BLOCKS]
-    payload = msgspec.json.encode(Statement("https://in-toto.io/Statement/v1", subjects, format_name, predicate))
+    payload = msgspec.json.encode(InTotoStatement("https://in-toto.io/Statement/v1", subjects, format_name, predicate))
     signature = Signature(fingerprint(key.public_key()), key.sign(_signed_bytes(payload)))
     document = {**blocks, **msgspec.to_builtins(Envelope(PAYLOAD_TYPE, payload, [signature]))}
     return chain(json_file.lay_out(document), [b"\n"])
 
 
-def unseal(content: bytes, lifted: list[Spooled]) -> tuple[dict[str, Any], Envelope, Statement]:
+def unseal(content: bytes, lifted: list[Spooled]) -> tuple[dict[str, Any], Envelope, InTotoStatement]:
     """An artefact's blocks, once the signature is shown to cover them. Says nothing of who signed."""
     document = _object(json_file.parse(content, lifted), needs="payload")
     if missing := [name for name in BLOCKS if name not in document]:
@@ -87,7 +87,7 @@ def unseal(content: bytes, lifted: list[Spooled]) -> tuple[dict[str, Any], Envel
     blocks = {name: document.pop(name) for name in BLOCKS}
     try:
         envelope = msgspec.convert(document, Envelope)
-        statement = msgspec.convert(_object(json_file.parse(envelope.payload, []), needs="subject"), Statement)
+        statement = msgspec.convert(_object(json_file.parse(envelope.payload, []), needs="subject"), InTotoStatement)
     except (msgspec.ValidationError, UnicodeError, InputError) as error:
         raise CheckFailedError(f"its envelope is malformed, or holds a block that is not signed: {error}") from None
     _check_signature(envelope, statement.predicate.public_key)

@@ -74,7 +74,7 @@ def nearest(word: str, known: Sequence[str]) -> str:
     close = [other for other in known if sorted(other.casefold()) == sorted(word.casefold())]
     if close := close or difflib.get_close_matches(word, known, n=1):
         return f"did you mean `{close[0]}`?"
-    return f"use one of {', '.join(known[:12])}{', ...' * (len(known) > 12)}"
+    return f"use one of {', '.join(known[:12])}{', ...' if len(known) > 12 else ''}"
 
 
 def _abridged(problem: str) -> str:
@@ -91,7 +91,8 @@ def _explain(message: str, schema: type) -> tuple[Location, str]:
         return [*location, unknown[1]], f"unknown key `{unknown[1]}` here; {mend}"
     if missing := re.fullmatch(r"Object missing required field `(.*)`", problem):
         options = _allowed(schema, [*location, missing[1]])
-        return location, f"`{missing[1]}` is missing; add it" + f" ({', '.join(options)})" * bool(options)
+        mend = f"add it ({', '.join(options)})" if options else "add it"
+        return location, f"`{missing[1]}` is missing; {mend}"
     if invalid := re.fullmatch(r"Invalid (?:enum )?value '(.*)'", problem, re.DOTALL):
         return (
             location,

@@ -39,7 +39,7 @@ class Estimate(NamedTuple):
         return figures.estimate(self.interval, self.style)
 
 
-class Arm(NamedTuple):
+class ShownArm(NamedTuple):
     name: str
     kind: str  # swarm, best, control, constant or other
     role: str
@@ -49,26 +49,26 @@ class Arm(NamedTuple):
     cost: Cost | None
 
 
-def arms(report: Report, plan: Plan) -> list[Arm]:
+def arms(report: Report, plan: Plan) -> list[ShownArm]:
     """Everything that was scored, best first. The swarm is never placed above an equal."""
     listed = []
     for member in report.members:
         best = member.id == report.best_single.member
         role = ", ".join(name for name, holds in (("best single", best), ("baseline", member.baseline)) if holds)
         listed.append(
-            Arm(member.id, "best" if best else "other", role, member.score, "1", member.no_answer, member.cost)
+            ShownArm(member.id, "best" if best else "other", role, member.score, "1", member.no_answer, member.cost)
         )
     if control := report.control:
         listed.append(
-            Arm(control.member, "control", "matched control", control.score, "not measured", None, control.cost)
+            ShownArm(control.member, "control", "matched control", control.score, "not measured", None, control.cost)
         )
     if constant := report.best_constant:
-        listed.append(Arm(f"always {constant.answer[:40]}", "constant", "best constant", constant, "1", 0, None))
+        listed.append(ShownArm(f"always {constant.answer[:40]}", "constant", "best constant", constant, "1", 0, None))
     if prior := report.prior_alone:
-        listed.append(Arm("the learnt prior", "constant", "no member asked", prior, "1", None, None))
+        listed.append(ShownArm("the learnt prior", "constant", "no member asked", prior, "1", None, None))
     unanswered = round(report.outcomes.no_answer.value * report.items)
     n_eff = Estimate(report.n_eff, plain)
-    listed.append(Arm(plan.name, "swarm", "the swarm", report.swarm, n_eff, unanswered, report.cost.swarm))
+    listed.append(ShownArm(plan.name, "swarm", "the swarm", report.swarm, n_eff, unanswered, report.cost.swarm))
     return sorted(listed, key=lambda arm: -arm.score.value)
 
 

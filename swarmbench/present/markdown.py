@@ -75,7 +75,7 @@ def _headline(report: Report) -> Iterator[tuple[str, object]]:
     yield from facts.independence(report).items()
 
 
-def _name(arm: facts.Arm) -> str:
+def _name(arm: facts.ShownArm) -> str:
     return f"**{literal(arm.name)}** ({arm.role})" if arm.role else literal(arm.name)
 
 

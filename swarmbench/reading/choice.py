@@ -4,9 +4,9 @@ import re
 from collections import deque
 from collections.abc import Sequence
 
+from swarmbench.reading.choices import Choices, Mention
 from swarmbench.reading.cues import FLAGS, NON_ANSWER, REFUSAL, WITHHELD
 from swarmbench.reading.markup import plain
-from swarmbench.reading.options import Mention, Options
 from swarmbench.reading.statements import Statement
 
 _MOST_PRAISES = 26
@@ -58,7 +58,7 @@ _DOUBT = re.compile(r"n't | \b (?: not | never | if | unless | whether | wrong |
 
 class ChoiceReader:
     def __init__(self, choices: Sequence[str] | None) -> None:
-        self._options = Options(choices)
+        self._options = Choices(choices)
 
     def read_statement(self, statement: Statement) -> str | None:
         if letter := self._options.normalise(statement.body):

@@ -7,8 +7,8 @@ from typing import Literal, Protocol
 
 from swarmbench.reading import free_text, number, numerals
 from swarmbench.reading.choice import ChoiceReader
+from swarmbench.reading.choices import Choices
 from swarmbench.reading.cues import CORRECTION, FLAGS, NEXT_QUESTION, RECAP, WITHHELD
-from swarmbench.reading.options import Options
 from swarmbench.reading.reasoning import without_reasoning
 from swarmbench.reading.statements import Statement, statements
 
@@ -49,7 +49,7 @@ def normalise(answer: str, scoring: Scoring, choices: Sequence[str] | None) -> s
     """The one normal form of an extracted or gold answer, or None if it has none. Idempotent."""
     match scoring:
         case "choice":
-            return Options(choices).normalise(answer)
+            return Choices(choices).normalise(answer)
         case "number":
             return numerals.normalise(answer)
         case "text":

@@ -51,7 +51,7 @@ class Receipts(typing.Protocol):
     def keep_receipt(self, request: RelayedRequest, receipt: Receipt) -> None: ...
 
 
-class Answered(NamedTuple):
+class RelayedReply(NamedTuple):
     receipt: Receipt
     delay: float = 0.0  # seconds lost to queues and failed tries, for which the program is not to blame
     held_up: bool = False
@@ -65,7 +65,7 @@ class Relay:
         self._hosted, self._spending, self._receipts = hosted, spending, receipts
         self._longest_conversation = 0  # in tokens; it bounds what a request can inherit from an earlier response
 
-    async def send(self, member: Member, request: RelayedRequest) -> Answered:
+    async def send(self, member: Member, request: RelayedRequest) -> RelayedReply:
         outgoing = request.outgoing
         if outgoing.unbounded_by and self._spending.limit < math.inf and not member.is_free:
             raise InputError(
@@ -73,7 +73,7 @@ class Relay:
             )
         most_input = outgoing.most_input_tokens + outgoing.continues * self._longest_conversation
         if receipt := self._receipts.find_receipt(request):
-            answered = Answered(receipt, was_stored=True)
+            answered = RelayedReply(receipt, was_stored=True)
         else:
             worst = member.price.at_most(most_input, outgoing.most_output_tokens) if member.price else 0.0
             answered = await self._buy(member, request, worst)
@@ -81,7 +81,7 @@ class Relay:
         self._longest_conversation = max(self._longest_conversation, tokens)
         return answered
 
-    async def _buy(self, member: Member, request: RelayedRequest, worst: float) -> Answered:
+    async def _buy(self, member: Member, request: RelayedRequest, worst: float) -> RelayedReply:
         model, outgoing, began = self._hosted[member.id], request.outgoing, time.monotonic()
         async with Payment(self._spending, request.run.member, worst) as payment:
             exchange = await model.exchange(
@@ -91,7 +91,7 @@ class Relay:
             payment.charge(dollars_of(member, receipt.call))
             self._receipts.keep_receipt(request, receipt)
         delay = time.monotonic() - began - exchange.seconds
-        return Answered(receipt, delay, held_up=exchange.failures > 0 or delay > _NOTICEABLE_SECONDS)
+        return RelayedReply(receipt, delay, held_up=exchange.failures > 0 or delay > _NOTICEABLE_SECONDS)
 
 
 def _receipt(member: Member, model: "HostedModel", request: Outgoing, exchange: "Exchange") -> Receipt:
@@ -111,12 +111,12 @@ class ProgramRun:
     def __init__(self, call: Call, callees: Sequence[Callee], relay: Relay, *, alone: bool) -> None:
         self._call, self._callees, self._relay, self._alone = call, callees, relay, alone
         self._sent: Counter[object] = Counter()
-        self._requests: list[asyncio.Task[Answered | None]] = []
+        self._requests: list[asyncio.Task[RelayedReply | None]] = []
         self.excused = 0.0  # seconds that do not count against the time limit
         self.failure: SwarmbenchError | None = None  # it stops the run, whatever the program makes of the error
         self.cut_short = asyncio.Event()  # by a failure, or by too many calls
 
-    async def request(self, path: str, body: bytes) -> Answered | None:
+    async def request(self, path: str, body: bytes) -> RelayedReply | None:
         """None once the run is cut short."""
         if len(self._requests) == MOST_CALLS:
             self.cut_short.set()
@@ -125,23 +125,23 @@ class ProgramRun:
         self._requests.append(task := asyncio.create_task(self._attempt(path, body)))
         return await task
 
-    async def settled(self) -> list[Answered]:
+    async def settled(self) -> list[RelayedReply]:
         """The requests so far, in order."""
         return list(filter(None, await asyncio.gather(*self._requests)))
 
-    async def close(self) -> list[Answered]:
+    async def close(self) -> list[RelayedReply]:
         """Once the program is done. The calls that it did not wait for are paid for, so they are recorded too."""
         for answered in filter(None, await asyncio.gather(*(task for task in self._requests if not task.done()))):
             self.hung_up(answered)
         return await self.settled()
 
-    def hung_up(self, answered: Answered) -> None:
+    def hung_up(self, answered: RelayedReply) -> None:
         """A program may abandon a call by design. If the call was held up, an outage may have decided its answer."""
         if answered.held_up:
             cause = f"{answered.receipt.call.member}: the program gave up on a call that was waiting for the provider"
             self._fail(StoppedError(f"{cause}; lower --concurrency, or raise the program's own time-out"))
 
-    async def _attempt(self, path: str, body: bytes) -> Answered | None:
+    async def _attempt(self, path: str, body: bytes) -> RelayedReply | None:
         try:
             answered = await self._pass_on(path, body)
         except SwarmbenchError as failure:
@@ -150,7 +150,7 @@ class ProgramRun:
         self.excused += answered.delay
         return answered
 
-    async def _pass_on(self, path: str, body: bytes) -> Answered:
+    async def _pass_on(self, path: str, body: bytes) -> RelayedReply:
         if path not in (requests.CHAT, requests.RESPONSES):
             raise InputError(f"asked for `{path:.80}`, which is not relayed; use chat completions or Responses")
         if not isinstance(request := parse(body), dict) or request.get("background"):
@@ -158,7 +158,7 @@ class ProgramRun:
         callee = self._callees[0] if self._alone else requests.route(request, self._callees)
         member = callee.member
         if member.id in self._call.question.down:
-            return Answered(Receipt(Relayed(member=member.id, dropped=True), 503, "application/json", _DROPPED))
+            return RelayedReply(Receipt(Relayed(member=member.id, dropped=True), 503, "application/json", _DROPPED))
         outgoing = requests.prepare(path, request, callee)
         same = member.id, path, outgoing.hides_usage, hashlib.sha256(outgoing.body).digest()
         self._sent[same] += 1

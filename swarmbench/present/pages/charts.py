@@ -13,7 +13,7 @@ from swarmbench.analysis.correlations import Correlations
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, percent, plain
 from swarmbench.measure.report import FaultResult
-from swarmbench.present.facts import COST_STYLES, Arm, Estimate
+from swarmbench.present.facts import COST_STYLES, Estimate, ShownArm
 
 _MOST_STEPS = 6
 _MARGIN = 0.04
@@ -75,7 +75,7 @@ def curves(faults: Sequence[FaultResult]) -> list[Curves]:
 
 
 class Point(NamedTuple):
-    arm: Arm
+    arm: ShownArm
     cost: Estimate
     x: float
     y: float
@@ -89,7 +89,7 @@ class Scatter(NamedTuple):
     points: list[Point]
 
 
-def score_against_cost(arms: Sequence[Arm]) -> Scatter | None:
+def score_against_cost(arms: Sequence[ShownArm]) -> Scatter | None:
     """In the most telling unit that is known for every arm, so that none is left off."""
     billed = sorted((arm for arm in arms if arm.cost), key=lambda arm: arm.kind == "other")
     for unit, style in reversed(COST_STYLES.items()):
@@ -102,7 +102,7 @@ def score_against_cost(arms: Sequence[Arm]) -> Scatter | None:
     return None
 
 
-def _point(chart: Scatter, arm: Arm, cost: Estimate) -> Point:
+def _point(chart: Scatter, arm: ShownArm, cost: Estimate) -> Point:
     x, y = chart.x.across(cost.interval.value), chart.y.down(arm.score.value)
     across, down = _LABEL_ROOM
     crowded = any(point.label and abs(point.x - x) < across and abs(point.y - y) < down for point in chart.points)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from swarmbench.analysis.breakdowns import Part
+from swarmbench.analysis.breakdowns import Subset
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import percent, points, whole
-from swarmbench.present.facts import Arm, Estimate
+from swarmbench.present.facts import Estimate, ShownArm
 from swarmbench.present.pages.charts import Axis, covering
 
 
@@ -24,7 +24,7 @@ class Forest(NamedTuple):
     reference: float | None
 
 
-def scores(arms: Sequence[Arm], best: Interval) -> Forest:
+def scores(arms: Sequence[ShownArm], best: Interval) -> Forest:
     rows = [
         ForestRow(
             arm.name,
@@ -42,7 +42,7 @@ def leads(found: dict[str, Estimate]) -> Forest:
     return Forest(["Points"], rows, covering(_all_intervals(rows), points, 0), 0)
 
 
-def parts(found: Sequence[Part]) -> Forest | None:
+def parts(found: Sequence[Subset]) -> Forest | None:
     rows = [
         ForestRow(
             part.name,
@@ -59,7 +59,7 @@ def parts(found: Sequence[Part]) -> Forest | None:
     )
 
 
-def _rival(part: Part) -> str:
+def _rival(part: Subset) -> str:
     """A lead on the overall best member would flatter the swarm where another member does better."""
     if part.rival is None or part.difference.value <= 0:
         return ""

@@ -38,7 +38,7 @@ class Mention(NamedTuple):
     rest: str  # the text after it
 
 
-class Options:
+class Choices:
     """With no choices given, every letter is valid and no text is."""
 
     def __init__(self, choices: Sequence[str] | None) -> None:
