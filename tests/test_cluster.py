@@ -51,6 +51,7 @@ AGENTS = """
             raise ValueError("no luck")
         if item == 40 and on_worker() and any(HERE.glob("die*")):
             (HERE / "die-once").unlink(missing_ok=True)
+            time.sleep(0.3)  # Dask spends 30 seconds trying to fetch a result from a dead worker
             os.kill(os.getpid(), signal.SIGKILL)
         return "no" if item % 2 else "yes", 0.6
 """
@@ -58,10 +59,13 @@ AGENTS = """
 
 @contextmanager
 def local_cluster(workers, threads=2):
+    import dask
     from distributed import Client, LocalCluster
 
     settings = {"n_workers": workers, "threads_per_worker": threads, "silence_logs": 100}
     with (
+        # Otherwise a worker is closed for good if it is restarting 15 seconds after an earlier death.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         LocalCluster(host="127.0.0.1", processes=True, dashboard_address="127.0.0.1:0", **settings) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):

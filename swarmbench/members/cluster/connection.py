@@ -77,6 +77,7 @@ class Connection:
         # The cluster may be what failed, and the run's own ending is the one to report.
         with suppress(Exception):
             if self._client.status == "running":
+                self._client.unsubscribe_topic(self._client.id)  # or the scheduler logs a traceback as we leave
                 await asyncio.wait_for(self._client.run(end, self._client.id, on_error="ignore"), _PARTING_SECONDS)
         with suppress(Exception):
             await asyncio.wait_for(self._client.close(), _PARTING_SECONDS)
