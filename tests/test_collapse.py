@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from workspace import trace, values
 
 from swarmbench.protocols.checkpoint import (
+    Baseline,
     Checkpoint,
-    CollapseReceipt,
     Directive,
     QuorumView,
-    SharedState,
+    Receipt,
     State,
     chain,
     guard,
@@ -20,7 +20,7 @@ COMPLETE, CONTRADICTORY, INCOMPLETE = (f"CHECKPOINT_{word}" for word in ("COMPLE
 
 def checkpoint(crashed="", members="abcde"):
     view = QuorumView(1, dict.fromkeys(members, "base"))
-    return Checkpoint(SharedState(1, "base"), view, CollapseReceipt(2, dict.fromkeys(members, 1), list(crashed)))
+    return Checkpoint(Baseline(1, "base"), view, Receipt(2, dict.fromkeys(members, 1), list(crashed)))
 
 
 def states(members, hash="next"):

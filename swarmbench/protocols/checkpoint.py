@@ -17,7 +17,7 @@ CheckpointVerdict = Literal["CHECKPOINT_COMPLETE", "CHECKPOINT_CONTRADICTORY", "
 Recovery = Literal["continue", "fall_back", "halt"]
 
 
-class SharedState(Record, frozen=True):
+class Baseline(Record, frozen=True):
     """The last state that everyone shared."""
 
     round: int
@@ -31,7 +31,7 @@ class QuorumView(Record, frozen=True):
     hashes: dict[str, str]
 
 
-class CollapseReceipt(Record, frozen=True):
+class Receipt(Record, frozen=True):
     round: int  # in which the collapse was seen
     heartbeats: dict[str, int]  # the last round in which each member was heard
     crashed: list[str] = []  # known to be dead, as opposed to out of reach
@@ -43,9 +43,9 @@ class Directive(Record, frozen=True):
 
 
 class Checkpoint(Record, frozen=True):
-    survivor_hash_sync_manifest: SharedState | None
+    survivor_hash_sync_manifest: Baseline | None
     last_known_quorum_view: QuorumView | None
-    collapse_detection_receipt: CollapseReceipt
+    collapse_detection_receipt: Receipt
     reconciliation_protocol_directive: Directive = Directive()
 
 
@@ -152,9 +152,9 @@ class SharedBallots:
             }
 
         checkpoint = Checkpoint(
-            SharedState(round - 1, parent),
+            Baseline(round - 1, parent),
             QuorumView(round - 1, dict.fromkeys(self.speakers, parent)),
-            CollapseReceipt(
+            Receipt(
                 round,
                 heartbeats={member: round if member in present else round - 1 for member in self.speakers},
                 crashed=[member for member in self.speakers if collapse.crashed and member not in present],

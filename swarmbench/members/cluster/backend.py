@@ -16,7 +16,7 @@ from swarmbench.errors import StoppedError
 from swarmbench.members.backend import Batch, Concurrency, KeepReplies
 from swarmbench.members.callees import Callee
 from swarmbench.members.cluster.connection import Connection, workers_kept_dying
-from swarmbench.members.cluster.worker import OVERDUE_SECONDS, Request, Response
+from swarmbench.members.cluster.worker import OVERDUE_SECONDS, BatchResult, Request
 from swarmbench.members.functions import Function
 from swarmbench.members.local import folder_of
 from swarmbench.members.user_files import UserFiles, may_be_output
@@ -155,7 +155,7 @@ class ClusterFunction:
     async def send(self, calls: list[_PendingCall]) -> None:
         unanswered = dict(enumerate(calls))
 
-        def hear(response: Response) -> None:
+        def hear(response: BatchResult) -> None:
             try:
                 self._take(response, unanswered)
             except Exception as failure:
@@ -168,7 +168,7 @@ class ClusterFunction:
         finally:
             self._put_back(unanswered, list(unanswered))
 
-    def _take(self, response: Response, unanswered: dict[int, _PendingCall]) -> None:
+    def _take(self, response: BatchResult, unanswered: dict[int, _PendingCall]) -> None:
         self.files.add(response)
         for place, reply in response.replies:
             if call := unanswered.pop(place, None):
@@ -205,7 +205,7 @@ class _WorkersFiles(UserFiles):
         self._outputs: set[str] = set()
         self.at_import = list(self._seen)
 
-    def add(self, response: Response) -> None:
+    def add(self, response: BatchResult) -> None:
         self._outputs.update(response.outputs)
         seen = dict(self._seen)
         for name, digest in sorted(response.files.items() - seen.items()):

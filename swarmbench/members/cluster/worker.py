@@ -39,7 +39,7 @@ class Request(msgspec.Struct, frozen=True):
     number: int = 0
 
 
-class Response(msgspec.Struct):
+class BatchResult(msgspec.Struct):
     """A batch's replies so far, each with its place in the batch."""
 
     replies: list[tuple[int, Reply]] = []
@@ -69,7 +69,7 @@ _models_in_use = threading.Lock()  # a worker may have many threads, and has roo
 
 def serve(caller_version: str, packed: bytes) -> bytes:
     """The version comes apart from the request, since another version's requests may not be readable."""
-    response = Response()
+    response = BatchResult()
     try:
         if caller_version != __version__:
             raise StoppedError(f"swarmbench is version {__version__}, not {caller_version}; install the same on all")
@@ -99,7 +99,7 @@ class _LoadedFunction:
         # Installed files are not watched, and here the user's own may be among them.
         self._installed = {name: _digest_on_path(name) for name in callers_files if name not in self._seen}
 
-    def note_files(self, response: Response) -> None:
+    def note_files(self, response: BatchResult) -> None:
         seen: Mapping[str, str] = self.function.files.seen()
         self._outputs |= self._seen.keys() - seen.keys()
         self._seen = seen
@@ -121,7 +121,7 @@ class _Run:
         for loaded in list(self._functions.values()):
             loaded.function.files.close()
 
-    def ask_model(self, request: Request, response: Response) -> None:
+    def ask_model(self, request: Request, response: BatchResult) -> None:
         batch, spec = request.batch, request.batch.spec
         with _models_in_use:
             if (spec.model, spec.revision) not in self._models_found:
@@ -131,7 +131,7 @@ class _Run:
             while self._name not in _ended and (replies := next(finishing, None)):
                 response.replies += replies
 
-    def ask_function(self, request: Request, response: Response) -> None:
+    def ask_function(self, request: Request, response: BatchResult) -> None:
         with _importing:
             loaded, loop = self._load(request), _loop()
         slots = self._coroutine_slots if loaded.function.is_async else self._thread_slots
@@ -149,7 +149,7 @@ class _Run:
                 sent = done
 
     async def _begin_calls(
-        self, loaded: _LoadedFunction, batch: Batch, slots: asyncio.Semaphore, response: Response
+        self, loaded: _LoadedFunction, batch: Batch, slots: asyncio.Semaphore, response: BatchResult
     ) -> "set[asyncio.Task[None]]":
         async def call(place: int, prompt: str) -> None:
             try:
