@@ -81,10 +81,10 @@ def intervals(_: Path) -> Iterator[Row]:
 def _our_intervals(scores: np.ndarray) -> object:
     units = np.arange(scores.shape[1])
     independence = Independence(scores[1:], units, seed=1)
-    columns = {"swarm": scores[0], "members": scores[1:], "n_eff": independence.columns()}
+    columns = {"swarm": scores[0], "members": scores[1:], **independence.columns()}
     sums = resample(columns, units, seed=1)
     uplift = estimators.uplift(sums["swarm"], sums["members"], list(map(str, range(len(scores) - 1))))
-    return estimators.mean(sums["swarm"]), estimators.means(sums["members"]), uplift, independence.n_eff(sums["n_eff"])
+    return estimators.mean(sums["swarm"]), estimators.means(sums["members"]), uplift, independence.n_eff(sums)
 
 
 def _scipy_intervals(scores: np.ndarray) -> object:

@@ -1,7 +1,7 @@
 import pytest
 
 from swarmbench.analysis.claims import find_claims
-from swarmbench.measure.sentence import CAVEATS, VERDICTS
+from swarmbench.measure.wording import CAVEATS, VERDICTS
 
 GOLD = list("abc") * 40
 

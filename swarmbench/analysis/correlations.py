@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmbench.arrays import DECIMALS, Floats
+from swarmbench.arrays import Floats
 from swarmbench.measure import estimators
 from swarmbench.measure.estimators import NOISE, Interval
-from swarmbench.measure.independence import MemberPairs, PairBlock
+from swarmbench.measure.independence import MemberPairs, PairBlock, PairSums
 from swarmbench.play.results import Results
 
 
@@ -19,54 +19,68 @@ class Correlations(NamedTuple):
 
 
 def correlate(results: Results, seed: int) -> Correlations:
-    """The Pearson correlations of the members' scores alone, whose mean gives n_eff."""
-    varying = {arm.member.id: arm.scores for arm in results.members if np.ptp(arm.scores) > NOISE}
+    """The Pearson correlations of the members' scores alone, each over the items that both members answered."""
+    varying = {
+        arm.member.id: arm
+        for arm in results.members
+        if not arm.missing.all() and np.ptp(arm.scores[~arm.missing]) > NOISE
+    }
     ids, constant = list(varying), [arm.member.id for arm in results.members if arm.member.id not in varying]
     if len(ids) < 2:
         return Correlations([], {}, constant)
-    scores = np.stack(list(varying.values()))
-    pairs = MemberPairs(scores, np.array(results.measured.units()), seed)
+    scores, missing = (
+        np.stack([arm.scores for arm in varying.values()]),
+        np.stack([arm.missing for arm in varying.values()]),
+    )
+    pairs = MemberPairs(scores, np.array(results.measured.units()), seed, missing)
     intervals = {
         frozenset((ids[seat], ids[other])): interval
         for block in pairs.blocks
         for seat, other, interval in _intervals(pairs, block)
     }
-    order = _clustered_order(np.atleast_2d(np.corrcoef(scores)).round(DECIMALS))
+    matrix = np.array(
+        [[intervals[frozenset((one, other))].value if one != other else 1 for other in ids] for one in ids]
+    )
+    order = _clustered_order(matrix)
     return Correlations([ids[seat] for seat in order], intervals, constant)
 
 
 class _Moments(NamedTuple):
-    """[members, resamples], once the phantom items all have one score."""
+    """[resamples, partners], once the phantom items all have one score."""
 
-    phantom: Floats  # [members, 1]
+    phantom: Floats
     total: Floats
     scale: Floats  # one over the root of the centred sum of squares; NaN where the scores do not vary
 
 
 def _intervals(pairs: MemberPairs, block: PairBlock) -> Iterator[tuple[int, int, Interval]]:
     """Each pair's seats and correlation. At worst, it differs on the phantom items (low) or agrees on them (high)."""
-    sums, origins = pairs.resample(block), pairs.origins[block.seats, None]
-    phantoms, drawn = sums.phantoms.T, sums.drawn.T
-    plain, squares = (table.T for table in block.own_sums(sums))
+    sums, origins = pairs.resample(block), pairs.origins[block.seats]
+    for place, others, pair in pairs.pair_sums(block, sums):
+        apart, alike = _bounds(pair, sums[pairs].phantoms, origins[[place]], origins[others])
+        for other, least, most in zip(block.seats[others], apart.T.copy(), alike.T.copy(), strict=True):
+            least[0] = most[0]  # as n_eff takes it, where either score does not vary
+            yield block.seats[place], other, estimators.between(least, most)
 
-    def moments(phantom: Floats) -> _Moments:
-        total = np.ascontiguousarray(plain + phantoms * phantom)
-        variation = squares + phantoms * phantom**2 - total**2 / drawn
-        return _Moments(phantom, total, np.ascontiguousarray(np.where(variation > NOISE, variation, np.nan) ** -0.5))
 
-    def correlation(place: int, others: slice, crossed: Floats, own: _Moments, theirs: _Moments) -> Floats:
-        phantom, total, scale = (moment[others] for moment in theirs)
-        covariation = crossed + phantoms * (own.phantom[place] * phantom) - own.total[place] / drawn * total
-        found: Floats = covariation * own.scale[place] * scale
+def _bounds(pair: PairSums, phantoms: Floats, own_origin: Floats, their_origins: Floats) -> tuple[Floats, Floats]:
+    items = np.maximum(pair.items + phantoms, 1)
+
+    def moments(plain: Floats, squares: Floats, phantom: Floats) -> _Moments:
+        total = plain + phantoms * phantom
+        variation = squares + phantoms * phantom**2 - total**2 / items
+        return _Moments(phantom, total, 1 / np.sqrt(np.where(variation > NOISE, variation, np.nan)))
+
+    def correlation(own: _Moments, theirs: _Moments) -> Floats:
+        covariation = pair.products + phantoms * (own.phantom * theirs.phantom) - own.total / items * theirs.total
+        found: Floats = covariation * own.scale * theirs.scale
         return found
 
-    wrong, right = moments(0 - origins), moments(1 - origins)
-    for place, others, products in block.product_sums(sums):
-        these = place, others, np.ascontiguousarray(products.T, float)
-        apart = _or_else(np.minimum(correlation(*these, wrong, right), correlation(*these, right, wrong)), -1)
-        alike = _or_else(np.maximum(correlation(*these, wrong, wrong), correlation(*these, right, right)), 1)
-        for other, least, most in zip(block.seats[others], apart, alike, strict=True):
-            yield block.seats[place], other, estimators.between(least, most)
+    wrong, right = (moments(pair.own, pair.own_squares, score - own_origin) for score in (0, 1))
+    they_err, they_pass = (moments(pair.theirs, pair.their_squares, score - their_origins) for score in (0, 1))
+    apart = np.minimum(correlation(wrong, they_pass), correlation(right, they_err))
+    alike = np.maximum(correlation(wrong, they_err), correlation(right, they_pass))
+    return _or_else(apart, -1), _or_else(alike, 1)
 
 
 def _or_else(correlations: Floats, undefined: float) -> Floats:

@@ -24,6 +24,10 @@ _WORD = re.compile(
 ANYTHING = ...  # in an outline of a record, a part that is not known yet
 
 
+class Outline(dict[str, Any]):
+    """A record in which a field that is absent is not known yet. In any other, it was not measured."""
+
+
 class FieldError(ValueError):
     """The cause and the mend."""
 
@@ -132,7 +136,11 @@ def follow(path: Sequence[PathPart], node: Any, where: str = "") -> Iterator[Fou
         yield Found(where, node)
     elif path[0].kind == "field":
         name = path[0].name
-        yield from follow(path[1:], node.get(name, ANYTHING), f"{where}.{name}".removeprefix("."))
+        yield from follow(
+            path[1:],
+            node.get(name, ANYTHING if isinstance(node, Outline) else None),
+            f"{where}.{name}".removeprefix("."),
+        )
     elif path[0].kind == "tally":
         yield _count(path[0].name, Counter(node), where)
     else:

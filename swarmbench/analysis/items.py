@@ -45,7 +45,7 @@ def answers_by_arm(verified: Verified) -> Iterator[Answered]:
         why_none = [causes[position] or "" for position in results.positions]
         yield Answered(name, role, _texts(results, arm.answers), arm.scores, why_none)
     if results.control:
-        yield _together(results, results.control[0].id, "control", results.control[1])
+        yield _together(results, results.control.member.id, "control", results.control.arm)
 
 
 def best_single(verified: Verified) -> SoloArm:

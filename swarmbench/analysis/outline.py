@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from swarmbench.analysis.fields import ANYTHING, PathPart, follow
+from swarmbench.analysis.fields import ANYTHING, Outline, PathPart, follow
 from swarmbench.analysis.requirements import Requirement, refusal
 from swarmbench.plan.plan import Plan
 from swarmbench.play.results import Results
@@ -39,12 +39,13 @@ def _parts_left_out(plan: Plan) -> dict[str, str]:
 
 def _outline(plan: Plan, rehearsed: Results | None) -> dict[str, Any]:
     """The report's named entries, without their numbers."""
-    faults: list[dict[str, Any]] = [
-        {"kind": schedule.kind, "levels": [{"count": count} for count in schedule.counts]} for schedule in plan.faults
+    faults = [
+        Outline(kind=schedule.kind, levels=[Outline(count=count) for count in schedule.counts])
+        for schedule in plan.faults
     ]
-    outline: dict[str, Any] = {"members": [{"id": member.id} for member in plan.everyone], "faults": faults}
+    outline = Outline(members=[Outline(id=member.id) for member in plan.everyone], faults=faults)
     if rehearsed:
-        outline |= {"measures": _named(rehearsed.swarm.measures), "calibration": {"learnt": _named(rehearsed.learnt)}}
+        outline.update(measures=_named(rehearsed.swarm.measures), calibration=Outline(learnt=_named(rehearsed.learnt)))
         for fault, arms in zip(faults, rehearsed.faults, strict=True):
             for level, measures in zip(fault["levels"], arms.measures, strict=True):
                 level["measures"] = _named(measures)

@@ -22,7 +22,7 @@ def plan_changes(a: Artefact, b: Artefact) -> list[str]:
     # No user writes an outsider. The protocol names it, and a program's follows its members too.
     if "outsider" in changes and not {"protocol", "members"}.intersection(parts):
         parts.append("protocol")
-    if a.plan.method != b.plan.method:
+    if (a.plan.method, a.plan.rules) != (b.plan.method, b.plan.rules):
         parts.append("method")
     ours, theirs = (
         {(who, name): digest for who, read in each.evidence.files.items() for name, digest in read.items()}

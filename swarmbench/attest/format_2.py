@@ -22,6 +22,7 @@ from swarmbench.attest.artefact import Artefact, Opened, StoredTrace
 from swarmbench.errors import CheckFailedError, InputError, LimitError
 from swarmbench.evidence import LONGEST_ANSWER, Evidence, Replies, Sheet, Texts, Trace, rows_by_item, rows_with_texts
 from swarmbench.measure.report import Report
+from swarmbench.plan.limits import MOST_SAMPLES
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.reading import READERS
@@ -61,7 +62,7 @@ class Blocks(Record, frozen=True):
 def check_room(plan: Plan, split: Split, existing: Sequence[Sheet]) -> None:
     """Before any call: raise LimitError unless the artefact will be within the limits, whatever the replies."""
     most_calls = plan.protocol.most_calls(len(plan.members))
-    later = most_calls * plan.passes + (len(plan.members) + most_calls if plan.control else 0)
+    later = most_calls * plan.passes + (max(len(plan.members) + most_calls, MOST_SAMPLES) if plan.control else 0)
     rows = (len(plan.sources) - len(existing) + later) * len(split.items)
     answer_bytes = 0 if split.scoring in ("choice", "number") else _ABRIDGED_BYTES
     known = msgspec.json.encode([plan, split, existing], enc_hook=_plain)

@@ -1,10 +1,12 @@
 """`swarmbench run`."""
 
 import inspect
+import shlex
 import sys
 from contextlib import redirect_stdout
-from dataclasses import Field, fields
+from dataclasses import Field, fields, replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -54,11 +56,14 @@ def run(
         raise StoppedError("interrupted") from None
 
 
+def _names(option: Field[Any]) -> tuple[str, ...]:
+    return tuple(option.metadata["flag"].names) or (f"--{option.name.replace('_', '-')}",)
+
+
 def _parameter(option: Field[Any]) -> inspect.Parameter:
     """One of `Options`, as typer wants it."""
-    help, metavar, names = option.metadata["flag"]
-    names = names or (f"--{option.name.replace('_', '-')}",)
-    flag = Argument(help=help) if option.name == "split" else Option(*names, metavar=metavar, help=help)
+    help, metavar, _ = option.metadata["flag"]
+    flag = Argument(help=help) if option.name == "split" else Option(*_names(option), metavar=metavar, help=help)
     default, annotation = False if option.type is bool else None, Annotated[option.type, flag]
     return inspect.Parameter(
         option.name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=annotation
@@ -89,9 +94,23 @@ def _measure(options: Options, requirements: list["Requirement"], as_json: bool)
     show_findings(Screen(stderr=as_json), findings)
     sys.stdout.flush()
     tell(f"Wrote {result.path}, signed by {result.signer}.")
+    if "no_control" in result.report.caveats and (options.models or options.swarm):
+        tell(f"To add the control, paying only for its samples: {_with_control(options, result.path)}")
     if options.wants_example:
         print(_NEXT_STEPS, file=sys.stderr if as_json else sys.stdout)
     insist(findings, result.path)
+
+
+def _with_control(options: Options, artefact: Path) -> str:
+    """The same command, with a control and the replies that it has just got."""
+    again = replace(options, control=True, reuse=[artefact], output=None, force=False, offline=False)
+    words = ["swarmbench", "run"]
+    for option in fields(again):
+        value, flag = getattr(again, option.name), _names(option)[0]
+        for each in value if isinstance(value, list) else [value]:
+            if each is not None and each is not False:
+                words += [flag] if each is True else [str(each)] if option.name == "split" else [flag, str(each)]
+    return shlex.join(words)
 
 
 def _forecast(options: Options, requirements: list["Requirement"], as_json: bool) -> None:

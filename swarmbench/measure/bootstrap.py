@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from swarmbench import draws
-from swarmbench.arrays import Floats, Ints
+from swarmbench.arrays import Floats, Ints, Mask
 from swarmbench.memory import is_capped
 
 RESAMPLES = 9_999
@@ -39,24 +39,44 @@ class Sums(NamedTuple):
         return self._replace(of=sums)
 
 
-def resample(columns: Mapping[Hashable, Table], units: Ints, seed: int) -> dict[Hashable, Sums]:
-    """The sums of each named group of columns. A group is [columns, items], or [items] for one."""
+class Sparse(NamedTuple):
+    """Columns that are zero outside a few items, and so are quick to resample."""
+
+    items: Ints
+    table: Table  # [columns, those items]
+
+    @classmethod
+    def of(cls, columns: Table, where: Mask) -> "Sparse":
+        return cls(np.flatnonzero(where), np.atleast_2d(columns)[:, where])
+
+
+Columns = Table | Sparse  # a table is [columns, items], or [items] for one
+
+
+def resample(columns: Mapping[Any, Columns], units: Ints, seed: int) -> dict[Hashable, Sums]:
+    """The sums of each named group of columns."""
+    sparse = {name: group for name, group in columns.items() if isinstance(group, Sparse)}
     unit_count = int(units.max()) + 1
-    groups = {name: _by_unit(np.atleast_2d(group), units) for name, group in columns.items()}
+    groups = {name: _by_unit(np.atleast_2d(group), units) for name, group in columns.items() if name not in sparse}
     sizes = np.bincount(units)
-    whole = [name for name, group in groups.items() if _sums_exactly(group)]
+    whole = [name for name, group in groups.items() if _sums_exactly(group, unit_count + 1)]
     graded = [name for name in groups if name not in whole]
     tables = [
         np.concatenate([np.empty((0, unit_count)), *(groups[name] for name in names)], dtype=kind)
         for names, kind in ((whole, np.float32), (graded, np.float64))
     ]
-    sums, phantom_draws, real_items = _draw_all(tables, sizes, seed)
+    parts: list[tuple[slice | Ints, Table]] = [(slice(unit_count), table) for table in tables]
+    for items, table in sparse.values():
+        exact = _sums_exactly(table, (unit_count + 1) * int(sizes.max()))
+        parts.append((units[items], table.astype(np.float32 if exact else np.float64)))
+    sums, phantom_draws, real_items = _draw_all(parts, sizes, seed)
     phantoms = phantom_draws * float(-(-len(units) // unit_count))
-    result = {}
-    for names, table in zip((whole, graded), sums, strict=True):
+    drawn = phantoms[:, None], (real_items + phantoms)[:, None]
+    result: dict[Hashable, Sums] = {name: Sums(table, *drawn) for name, table in zip(sparse, sums[2:], strict=True)}
+    for names, table in zip((whole, graded), sums, strict=False):
         ends = np.cumsum([len(groups[name]) for name in names], dtype=int)
         for name, part in zip(names, np.split(table, ends, axis=1), strict=False):
-            result[name] = Sums(part, phantoms[:, None], (real_items + phantoms)[:, None])
+            result[name] = Sums(part, *drawn)
     return result
 
 
@@ -69,18 +89,18 @@ def _by_unit(group: Table, units: Ints) -> Table:
     return summed
 
 
-def _sums_exactly(group: Table) -> bool:
+def _sums_exactly(group: Table, most_draws: int) -> bool:
     """Whether float32, which multiplies twice as fast, holds every sum of these columns exactly."""
     largest = max(float(group.max(initial=0)), -float(group.min(initial=0)))
-    fits = largest * (group.shape[1] + 1) < _EXACT_IN_FLOAT32
+    fits = largest * most_draws < _EXACT_IN_FLOAT32
     return fits and (group.dtype.kind != "f" or bool((group == group.round()).all()))
 
 
-def _draw_all(tables: list[Table], sizes: Ints, seed: int) -> tuple[list[Table], Floats, Floats]:
-    """Each table's sums, how often the phantom was drawn, and how many real items were."""
+def _draw_all(parts: list[tuple[slice | Ints, Table]], sizes: Ints, seed: int) -> tuple[list[Table], Floats, Floats]:
+    """Each table's sums, how often the phantom was drawn, and how many real items were. A part names its units."""
     units = len(sizes)
-    sums = [np.empty((RESAMPLES + 1, len(table)), table.dtype) for table in tables]
-    for table, table_sums in zip(tables, sums, strict=True):
+    sums = [np.empty((RESAMPLES + 1, len(table)), table.dtype) for _, table in parts]
+    for (_, table), table_sums in zip(parts, sums, strict=True):
         table_sums[0] = table.sum(axis=1)
     phantom_draws = np.zeros(RESAMPLES + 1)
     real_items = np.full(RESAMPLES + 1, float(sizes.sum()))
@@ -91,8 +111,8 @@ def _draw_all(tables: list[Table], sizes: Ints, seed: int) -> tuple[list[Table],
         rows = slice(first + 1, first + 1 + len(counts))
         phantom_draws[rows] = counts[:, units]
         real_items[rows] = counts[:, :units] @ sizes if sizes.max() > 1 else units + 1 - counts[:, units]
-        for table, table_sums in zip(tables, sums, strict=True):
-            table_sums[rows] = _product(counts[:, :units], table) if len(table) else 0
+        for (these, table), table_sums in zip(parts, sums, strict=True):
+            table_sums[rows] = _product(counts[:, these], table) if table.size else 0
 
     with threadpool_limits(1), ThreadPoolExecutor(1 if is_capped() else min(os.cpu_count() or 1, 4)) as pool:
         list(pool.map(draw_block, range(0, RESAMPLES, block)))

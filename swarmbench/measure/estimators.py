@@ -1,11 +1,12 @@
 """Estimates and their 95% intervals, from resampled sums. docs/statistics.md derives them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
-from swarmbench.arrays import DECIMALS, Floats
+from swarmbench.arrays import DECIMALS, Floats, Ints
 from swarmbench.measure.bootstrap import RESAMPLES, TAIL, Sums
 from swarmbench.schema import Record
 
@@ -49,27 +50,53 @@ def among(sums: Sums) -> Sums:
     return Sums(values, phantoms, marked + phantoms)
 
 
-def difference(first: Sums, second: Sums) -> Interval:
-    """The paired difference of two scores."""
-    return mean(first.over(np.subtract(first.of, second.of, dtype=float)), -1, 1)
+def difference(first: Sums, second: Sums, margin: float = 0) -> Interval:
+    """The paired difference of two scores, with its bounds widened by `margin`."""
+    found = mean(first.over(np.subtract(first.of, second.of, dtype=float)), -1, 1)
+    return _interval(found.value, max(found.low - margin, -1), min(found.high + margin, 1))
 
 
-def uplift(swarm: Sums, members: Sums, ids: Sequence[str]) -> tuple[Interval, int]:
-    """The swarm's lead over its best member, and that member's column."""
+def uplift(swarm: Sums, members: Sums, ids: Sequence[str], margin: float = 0) -> tuple[Interval, int]:
+    """The swarm's lead over its best member, with its bounds widened by `margin`; and that member's column."""
     mean_leads = np.subtract(swarm.of[0], members.of[0], dtype=float) / swarm.drawn[0]
     best = min(range(len(ids)), key=lambda column: (rounded(mean_leads[column]), ids[column]))
     lead_on_best = np.subtract(swarm.of, members.of[:, [best]], dtype=float)
-    low, worst_error = np.inf, np.full(RESAMPLES + 1, -np.inf)
+    worst_error = np.full(RESAMPLES + 1, -np.inf)
     for block in _column_blocks(members):
         leads = np.subtract(swarm.of, block.of, dtype=float)
-        low = min(low, _low((leads - swarm.phantoms) / swarm.drawn).min())
         # Any member that is sometimes on top may be the truly best one, so the upper bound must allow for each.
         on_top = leads[1:] <= lead_on_best[1:] + NOISE
         contenders = leads[:, on_top.sum(axis=0) >= CONTENDER_SHARE * RESAMPLES]
         errors = (contenders + swarm.phantoms) / swarm.drawn - contenders[0] / swarm.drawn[0]
         worst_error = np.maximum(worst_error, errors.max(axis=1, initial=-np.inf))
-    high = min(1.0, mean_leads[best] + float(_high(worst_error)))
+    low = max(-1.0, lowest_leads(swarm, members).min() - margin)
+    high = min(1.0, mean_leads[best] + float(_high(worst_error)) + margin)
     return _interval(mean_leads[best], low, high), best
+
+
+def lowest_leads(swarm: Sums, members: Sums) -> Floats:
+    """The lower bound of the swarm's lead over each member."""
+    leads = (np.subtract(swarm.of, block.of, dtype=float) for block in _column_blocks(members))
+    return np.concatenate([_low((lead - swarm.phantoms) / swarm.drawn) for lead in leads])
+
+
+def with_low(interval: Interval, low: float) -> Interval:
+    return _interval(interval.value, max(low, -1), interval.high)
+
+
+def half_a_phantom(units: Ints) -> float:
+    """The margin for fractional marks: a swarm may gain a sliver everywhere, and rarely lose a whole point."""
+    return math.ceil(len(units) / (int(units.max()) + 1)) / (2 * len(units))
+
+
+def ratio(top: Sums, top_range: tuple[float, float], bottom: Sums, bottom_range: tuple[float, float]) -> Interval:
+    """Of two totals, whose items' values lie in those ranges. The bottom one is above zero."""
+    (least, most), (least_below, most_below) = top_range, bottom_range
+    # A resample can miss every item that cost anything, and must still give a number.
+    floor = bottom.of[0] / bottom.drawn[0]
+    lowest = (top.of + least * top.phantoms) / np.maximum(bottom.of + most_below * top.phantoms, floor)
+    highest = (top.of + most * top.phantoms) / np.maximum(bottom.of + least_below * top.phantoms, floor)
+    return between(lowest[:, 0], highest[:, 0])
 
 
 def verdict(uplift: Interval) -> Verdict:

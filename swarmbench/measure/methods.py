@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from swarmbench.measure import method_1, method_2
 from swarmbench.measure.report import Report
-from swarmbench.measure.summary import summarise
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.play.results import Results
@@ -11,7 +11,7 @@ from swarmbench.play.results import Results
 Method = Callable[[Plan, Split, Results], Report]
 
 # Add one whenever the same results would give another number or sentence, and keep the earlier ones as they are.
-METHODS: dict[int, Method] = {1: summarise}
+METHODS: dict[int, Method] = {1: method_1.measure, 2: method_2.measure}
 
 
 def newest_method() -> int:

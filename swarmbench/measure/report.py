@@ -1,9 +1,15 @@
-"""The report. Scores and shares are fractions, and every interval is a 95% one."""
+"""The report. Scores and shares are fractions, and every interval is a 95% one.
+
+A field that is UNSET by default is absent under the methods that do not have it.
+"""
 
 from typing import Literal
 
+from msgspec import UNSET, UnsetType
+
 from swarmbench.calls import Cause
 from swarmbench.measure.estimators import Interval, Verdict
+from swarmbench.play.costs import CostUnit
 from swarmbench.protocols.faults import Kind, Targets
 from swarmbench.protocols.protocol import Unit
 from swarmbench.schema import Record
@@ -12,6 +18,8 @@ Caveat = Literal[
     "missing_answers",
     "no_better_than_constant",
     "no_better_than_control",
+    "worse_than_control",
+    "no_control",
     "no_better_than_prior",
     "quoted_phrases",
     "few_units",
@@ -19,6 +27,7 @@ Caveat = Literal[
     "scores_as_given",
     "members_left_out",
     "members_unused",
+    "earlier_rules",
     "exploratory",
 ]
 
@@ -43,9 +52,26 @@ class Cost(Record, frozen=True):
     dollars: Interval | None
 
 
+class Ratio(Interval, frozen=True):
+    unit: CostUnit
+
+
+class Informed(Interval, frozen=True):
+    without: list[str]  # the members that are not shown to beat the best constant
+
+
+class Missing(Record, frozen=True):
+    """Where missing answers alone keep uplift's interval from lying above zero."""
+
+    member: str  # whose hold it lowest
+    items: int
+    uplift: Interval  # if every missing answer were counted as wrong
+
+
 class Costs(Record, frozen=True):
     swarm: Cost
     best_single: Cost
+    ratio: Ratio | UnsetType | None = UNSET  # the swarm's over the best single's
 
 
 class MemberResult(Record, frozen=True):
@@ -60,13 +86,14 @@ class MemberResult(Record, frozen=True):
 
 
 class Outcomes(Record, frozen=True):
-    """Shares of items. The first four add up to one; `dissent` cuts across them."""
+    """Shares of items. `dissent` cuts across the others, which add up to one."""
 
     right: Interval
     wrong: Interval
     tied: Interval
     no_answer: Interval
     dissent: Interval | None = None  # unknown where members cast no ballots
+    partial: Interval | UnsetType = UNSET  # one answer, which earned part of the mark
 
 
 class Level(Record, frozen=True):
@@ -84,6 +111,7 @@ class FaultResult(Record, frozen=True):
     single_member: str
     single_slope: Interval
     levels: list[Level]
+    single_fails_over: bool | UnsetType = UNSET  # when it crashes, the next live member answers, as in the swarm
 
 
 class Calibration(Record, frozen=True):
@@ -92,12 +120,13 @@ class Calibration(Record, frozen=True):
 
 
 class Control(Record, frozen=True):
-    """The best member, sampled afresh as often as the swarm called its members, then a vote."""
+    """One member, sampled afresh for as much as the swarm spent, then a vote."""
 
     member: str
     score: Interval
     difference: Interval  # the swarm's, paired
     cost: Cost
+    matched_on: CostUnit | UnsetType = UNSET
 
 
 class Outlook(Record, frozen=True):
@@ -130,3 +159,7 @@ class Report(Record, frozen=True):
     measures: dict[str, Mean]
     cost: Costs
     faults: list[FaultResult]
+    gain_on_unanswered: Interval | UnsetType = UNSET  # the part of uplift on items that the best single left unanswered
+    missing: Missing | UnsetType | None = UNSET
+    n_eff_informed: Informed | UnsetType | None = UNSET  # null if every member beats the best constant
+    unused_members: list[str] | UnsetType = UNSET  # never asked by the swarm, so that faulting them changes little

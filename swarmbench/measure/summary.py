@@ -1,14 +1,14 @@
-"""From the arms' scores to the report: list every column, resample them once, then estimate."""
+"""What every method shares: list every column, resample them once, then estimate."""
 
-from collections.abc import Hashable
-from typing import Literal
+from collections.abc import Callable, Hashable, Mapping
+from typing import Literal, get_args
 
 import numpy as np
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from swarmbench.arrays import NO_ANSWER, Floats
+from swarmbench.arrays import NO_ANSWER, Floats, Mask
 from swarmbench.measure import estimators, power
-from swarmbench.measure.bootstrap import Sums, Table, resample
+from swarmbench.measure.bootstrap import Columns, Sparse, Sums, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.independence import Independence
 from swarmbench.measure.report import (
@@ -26,7 +26,6 @@ from swarmbench.measure.report import (
     Outcomes,
     Report,
 )
-from swarmbench.measure.sentence import sentence
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.play.results import FaultArms, Results, SoloArm
@@ -36,21 +35,34 @@ _HARDLY_EVER = 0.05
 _NATURAL_BOUNDS = {"share": (0, 1), "difference": (-1, 1)}
 
 
-def summarise(plan: Plan, split: Split, results: Results) -> Report:
-    report = _Summary(plan, results).report(held_out=len(split.items) - len(results.positions))
-    return replace(report, sentence=sentence(plan, split, report))
-
-
-class _Summary:
-    def __init__(self, plan: Plan, results: Results) -> None:
-        self.plan, self.results = plan, results
+class Summary:
+    def __init__(
+        self,
+        plan: Plan,
+        results: Results,
+        outcomes: Mapping[str, Mask],
+        more_columns: Mapping[Hashable, Columns],
+        *,
+        n_eff_skips_missing: bool,
+    ) -> None:
+        self.plan, self.results, self._outcomes = plan, results, outcomes
+        self.ids = [arm.member.id for arm in results.everyone]
         self.units = np.array(results.measured.units())
-        alone = np.stack([arm.scores for arm in results.members])
-        self.independence = {"alone": Independence(alone, self.units, plan.seed)}
-        if results.ballot_scores is not None:
-            self.independence["ballots"] = Independence(results.ballot_scores, self.units, plan.seed)
+        marks = {
+            "alone": (
+                np.stack([arm.scores for arm in results.members]),
+                np.stack([arm.missing for arm in results.members]),
+            )
+        }
+        if results.last_ballots:
+            marks["ballots"] = results.last_ballots
+        self.headline_n_eff = list(marks)[-1]
+        self.independence = {
+            name: Independence(scores, self.units, plan.seed, missing if n_eff_skips_missing else None)
+            for name, (scores, missing) in marks.items()
+        }
         self.measures = self._list_measures()
-        self.sums = resample(self._list_columns(), self.units, plan.seed)
+        self.sums = resample({**self._list_columns(), **more_columns}, self.units, plan.seed)
 
     def _list_measures(self) -> dict[Hashable, dict[str, Measure]]:
         """Groups of plain means, without those that are unknown or apply to no item."""
@@ -63,29 +75,29 @@ class _Summary:
         for position, fault in enumerate(results.faults):
             groups |= {("level", position, level): measures for level, measures in enumerate(fault.measures)}
         if results.control:
-            groups["control cost"] = _bill(results.control[1].meter.calls, results.control[1].meter.spent)
+            groups["control cost"] = _bill(results.control.arm.meter.calls, results.control.arm.meter.spent)
         return {
             group: {name: measure for name, measure in measures.items() if _is_known(measure)}
             for group, measures in groups.items()
         }
 
-    def _list_columns(self) -> dict[Hashable, Table]:
+    def _list_columns(self) -> dict[Hashable, Columns]:
         results, swarm = self.results, self.results.swarm
-        columns: dict[Hashable, Table] = {
+        columns: dict[Hashable, Columns] = {
             "swarm": swarm.scores,
             "members": np.stack([arm.scores for arm in results.everyone]),
-            "outcomes": np.stack(list(swarm.outcomes().values())),
+            "outcomes": np.stack(list(self._outcomes.values())),
         }
-        columns |= {("n_eff", name): independence.columns() for name, independence in self.independence.items()}
+        for independence in self.independence.values():
+            columns |= independence.columns()
         if results.constant:
             columns["constant"] = results.constant[1]
         if results.prior_scores is not None:
             columns["prior"] = results.prior_scores
         if results.control:
-            columns["control"] = results.control[1].scores
+            columns["control"] = results.control.arm.scores
         for arm in results.everyone:
-            if (silent := arm.answers == NO_ANSWER).any():
-                columns["swarm where silent", arm.member.id] = swarm.scores * silent
+            columns["silent", arm.member.id] = Sparse.of(swarm.scores, arm.answers == NO_ANSWER)
         for position, fault in enumerate(results.faults):
             columns["faulted swarm", position] = fault.swarm
             columns["faulted single", position] = fault.single
@@ -94,67 +106,82 @@ class _Summary:
                 columns["measure", group, name] = values if where is None else np.stack([values * where, where])
         return columns
 
-    def report(self, held_out: int) -> Report:
-        results, sums = self.results, self.sums
-        ids = [arm.member.id for arm in results.everyone]
+    def report(
+        self,
+        split: Split,
+        uplift: Interval,
+        best: int,
+        uplift_answered: Interval,
+        holds: Mapping[Caveat, bool],
+        lead: Callable[[str], Interval],
+    ) -> Report:
+        """All but the sentence, given what a method decides: uplift, its own caveats, and the lead over a rival."""
+        plan, results, sums = self.plan, self.results, self.sums
         members = list(map(self._member, results.everyone, estimators.means(sums["members"])))
-        uplift, best = estimators.uplift(sums["swarm"], sums["members"], ids)
-        uplift_answered = self._uplift_answered(ids)
-        verdict, control = estimators.verdict(uplift), self._control()
-        n_eff = {name: independence.n_eff(sums["n_eff", name]) for name, independence in self.independence.items()}
-        listed = [member.id for member in self.plan.everyone]
+        verdict, n_eff = estimators.verdict(uplift), {name: self.n_eff(name) for name in self.independence}
+        leads: dict[str, Interval] = {rival: lead(rival) for rival in ("constant", "control", "prior") if rival in sums}
+        holds = {**self._caveats(leads), **holds}
+        listed = [member.id for member in plan.everyone]
+        held_out = len(split.items) - len(results.positions)
         return Report(
             verdict=verdict,
             sentence="",
-            caveats=self._caveats(uplift, uplift_answered),
+            caveats=[caveat for caveat in get_args(Caveat) if holds.get(caveat)],
             items=len(self.units),
             units=int(self.units.max()) + 1,
-            calibration=Calibration(held_out, results.learnt) if self.plan.protocol.held_out else None,
+            calibration=Calibration(held_out, results.learnt) if plan.protocol.held_out else None,
             swarm=estimators.mean(sums["swarm"]),
-            best_single=BestSingle(**asdict(members[best].score), member=ids[best]),
+            best_single=BestSingle(**asdict(members[best].score), member=self.ids[best]),
             uplift=uplift,
             uplift_answered=uplift_answered,
-            n_eff=n_eff.get("ballots", n_eff["alone"]),
+            n_eff=n_eff[self.headline_n_eff],
             n_eff_alone=n_eff["alone"],
             n_eff_ballots=n_eff.get("ballots"),
             best_constant=results.constant
             and Constant(**asdict(estimators.mean(sums["constant"])), answer=results.constant[0]),
-            control=control,
+            control=results.control
+            and Control(
+                results.control.member.id,
+                estimators.mean(sums["control"]),
+                leads["control"],
+                self._cost("control cost"),
+            ),
             prior_alone=estimators.mean(sums["prior"]) if "prior" in sums else None,
             outlook=power.outlook(uplift, len(self.units)) if verdict == "no_benefit" else None,
             members=sorted(members, key=lambda member: listed.index(member.id)),
-            outcomes=Outcomes(*estimators.means(sums["outcomes"])),
+            outcomes=Outcomes(**dict(zip(self._outcomes, estimators.means(sums["outcomes"]), strict=True))),
             measures=self._means("swarm"),
             cost=Costs(self._cost("swarm cost"), members[best].cost),
             faults=[self._fault(position, fault) for position, fault in enumerate(results.faults)],
         )
 
-    def _uplift_answered(self, ids: list[str]) -> Interval:
-        """Uplift once each member is given the swarm's score wherever it had no answer."""
-        filled: Floats = self.sums["members"].of.astype(float)
-        for column, member in enumerate(ids):
-            if borrowed := self.sums.get(("swarm where silent", member)):
-                filled[:, [column]] += borrowed.of
-        return estimators.uplift(self.sums["swarm"], self.sums["members"].over(filled), ids)[0]
+    def n_eff(self, name: str, only: Mask | None = None) -> Interval:
+        return self.independence[name].n_eff(self.sums, only)
 
-    def _caveats(self, uplift: Interval, uplift_answered: Interval) -> list[Caveat]:
-        holds: dict[Caveat, bool] = {
-            "missing_answers": uplift_answered.low <= 0 < uplift.low,
-            "no_better_than_constant": self._is_matched_by("constant"),
-            "no_better_than_control": self._is_matched_by("control"),
-            "no_better_than_prior": self._is_matched_by("prior"),
+    def credited(self, columns: str) -> Sums:
+        """The members' sums, once each is given the swarm's score on its items in these columns."""
+        credits = np.concatenate([self.sums[columns, member].of for member in self.ids], axis=1)
+        return self.sums["members"].over(np.add(self.sums["members"].of, credits, dtype=float))
+
+    def uplift_answered(self, margin: float = 0) -> Interval:
+        return estimators.uplift(self.sums["swarm"], self.credited("silent"), self.ids, margin)[0]
+
+    def plain_lead(self, rival: str) -> Interval:
+        return estimators.difference(self.sums["swarm"], self.sums[rival])
+
+    def _caveats(self, leads: Mapping[str, Interval]) -> dict[Caveat, bool]:
+        matched = {rival for rival, lead in leads.items() if lead.low <= 0}
+        return {
+            "no_better_than_constant": "constant" in matched,
+            "no_better_than_control": "control" in matched,
+            "no_better_than_prior": "prior" in matched,
             "quoted_phrases": self.plan.protocol.talks and self.results.measured.scoring == "contains",
             "few_units": power.effective_units(self.units) < power.ENOUGH_UNITS,
             "arms_may_differ": self.plan.arms_may_differ,
             "scores_as_given": bool(self.results.book.given_scores),
             "members_left_out": bool(self.plan.left_out),
-            "members_unused": self.results.members_unused,
             "exploratory": self.plan.exploratory,
         }
-        return [caveat for caveat in holds if holds[caveat]]
-
-    def _is_matched_by(self, rival: str) -> bool:
-        return rival in self.sums and estimators.difference(self.sums["swarm"], self.sums[rival]).low <= 0
 
     def _member(self, arm: SoloArm, score: Interval) -> MemberResult:
         extreme: Literal["hardly ever right", "hardly ever wrong"] | None = None
@@ -169,16 +196,6 @@ class _Summary:
             causes=arm.causes,
             extreme=extreme,
             cost=self._cost(("cost", arm.member.id)),
-        )
-
-    def _control(self) -> Control | None:
-        if self.results.control is None:
-            return None
-        return Control(
-            member=self.results.control[0].id,
-            score=estimators.mean(self.sums["control"]),
-            difference=estimators.difference(self.sums["swarm"], self.sums["control"]),
-            cost=self._cost("control cost"),
         )
 
     def _fault(self, position: int, fault: FaultArms) -> FaultResult:

@@ -38,6 +38,8 @@ TURNS = Limit(10_000_000, "turns (members x rounds x items x passes)")
 DELIVERIES = Limit(50_000_000, "deliveries (members x members x items x passes)")
 LOOKUPS = Limit(10_000_000, "meta lookups (fields and values x passes)")
 
+MOST_SAMPLES = 64  # of the control on one item, unless the swarm made more calls; a vote gains little beyond that
+
 _FEWEST_MEMBERS = 10  # a level's own columns in the report cost about as much as this many members' ballots
 
 

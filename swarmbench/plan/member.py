@@ -66,6 +66,14 @@ class Member(Settings, frozen=True, kw_only=True):
         return self.mode in ("letter", "text")
 
     @property
+    def can_be_sampled(self) -> bool:
+        """Whether asking again may bring another reply. A function is taken to, since nothing shows otherwise."""
+        return bool(self.model) and self.temperature != 0 and (self.kind != "hf" or bool(self.temperature))
+
+    def is_copy_of(self, other: "Member") -> bool:
+        return bool(self.model) and msgspec.structs.replace(self.identity(), id=other.id) == other.identity()
+
+    @property
     def counts_tokens(self) -> bool:
         return self.scores_options or self.max_tokens is not None
 

@@ -11,10 +11,11 @@ from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSchedule
 from swarmbench.protocols.outsiders import External
+from swarmbench.protocols.rules import Rules
 from swarmbench.schema import Count, PositiveCount, Record
 
 
-class Plan(Record, frozen=True):
+class Plan(Record, frozen=True, omit_defaults=True):
     """What a run is to do, with every default filled in. Its digest can be announced before any call."""
 
     method: PositiveCount
@@ -32,6 +33,11 @@ class Plan(Record, frozen=True):
     control: bool
     coached: bool  # its prompts tell members how to think; kept, since that turns on default prompts, which may change
     exploratory: bool  # chosen after seeing replies to this split
+    rules: Rules | None = None
+
+    @property
+    def played_by(self) -> Rules:
+        return self.rules or Rules()
 
     @property
     def everyone(self) -> list[Member]:
@@ -54,15 +60,27 @@ class Plan(Record, frozen=True):
         return self.coached or self.protocol.guides_members
 
     def changes_from(self, other: "Plan") -> list[str]:
-        """The parts that differ, leaving aside labels, list prices and the method."""
+        """The parts that differ, leaving aside labels, list prices, and the method and rules of a release."""
 
         def design(plan: Plan) -> dict[str, object]:
             members = [replace(member, price=None) for member in plan.members]
             baselines = [replace(member, price=None) for member in plan.baselines]
-            return asdict(replace(plan, method=0, name="", exploratory=False, members=members, baselines=baselines))
+            return asdict(
+                replace(plan, method=0, rules=None, name="", exploratory=False, members=members, baselines=baselines)
+            )
 
         ours, theirs = design(self), design(other)
         return [part for part in ours if ours[part] != theirs[part]]
+
+    def only_adds_rivals_to(self, other: "Plan") -> bool:
+        """Whether it is that plan with a control or more baselines, which can only make a benefit harder to show."""
+        identities = [member.identity() for member in self.baselines]
+        return (
+            set(self.changes_from(other)) <= {"control", "baselines", "left_out"}
+            and self.control >= other.control
+            and all(member.identity() in identities for member in other.baselines)
+            and set(self.left_out) <= set(other.left_out)
+        )
 
     def check(self, split: Split) -> None:
         """Raise MisfitError or LimitError unless the plan can be carried out. Both `run` and `verify` ask."""
@@ -123,13 +141,13 @@ class Plan(Record, frozen=True):
             raise MisfitError(["gate"], problem)
 
     def _check_control(self) -> None:
-        for member in self.everyone:  # any of them may turn out to be the best
-            if not member.model or member.temperature == 0 or (member.kind == "hf" and not member.temperature):
-                raise MisfitError(
-                    ["control"],
-                    f"a matched control samples afresh, and `{member.id}` is recorded or deterministic; "
-                    "use called members with a temperature above 0",
-                )
+        can_be_sampled = [member.can_be_sampled for member in self.everyone]
+        if not (any if self.played_by.matches_control_on_cost else all)(can_be_sampled):
+            raise MisfitError(
+                ["control"],
+                f"a matched control samples afresh, and `{self.everyone[can_be_sampled.index(False)].id}` is recorded "
+                "or deterministic, like every other; use a called member with a temperature above 0",
+            )
 
     def _check_schedule(self, schedule: FaultSchedule, position: int) -> None:
         ids = [member.id for member in self.members]

@@ -9,16 +9,16 @@ from itertools import product
 
 import numpy as np
 
-from swarmbench.arrays import Floats
+from swarmbench.arrays import NO_ANSWER, Floats, Mask
 from swarmbench.calls import DIED, Call
 from swarmbench.errors import InputError
 from swarmbench.evidence import Replies
 from swarmbench.plan import prompts
 from swarmbench.plan.limits import Allowance
-from swarmbench.plan.member import Member
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.play import calibration, injection
+from swarmbench.play.control import play_control
 from swarmbench.play.decisions import Played, admitted, mark_swarm
 from swarmbench.play.driver import Driver, Work
 from swarmbench.play.episode import SWARM, Arm, ItemEpisode
@@ -26,14 +26,13 @@ from swarmbench.play.part import Part
 from swarmbench.play.results import FaultArms, Results, SoloArm, SwarmArm, strongest_first
 from swarmbench.play.sheets import commonest_unreadable
 from swarmbench.protocols.budget import Meter
-from swarmbench.protocols.conversation import Ask, Conversation, Decision, Observed
+from swarmbench.protocols.conversation import Conversation, Decision, Observed
+from swarmbench.protocols.faults import Fault
 from swarmbench.protocols.outsiders import Recorded
-from swarmbench.protocols.poll import Measure, Poll, Vote
-from swarmbench.protocols.votes import vote
+from swarmbench.protocols.poll import Measure, Poll, Vote, Voters
 from swarmbench.scoring.answers import as_rows
 from swarmbench.spool import Spool
 
-SAMPLE = "sample-"  # each of the control's steps is named so, with a number
 _LEARNT_DECIMALS = 6  # coarse enough for every machine's logarithm to agree
 
 
@@ -72,8 +71,7 @@ class _Arms:
             swarm = _as_recorded(solo[plan.protocol.member])
         else:
             swarm = mark_swarm(part, self.swarm_arm, voters, self.played.get(SWARM), best)
-        rival = strongest_first([*members, *baselines])[0].member
-        control = (rival, await self._control(rival, swarm.meter.calls)) if plan.control else None
+        control = await play_control(part, driver, [*members, *baselines], swarm.meter) if plan.control else None
 
         await aimed
         faults = []
@@ -83,12 +81,10 @@ class _Arms:
                 assert arm.fault
                 level = mark_swarm(part, arm, voters, self.played.get(arm.name), best)
                 together.append(level.scores)
-                alone.append(part.marker.scores(arm.fault.alone(members.index(best), best.answers)))
+                alone.append(self._alone_under(arm.fault, best, members))
                 measures.append(level.measures if plan.protocol.talks else {})
             faults.append(FaultArms(schedule, np.stack(together), np.stack(alone), measures))
 
-        revisers = list(map(part.ids.index, plan.protocol.revisers(part.ids)))
-        calls_to = [swarm.measures.get(f"calls_to_{member}") for member in part.ids]
         return Results(
             measured=part.split,
             positions=part.positions,
@@ -97,11 +93,11 @@ class _Arms:
             baselines=baselines,
             best_in_swarm=best,
             swarm=swarm,
-            ballot_scores=part.marker.scores(self.played[SWARM].revised(voters.answers)[revisers])
-            if revisers
-            else None,
+            last_ballots=self._last_ballots(voters),
             prior_scores=self._prior_scores(),
-            members_unused=any(calls and not calls.values.any() for calls in calls_to),
+            unused=[]
+            if isinstance(plan.protocol, Recorded)
+            else [name for name in part.listed if name not in swarm.asked],
             faults=faults,
             control=control,
             constant=part.marker.best_constant(),
@@ -148,28 +144,23 @@ class _Arms:
         answers = [] if reply.answer is None else [reply.answer]
         return Decision(answers, measures={"program_died": Observed(reply.why in DIED, "share"), **measures})
 
-    async def _control(self, member: Member, samples: Floats) -> SwarmArm:
-        """The best member, sampled afresh as often as the swarm called its members, then a vote."""
-        arm = Arm("control", {})
-        played, varies = Played(self.part, arm, self.spool), member.kind != "python"
+    def _alone_under(self, fault: Fault, best: SoloArm, members: Sequence[SoloArm]) -> Floats:
+        """The single arm's marks under a fault. Where the swarm would fail over for nothing, so does it."""
+        part, seat = self.part, members.index(best)
+        answers = fault.alone(seat, best.answers)
+        fails_over = self.plan.protocol.fails_over and self.plan.played_by.single_fails_over
+        if fails_over and fault.schedule.kind == "drop" and fault.schedule.round == 1:
+            place, waiting = part.listed.index(best.member.id), fault.struck[seat]
+            for other in map(part.ids.index, part.listed[place + 1 :] + part.listed[:place]):
+                answers = np.where(waiting & ~fault.struck[other], members[other].answers, answers)
+                waiting = waiting & fault.struck[other]
+        return part.marker.scores(answers)
 
-        async def sample(number: int) -> None:
-            nonlocal varies
-            episode = ItemEpisode(self.part, self.driver, arm, number)
-            prompt = episode.question(member.id)
-            asks = [Ask(member.id, f"{SAMPLE}{draw + 1}", prompt) for draw in range(int(samples[number]))]
-            replies = list(filter(None, await episode.ask_each(asks)))
-            if not varies:  # only its replies can show whether a function samples at all
-                own = (await episode.aside().solo([member.id]))[member.id]
-                varies = varies or any(reply.text != own.text for reply in replies)
-            answers = [reply.answer for reply in replies]
-            played.add(episode, Decision(vote("plurality", answers, [1.0] * len(answers)) if answers else []))
-
-        await self.driver.each(map(sample, range(len(self.part))), len(self.part))
-        if not varies:
-            raise InputError(f"`{member.id}` is deterministic, so it has no matched control; leave the control out")
-        answers = played.decisions(with_ballots=False).answers
-        return SwarmArm(answers, None, self.part.marker.tied_scores(answers), played.meter, {})
+    def _last_ballots(self, voters: Voters) -> tuple[Floats, Mask] | None:
+        if not (revisers := list(map(self.part.ids.index, self.plan.protocol.revisers(self.part.ids)))):
+            return None
+        ballots = self.played[SWARM].revised(voters.answers)[revisers]
+        return self.part.marker.scores(ballots), ballots == NO_ANSWER
 
     def _prior_scores(self) -> Floats | None:
         part, protocol, learnt = self.part, self.plan.protocol, self.swarm_arm.learnt

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from swarmbench.arrays import Floats
 from swarmbench.calls import Completion, Question, Relayed, Reply
 from swarmbench.evidence import Replies, Sheet
 from swarmbench.plan.member import Member
+
+CostUnit = Literal["dollars", "tokens", "calls"]
 
 
 @dataclass(slots=True)
@@ -19,6 +22,7 @@ class Spent:
     calls: float = 0
     tokens: float = 0
     dollars: float = 0
+    members: set[str] = field(default_factory=set)  # those that were called
 
     def add(self, member: Member, reply: Reply, members: Mapping[str, Member]) -> None:
         """A program's run costs the sum of the calls that it got through."""
@@ -30,6 +34,7 @@ class Spent:
 
     def _add_call(self, member: Member, call: Completion) -> None:
         tokens, dollars = tokens_of(call), 0.0 if member.is_free else dollars_of(member, call)
+        self.members.add(member.id)
         self.calls += 1
         self.tokens += math.nan if tokens is None else tokens
         self.dollars += math.nan if dollars is None else dollars
@@ -54,6 +59,18 @@ def sheet_costs(replies: Replies, members: Mapping[str, Member]) -> tuple[Floats
         cached = (np.nan_to_num(numbers(sheet, column)) for column in ("cache_read_tokens", "cache_write_tokens"))
         dollars = member.price.of(tokens_in, tokens_out, *cached)
     return calls, np.stack([tokens_in + tokens_out, dollars])
+
+
+def in_common_unit(
+    calls: Floats, cost: Floats, other_calls: Floats, other_cost: Floats
+) -> tuple[CostUnit, Floats, Floats] | None:
+    """Two arms' costs on each item, in the most telling unit that is known for both and is not nothing."""
+    pairs: dict[CostUnit, tuple[Floats, Floats]] = {
+        "dollars": (cost[1], other_cost[1]),
+        "tokens": (cost[0], other_cost[0]),
+        "calls": (calls, other_calls),
+    }
+    return next(((unit, one, other) for unit, (one, other) in pairs.items() if one.sum() > 0 and other.sum() > 0), None)
 
 
 def numbers(sheet: Sheet, column: str) -> Floats:

@@ -25,6 +25,7 @@ class Played:
 
     def __init__(self, part: Part, arm: Arm, spool: Spool) -> None:
         self.arm, self.meter = arm, Meter(len(part))
+        self.asked: set[str] = set()
         self._part, self._spool = part, spool
         self._seats = {member: seat for seat, member in enumerate(part.ids)}
         self._answers: list[Sequence[int]] = [()] * len(part)
@@ -53,6 +54,7 @@ class Played:
             if entry:
                 self._traces[name][self._part.positions[number]] = self._spool.put(msgspec.json.encode(entry))
         self.meter.calls[number], self.meter.exhausted[number] = spent.calls, episode.is_exhausted
+        self.asked |= spent.members
         self.meter.spent[:, number] = spent.tokens, spent.dollars
 
     def decisions(self, *, with_ballots: bool) -> Decisions:
@@ -86,6 +88,7 @@ def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None, best
     if played:
         decisions = played.decisions(with_ballots=isinstance(protocol, Conversation) and protocol.casts_ballots)
         poll.meter.absorb(played.meter)
+        poll.asked |= played.asked
     else:
         assert isinstance(protocol, Vote)
         decisions = protocol.decide(poll, arm.learnt)
@@ -103,7 +106,7 @@ def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None, best
         measures[name] = Measure(scores, "share", subset)
     if arm.budget:
         measures["budget_exhausted"] = Measure(poll.meter.exhausted, "share")
-    return SwarmArm(decisions.answers, decisions.ballots, scores, poll.meter, measures)
+    return SwarmArm(decisions.answers, decisions.ballots, scores, poll.meter, measures, poll.asked)
 
 
 def _behind_gate(swarm: Decisions, alone: Codes, swarm_takes: Mask) -> Decisions:

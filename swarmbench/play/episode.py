@@ -1,6 +1,7 @@
 """One item in one arm: where a conversation's asks become calls, and meet the arm's fault and the budget."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ class ItemEpisode:
         self.listed: Sequence[str] = part.listed
         self.weights: Mapping[str, float] = part.weights
         self.learnt, self.number, self.is_faulted = arm.learnt, number, arm.fault is not None
+        self.rules = part.plan.played_by
         self.crashed: set[str] = set()
         self.spent = costs.Spent()
         self._part, self._driver, self._arm = part, driver, arm
@@ -81,6 +83,15 @@ class ItemEpisode:
 
     def question(self, member: str) -> str:
         return prompts.render(self._part.members[member], self._part.whole, self._item)
+
+    def shuffled(self, members: Iterable[str], reader: str | None = None) -> list[str]:
+        if not self.rules.shuffles:
+            return list(members)
+        tickets = self._part.tickets
+        label = (
+            f"swarmbench/order/1/{self._part.plan.seed}/{self._item.id}/{self._round}/{tickets.get(reader or '', '')}"
+        )
+        return sorted(members, key=lambda member: hashlib.sha256(f"{label}/{tickets[member]}".encode()).digest())
 
     def fill(self, template: str, **values: str) -> str:
         return self._part.allowance.fill(template, **values)

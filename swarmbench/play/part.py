@@ -6,7 +6,8 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 
 import numpy as np
 
-from swarmbench.arrays import Floats
+from swarmbench.arrays import NO_ANSWER, Floats
+from swarmbench.calls import DIED
 from swarmbench.evidence import Replies
 from swarmbench.plan import prompts
 from swarmbench.plan.limits import Allowance
@@ -36,6 +37,9 @@ class Part:
         self.listed = [member.id for member in plan.members]
         self.ids = sorted(self.listed)
         self.weights = {member.id: member.weight for member in plan.members}
+        # Numbered by what they are, so that no renaming or reordering changes a shuffle. Copies go as listed.
+        by_settings = sorted(plan.members, key=lambda member: (member.model or "", member.system or ""))
+        self.tickets = {member.id: ticket for ticket, member in enumerate(by_settings)}
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -57,11 +61,15 @@ class Part:
             if score is not None:
                 answers[row] = self.book.graded(score)
         calls, cost = costs.sheet_costs(replies, self.members)
+        member, missing = self.members[sheet.member], answers == NO_ANSWER
+        if member.runs_program:  # its crash, time-out or empty result is its own doing
+            missing &= ~np.array([cause in (*DIED, "blank") for cause in sheet.column("why")])
         return SoloArm(
-            member=self.members[sheet.member],
+            member=member,
             answers=answers[rows],
             confidence=costs.numbers(sheet, "confidence")[rows],
             scores=self.marker.scores(answers[rows]),
+            missing=missing[rows],
             causes=count_causes(sheet, self.positions),
             calls=calls[rows],
             cost=cost[:, rows],

@@ -1,7 +1,9 @@
 """Every arm's marks and costs, item by item: all that a method needs to make a report."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from swarmbench.calls import Cause
 from swarmbench.evidence import Trace
 from swarmbench.plan.member import Member
 from swarmbench.plan.split import Split
+from swarmbench.play.costs import CostUnit
 from swarmbench.protocols.budget import Meter
 from swarmbench.protocols.faults import FaultSchedule
 from swarmbench.protocols.poll import Measure
@@ -23,6 +26,7 @@ class SoloArm:
     answers: Codes
     confidence: Floats
     scores: Floats
+    missing: Mask  # where it gave no answer, and that was not itself a failed attempt
     causes: dict[Cause, int]
     calls: Floats
     cost: Floats
@@ -35,19 +39,27 @@ class SwarmArm:
     scores: Floats
     meter: Meter
     measures: dict[str, Measure]
+    asked: Set[str] = frozenset()  # the members whose replies it used
 
     def outcomes(self) -> dict[str, Mask]:
         """Which items came out in each way."""
         answers, ballots = (self.answers != NO_ANSWER).sum(axis=0), self.ballots
         outcomes = {
             "right": (answers == 1) & (self.scores == 1),
-            "wrong": (answers == 1) & (self.scores < 1),
+            "partial": (answers == 1) & is_fractional(self.scores),
+            "wrong": (answers == 1) & (self.scores == 0),
             "tied": answers > 1,
             "no_answer": answers == 0,
         }
         if ballots is not None:
             outcomes["dissent"] = ((ballots != NO_ANSWER) & (ballots != ballots.max(axis=0))).any(axis=0)
         return outcomes
+
+
+class ControlArm(NamedTuple):
+    member: Member
+    matched_on: CostUnit
+    arm: SwarmArm
 
 
 @dataclass(frozen=True)
@@ -71,11 +83,11 @@ class Results:
     baselines: list[SoloArm]
     best_in_swarm: SoloArm  # the single arm under faults, since none can strike a baseline
     swarm: SwarmArm
-    ballot_scores: Floats | None  # [revisers, items], where members revise their answers
+    last_ballots: tuple[Floats, Mask] | None  # [revisers, items]: their marks, and where they never answered
     prior_scores: Floats | None  # of what the protocol learnt, with no member asked
-    members_unused: bool  # by a program; dropping them costs nothing, which flattens a fault's slope
+    unused: list[str]  # members whom the swarm never asked; dropping them costs nothing, which flattens a slope
     faults: list[FaultArms]
-    control: tuple[Member, SwarmArm] | None
+    control: ControlArm | None
     constant: tuple[str, Floats] | None
     traces: list[Trace]
     book: AnswerBook
@@ -84,6 +96,16 @@ class Results:
     @property
     def everyone(self) -> list[SoloArm]:
         return [*self.members, *self.baselines]
+
+    def has_fractional_marks(self) -> bool:
+        """A tie's share is not a mark, so each tied answer is looked at by itself."""
+        together = [self.swarm, self.control.arm] if self.control else [self.swarm]
+        marks = chain((arm.scores for arm in self.everyone), (self.marker.scores(arm.answers) for arm in together))
+        return any(is_fractional(each).any() for each in marks)
+
+
+def is_fractional(marks: Floats) -> Mask:
+    return (marks > 0) & (marks < 1)
 
 
 def strongest_first(arms: Sequence[SoloArm]) -> list[SoloArm]:

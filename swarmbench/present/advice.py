@@ -8,7 +8,7 @@ from swarmbench.analysis.advice.findings import Advice, Assessed, Contribution, 
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, bounds, counted, dollars, estimate, percent, plain, points, whole
-from swarmbench.measure.sentence import CAVEATS
+from swarmbench.measure.wording import CAVEATS
 from swarmbench.present.screen import Row, Screen
 from swarmbench.present.text import inert
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from swarmbench import canonical
 from swarmbench.attest.verification import Verified
 from swarmbench.measure.figures import counted
-from swarmbench.measure.sentence import CAVEATS
+from swarmbench.measure.wording import CAVEATS
 from swarmbench.present.screen import Row, Screen
 from swarmbench.present.terminal import VERDICT_STYLES
 

@@ -7,7 +7,7 @@ from swarmbench.analysis.comparison import Comparison
 from swarmbench.analysis.rerun import Overlap
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import STYLES, bounds, counted, estimate, percent, points
-from swarmbench.measure.sentence import CAVEATS
+from swarmbench.measure.wording import CAVEATS
 from swarmbench.present.screen import Row, Screen
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from swarmbench.attest.verification import Verified
 from swarmbench.measure import figures
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import Style, counted, percent, plain, points
+from swarmbench.measure.figures import Style, percent, plain, points
 from swarmbench.measure.report import Cost, FaultResult, Mean, Report
 from swarmbench.plan.plan import Plan
 from swarmbench.protocols.outsiders import Command, External
@@ -20,6 +20,14 @@ UNKNOWN_SIGNER = (
     "Get the signer's public key from them, and pass it to --trust."
 )
 
+_MENDS = {
+    "blank": "supply the answers that are blank",
+    "unreadable": "change the prompt so that replies end with a readable answer",
+    "truncated": "raise the member's max_tokens",
+    "too_long": "shorten the prompts or give the member a longer context",
+    "refused": "reword the items that were refused",
+    "failed": "mend the calls that failed",
+}
 NOT_REPLAYED = "The program was not replayed: the numbers follow from its recorded final answers."
 
 
@@ -74,13 +82,19 @@ def arms(report: Report, plan: Plan) -> list[ShownArm]:
 
 def leads(report: Report) -> dict[str, Estimate]:
     found = {"Uplift": report.uplift, "Uplift where members answered": report.uplift_answered}
+    if report.gain_on_unanswered and report.gain_on_unanswered.value:
+        found["Gain where the best single gave no answer"] = report.gain_on_unanswered
     if report.control:
         found["Lead on the matched control"] = report.control.difference
     return {name: Estimate(lead, points) for name, lead in found.items()}
 
 
 def independence(report: Report) -> dict[str, Estimate]:
-    found = {"n_eff of the final ballots": report.n_eff_ballots, "n_eff of the members alone": report.n_eff_alone}
+    found = {
+        "n_eff of the final ballots": report.n_eff_ballots,
+        "n_eff of the members alone": report.n_eff_alone,
+        "n_eff of those who beat a constant": report.n_eff_informed or None,
+    }
     return {name: Estimate(n_eff, plain) for name, n_eff in found.items() if n_eff}
 
 
@@ -108,6 +122,37 @@ def fault_title(fault: FaultResult) -> str:
     return f"{title} from round {fault.round}" if fault.round > 1 else title
 
 
+def single_title(fault: FaultResult) -> str:
+    """What follows the single arm's name."""
+    return "with failover" if fault.single_fails_over else "alone"
+
+
+def slope_range(fault: FaultResult, plan: Plan) -> str:
+    """A slope is scaled to the whole swarm, and says nothing of levels beyond these."""
+    return f"up to {fault.levels[-1].count} of {len(plan.members)} faulted"
+
+
+def causes(report: Report) -> dict[str, str]:
+    """By member: why it gave no answer."""
+    return {
+        member.id: ", ".join(f"{count:,} {why.replace('_', ' ')}" for why, count in member.causes.items())
+        for member in report.members
+        if member.causes
+    }
+
+
+def named_members(report: Report) -> dict[str, list[str]]:
+    """Members whom a reader should know about, by what is to be said of them."""
+    named = {
+        "Not shown to beat a constant answer": report.n_eff_informed.without if report.n_eff_informed else [],
+        "Never asked by the swarm, so that faulting them changes little": report.unused_members or [],
+    }
+    for extreme in ("hardly ever right", "hardly ever wrong"):
+        names = [member.id for member in report.members if member.extreme == extreme and not member.baseline]
+        named[f"Read n_eff with care. These are {extreme}"] = names
+    return {title: names for title, names in named.items() if names}
+
+
 def replies(report: Report, plan: Plan) -> str:
     sources = {member.source for member in report.members}
     if plan.outsider:
@@ -120,8 +165,12 @@ def remarks(report: Report) -> Iterator[str]:
     if outlook := report.outlook:
         size = points(outlook.difference).lstrip("+")
         yield f"It would take roughly {outlook.items:,} items to settle a difference of {size} points."
-    if extreme := sum(bool(member.extreme) and not member.baseline for member in report.members):
-        yield f"Read n_eff with care: it takes in {counted(extreme, 'member')} hardly ever right or hardly ever wrong."
+    if missing := report.missing:
+        causes = next(member.causes for member in report.members if member.id == missing.member)
+        mend = _MENDS.get(max(causes, key=causes.__getitem__), "find out why")
+        yield f"Missing answers cannot make a benefit. To measure this one, {mend}, and run again."
+    if "no_control" in report.caveats:
+        yield "To test the benefit against one member at the same cost, run again with --control --reuse ARTEFACT."
 
 
 def provenance(verified: Verified) -> dict[str, str]:

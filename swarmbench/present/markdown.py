@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from swarmbench.attest.verification import LIMITS, Verified
 from swarmbench.measure.figures import counted, estimate, percent, points
 from swarmbench.measure.report import FaultResult, Report
-from swarmbench.measure.sentence import CAVEATS
+from swarmbench.measure.wording import CAVEATS
+from swarmbench.plan.plan import Plan
 from swarmbench.present import facts
 from swarmbench.present.text import inert
 
@@ -45,6 +46,7 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
         yield "\n> - ".join(["> [!WARNING]\n> **Caveats**", *(f"`{code}`: {CAVEATS[code]}" for code in report.caveats)])
     yield _table(("", "Estimate [95% interval]"), _headline(report))
     yield from facts.remarks(report)
+    yield from (f"{title}: {', '.join(map(literal, names))}." for title, names in facts.named_members(report).items())
     yield "### Scores"
     yield _table(
         ("", "Score", "n_eff", "No answer"),
@@ -53,10 +55,12 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
             for arm in arms
         ),
     )
+    if causes := facts.causes(report):
+        yield _table(("", "Why it gave no answer"), ((literal(member), why) for member, why in causes.items()))
     if report.faults:
         yield "### Faults"
         header = ("Fault", "Faulted", "Swarm", f"{literal(report.faults[0].single_member)} alone")
-        yield _table(header, (row for fault in report.faults for row in _fault(fault)))
+        yield _table(header, (row for fault in report.faults for row in _fault(fault, plan)))
     yield "### The swarm's items"
     shares = facts.outcomes(report) | facts.measures(report.measures)
     yield _table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
@@ -79,11 +83,13 @@ def _name(arm: facts.ShownArm) -> str:
     return f"**{literal(arm.name)}** ({arm.role})" if arm.role else literal(arm.name)
 
 
-def _fault(fault: FaultResult) -> Iterator[Sequence[object]]:
+def _fault(fault: FaultResult, plan: Plan) -> Iterator[Sequence[object]]:
     for level in fault.levels:
         title = "" if level.count else literal(facts.fault_title(fault))
         yield title, level.count, estimate(level.score, percent), estimate(level.single_score, percent)
-    yield "", "slope, in points", estimate(fault.slope, points), estimate(fault.single_slope, points)
+    single = estimate(fault.single_slope, points)
+    title = f"slope, in points; {facts.slope_range(fault, plan)}"
+    yield "", title, estimate(fault.slope, points), f"{single}, with failover" if fault.single_fails_over else single
 
 
 def _citation(verified: Verified, trusted: bool) -> str:

@@ -6,7 +6,7 @@ from swarmbench.analysis.requirements import Finding
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.figures import counted, estimate, percent, plain, points, whole
 from swarmbench.measure.report import FaultResult, Report
-from swarmbench.measure.sentence import CAVEATS, VERDICTS
+from swarmbench.measure.wording import CAVEATS, VERDICTS
 from swarmbench.plan.plan import Plan
 from swarmbench.play.sheets import commonest_unreadable
 from swarmbench.present import facts
@@ -28,7 +28,7 @@ def show_report(screen: Screen, artefact: Artefact) -> None:
     screen.heading("Scores")
     screen.table(("", "score", "95% interval", "n_eff", "no answer"), _scores(report, plan), "~>>>>")
     _show_missing_answers(screen, artefact)
-    _show_faults(screen, report)
+    _show_faults(screen, report, plan)
     if report.calibration and report.calibration.learnt:
         screen.heading(f"Learnt on {counted(report.calibration.items, 'other item')}")
         screen.table(("", ""), _learnt(report.calibration.learnt), "~>")
@@ -57,25 +57,21 @@ def _scores(report: Report, plan: Plan) -> Iterator[Row]:
 
 
 def _show_missing_answers(screen: Screen, artefact: Artefact) -> None:
-    explained = [member for member in artefact.report.members if member.causes.keys() - {"blank"}]
-    if explained:
+    if causes := facts.causes(artefact.report):
         screen.heading("Why members gave no answer")
-        causes = ([f"{count:,} {why.replace('_', ' ')}" for why, count in each.causes.items()] for each in explained)
-        screen.table(
-            ("", ""), (Row((each.id, ", ".join(why))) for each, why in zip(explained, causes, strict=True)), "~~"
-        )
+        screen.table(("", ""), map(Row, causes.items()), "~~")
     if unreadable := commonest_unreadable(list(artefact.evidence.solo().values())):
         screen.heading("How the commonest unreadable replies end")
         screen.table(("", ""), (Row((f"{count:,} x", end)) for end, count in unreadable), ">~")
 
 
-def _show_faults(screen: Screen, report: Report) -> None:
+def _show_faults(screen: Screen, report: Report, plan: Plan) -> None:
     if not report.faults:
         return
     screen.heading(f"Faults (n_eff {plain(report.n_eff.value)} without them)")
     header = ("", "faulted", "swarm", f"{report.faults[0].single_member} alone")
-    screen.table(header, (row for fault in report.faults for row in _levels(fault)), "~><~")
-    screen.say("A slope is in points of score for the whole swarm faulted.", style="dim", indent=2)
+    screen.table(header, (row for fault in report.faults for row in _levels(fault, plan)), "~><~")
+    screen.say("A slope is in points of score, scaled to the whole swarm faulted.", style="dim", indent=2)
     for fault in (fault for fault in report.faults if any(level.measures for level in fault.levels)):
         screen.heading(f"Under faults: {facts.fault_title(fault)}")
         rows = (
@@ -86,7 +82,7 @@ def _show_faults(screen: Screen, report: Report) -> None:
         screen.table(("faulted", "", "", ""), rows, ">~>>")
 
 
-def _levels(fault: FaultResult) -> Iterator[Row]:
+def _levels(fault: FaultResult, plan: Plan) -> Iterator[Row]:
     labels = [fault.kind, fault.targets if isinstance(fault.targets, str) else "named"]
     if fault.round > 1:
         labels.append(f"round {fault.round}")
@@ -95,6 +91,9 @@ def _levels(fault: FaultResult) -> Iterator[Row]:
         scores = estimate(level.score, percent), estimate(level.single_score, percent)
         yield Row(("" if level.count else name, str(level.count), *scores))
     yield Row(("", "slope", estimate(fault.slope, points), estimate(fault.single_slope, points)), "bold")
+    yield Row(
+        ("", "", facts.slope_range(fault, plan), facts.single_title(fault) if fault.single_fails_over else ""), "dim"
+    )
 
 
 def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
@@ -105,15 +104,10 @@ def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
 
 
 def _notes(report: Report) -> Iterator[str]:
-    if outlook := report.outlook:
-        gain, difference = (points(size).lstrip("+") for size in (report.uplift.high, outlook.difference))
-        yield (
-            f"The interval still allows a gain of up to {gain} points. "
-            f"Roughly {outlook.items:,} items would settle a difference of {difference}."
-        )
-    for extreme in ("hardly ever right", "hardly ever wrong"):
-        if names := [member.id for member in report.members if member.extreme == extreme and not member.baseline]:
-            yield f"Read n_eff with care. These are {extreme}: {', '.join(names)}."
+    if report.outlook:
+        yield f"The interval still allows a gain of up to {points(report.uplift.high).lstrip('+')} points."
+    yield from facts.remarks(report)
+    yield from (f"{title}: {', '.join(names)}." for title, names in facts.named_members(report).items())
     for caveat in report.caveats:
         yield f"Caveat {caveat}: {CAVEATS[caveat]}."
 

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from swarmbench.protocols.faults import Collapse
 from swarmbench.protocols.protocol import Protocol, Unit
+from swarmbench.protocols.rules import Rules
 
 
 class Task(NamedTuple):
@@ -50,6 +51,7 @@ class Episode(typing.Protocol):
     learnt: Mapping[str, float]
     number: int  # counts the arm's items from 0, so that duties can rotate
     is_faulted: bool
+    rules: Rules
 
     @property
     def task(self) -> Task: ...
@@ -68,6 +70,9 @@ class Episode(typing.Protocol):
 
     def question(self, member: str) -> str:
         """All that the member is asked when alone."""
+
+    def shuffled(self, members: Iterable[str], reader: str | None = None) -> list[str]:
+        """In a seeded order for this item, round and reader, since models favour what they read first."""
 
     def fill(self, template: str, **values: str) -> str:
         """A prompt, within the limit on text that keeps a stranger's plan quick to check."""

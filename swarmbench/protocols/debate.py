@@ -92,7 +92,7 @@ class Debate(Conversation, frozen=True, tag="debate"):
         return Decision(answers, ballots, revised, measures, traces={"state_hashes": shared.hashes})
 
     def _prompt_for(self, member: str, ballots: dict[str, Heard], episode: Episode) -> str:
-        others = quote_all(ballot for other, ballot in ballots.items() if other != member)
+        others = quote_all(ballots[other] for other in episode.shuffled(ballots, member) if other != member)
         return episode.fill(
             self.prompt, own=quote(ballots.get(member)), replies=others, question=episode.question(member)
         )

@@ -28,6 +28,7 @@ _NO_CALLS = "(none are left: you must answer)"
 
 class Handoff(Conversation, frozen=True, tag="handoff"):
     needs_prose: ClassVar[bool] = True
+    fails_over: ClassVar[bool] = True
 
     start: str | None = None  # by default, the member listed first
     max_hops: Annotated[int, Meta(ge=1)] = 4
@@ -62,6 +63,8 @@ class Handoff(Conversation, frozen=True, tag="handoff"):
             replies = await episode.ask({active: self._prompt_for(active, hops, episode)}, f"hop-{len(hops) + 1}")
             if (reply := replies.get(active)) is None:
                 break
+            if episode.rules.reads_any_transfer:
+                reply = reply._replace(text=_respelled(reply.text, episode.members))
             if transfer := _transfer(reply, episode.members):
                 wanted, payload = transfer
                 hops.append({"active": active, "transfer_to": wanted, "payload": payload})
@@ -82,7 +85,11 @@ class Handoff(Conversation, frozen=True, tag="handoff"):
         return Decision([] if answer is None else [answer], measures=measures, traces={"handoffs": hops})
 
     def _prompt_for(self, member: str, hops: list[dict[str, Any]], episode: Episode) -> str:
-        calls = [f"- transfer_to_{self._with_role(other)}" for other in episode.members if other != member]
+        calls = [
+            f"- transfer_to_{self._with_role(other)}"
+            for other in episode.shuffled(episode.members, member)
+            if other != member
+        ]
         notes = [] if self.stateless else [f"From {hop['active']}: {hop['payload']}" for hop in hops]
         return episode.fill(
             self.prompt,
@@ -110,6 +117,29 @@ def _transfer(reply: Heard, members: Sequence[str]) -> tuple[str, str] | None:
     if not found or (found["opens_line"] is None and _ANSWERED.search(reply.text)):
         return None
     return found["target"], found["payload"].strip() or reply.text[: found.start()].strip()
+
+
+def _respelled(text: str, members: Sequence[str]) -> str:
+    """The reply with each call as the prompt spells it, whatever its case, escapes, hyphens or inner spaces."""
+    by_folded = {member.casefold(): member for member in members}
+
+    def respell(call: re.Match[str]) -> str:
+        target = (call["target"] or "").replace("\\", "")
+        is_prose = call["spaced"] and (not target or _ANSWERED.search(text))  # as in "transfer to savings"
+        return (
+            call[0]
+            if is_prose
+            else f"transfer_to_{target if target in members else by_folded.get(target.casefold(), target)}"
+        )
+
+    return _loose_call_pattern(tuple(members)).sub(respell, text)
+
+
+@lru_cache(maxsize=8)
+def _loose_call_pattern(ids: tuple[str, ...]) -> re.Pattern[str]:
+    spellings = (r"\\?".join(map(re.escape, member)) for member in sorted(ids, key=len, reverse=True))
+    joined, spaced = r"transfer(?:\\?[_-]to(?:\\?[_-] ?| )|to)", r"(?P<spaced>transfer to )"
+    return re.compile(rf"(?i)\b(?:{joined}|{spaced})(?P<target>(?:{'|'.join(spellings)})(?![\w-]))?")
 
 
 def _first_live(episode: Episode, wanted: str) -> str | None:

@@ -90,7 +90,10 @@ class Hypotheses(Conversation, frozen=True, tag="hypotheses"):
         """Each one's name, by its answer: every choice, or if they are too many, the commonest answers first."""
         choices = episode.task.choices
         replies = await episode.solo([] if 0 < len(choices) <= self.advocates else episode.members)
-        popular = [answer for answer, _ in Counter(answers_of(replies).values()).most_common()]
+        answers = answers_of(replies)
+        popular = [
+            answer for answer, _ in Counter(answers[member] for member in episode.shuffled(answers)).most_common()
+        ]
         chosen = list(dict.fromkeys([*popular, *choices]))[: self.advocates]
         return {answer: choices.get(answer) or answer for answer in chosen}
 

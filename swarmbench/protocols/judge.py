@@ -75,5 +75,9 @@ def _prompt_for(mode: str) -> str:
 
 
 def _prompts(episode: Episode, template: str, readers: Sequence[str], proposals: Mapping[str, Heard]) -> dict[str, str]:
-    quoted = quote_all(proposals.values())
-    return {member: episode.fill(template, replies=quoted, question=episode.question(member)) for member in readers}
+    quoted = {
+        reader: quote_all(proposals[member] for member in episode.shuffled(proposals, reader)) for reader in readers
+    }
+    return {
+        reader: episode.fill(template, replies=quoted[reader], question=episode.question(reader)) for reader in readers
+    }

@@ -35,6 +35,7 @@ class Poll:
         self.meter = Meter(self.items, budget)
         self.open = np.ones(self.items, bool)  # the items that are the swarm's to answer; a gate closes the rest
         self.confidence = voters.confidence
+        self.asked: set[str] = set()
         self._answers, self._is_faulted = voters.answers, fault is not None
         if fault:
             self._answers = np.where(fault.alters(1), fault.says, voters.answers)
@@ -52,6 +53,8 @@ class Poll:
             asked = self.meter.reserve(asked, worst)
         if self.meter.budget or not self._is_faulted:  # a faulted arm's cost is not reported
             self.meter.settle(asked, self.voters.costs[seat], worst)
+        if asked.any():
+            self.asked.add(self.voters.ids[seat])
         return np.where(asked, self._answers[seat], NO_ANSWER)
 
 

@@ -19,6 +19,7 @@ class Protocol(Record, frozen=True, tag_field="name"):
     needs_prose: ClassVar[bool] = False  # a member that only scores options cannot take part
     runs_elsewhere: ClassVar[bool] = False  # only its final answers are known; see `Plan.outsider`
     guides_members: ClassVar[bool] = False  # even its default prompts tell them how to think
+    fails_over: ClassVar[bool] = False  # a crashed member's work passes to the next live one in the swarm file
     has_checkpoints: ClassVar[bool] = False
 
     @property

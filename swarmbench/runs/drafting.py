@@ -12,6 +12,7 @@ from swarmbench.plan.plan import Plan
 from swarmbench.protocols import PROTOCOLS, AnyProtocol
 from swarmbench.protocols.faults import FaultSchedule, FaultSpec
 from swarmbench.protocols.outsiders import External
+from swarmbench.protocols.rules import TODAYS_RULES, Rules
 from swarmbench.runs.membership import Membership, Wishes
 
 DEFAULT_SEED = 1
@@ -55,7 +56,16 @@ def draft_plan(wishes: Wishes, membership: Membership, described: dict[str, Memb
         control=options.control or (had_control if swarm.control is None else swarm.control),
         coached=same_protocol.coached if same_protocol else protocol.guides_members or protocol.has_custom_prompt(),
         exploratory=swarm.chosen_on == wishes.split.digest,
+        rules=_rules(wishes, protocol),
     )
+
+
+def _rules(wishes: Wishes, protocol: AnyProtocol) -> Rules | None:
+    """A run that can make no call must ask what its artefact asked, if that was more than solo questions."""
+    for earlier in wishes.earlier[:1] if wishes.base or wishes.options.offline else ():
+        if earlier.protocol.name == protocol.name and (protocol.talks or earlier.control):
+            return earlier.rules
+    return TODAYS_RULES
 
 
 def _faults(

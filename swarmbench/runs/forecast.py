@@ -15,9 +15,10 @@ from swarmbench.calls import SOLO, Call, Question, Reply
 from swarmbench.measure.power import smallest_visible_uplift
 from swarmbench.members.callees import key_routes
 from swarmbench.members.hosted.dialects import describe_request
-from swarmbench.plan.limits import Allowance
+from swarmbench.plan.limits import MOST_SAMPLES, Allowance
 from swarmbench.plan.member import Member
-from swarmbench.play.arms import SAMPLE, play
+from swarmbench.play.arms import play
+from swarmbench.play.control import SAMPLE
 from swarmbench.play.costs import dollars_of
 from swarmbench.play.driver import finish
 from swarmbench.play.results import Results
@@ -57,6 +58,7 @@ class Forecast(Bill):
     found: int = 0  # replies in the store, which are not among `calls`
     smallest_uplift: float = 1.0
     depends_on_replies: bool = False
+    has_control: bool = False  # whose samples may be more or fewer than those counted
     members: dict[str, Bill] = field(default_factory=dict)
     keys: list[str] = field(default_factory=list)
     first_request: dict[str, Any] | None = None
@@ -96,7 +98,9 @@ class _Rehearsal:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._listed = [member.id for member in setup.plan.members]
-        self.forecast = Forecast(plan_digest=canonical.digest(setup.plan), keys=key_routes(setup.callees))
+        self.forecast = Forecast(
+            plan_digest=canonical.digest(setup.plan), keys=key_routes(setup.callees), has_control=setup.plan.control
+        )
 
     def stand_ins(self, calls: Sequence[Call]) -> Iterator[Reply]:
         forecast = self.forecast
@@ -114,11 +118,23 @@ class _Rehearsal:
 
     def _most_dollars(self, member: Member, call: Call) -> float | None:
         # Any member may turn out to be the one that the control samples.
-        callable_members = self._setup.plan.everyone if call.step.startswith(SAMPLE) else [member]
+        callable_members = (
+            [each for each in self._setup.plan.everyone if each.can_be_sampled]
+            if call.step.startswith(SAMPLE)
+            else [member]
+        )
         # Nothing bounds a prompt that quotes replies, short of the model's context.
         if _STAND_IN in call.question.prompt or not all(map(_is_priced, callable_members)):
             return None
-        return max(each.most_dollars(call.question) for each in callable_members)
+        most = max(each.most_dollars(call.question) for each in callable_members)
+        if call.step.startswith(SAMPLE):  # how many samples match the swarm's cost depends on the replies
+            plan = self._setup.plan
+            most *= (
+                max(MOST_SAMPLES, len(plan.members) + plan.protocol.most_calls(len(plan.members)))
+                if call.step == f"{SAMPLE}1"
+                else 0
+            )
+        return most
 
     def _stand_in(self, member: Member, call: Call) -> Reply:
         """Unsure, and unlike any other reply, so that a protocol goes on for as long as it can."""

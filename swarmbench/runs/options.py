@@ -51,7 +51,7 @@ class Options:
     baselines: list[str] = _many(
         "Competes for best single, but takes no part in the swarm.", "MODEL_OR_ID", "--baseline"
     )
-    control: bool = _switch("Also sample the best member as often as the swarm calls, and vote.")
+    control: bool = _switch("Also sample the best member for as much as the swarm spends, and vote.")
     seed: int | None = _one("Seeds resampling and faults; 1 by default.", "N")
     name: str | None = _one("The swarm's name in the report.", "NAME")
     output: Path | None = _one("Where to write; a new file here by default.", "ARTEFACT", "-o", "--output")

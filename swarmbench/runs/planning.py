@@ -19,6 +19,7 @@ from swarmbench.members.programs.naming import Programs
 from swarmbench.plan.document import Document, MisfitError
 from swarmbench.plan.member import Member, MemberSpec
 from swarmbench.plan.plan import Plan
+from swarmbench.plan.prompts import default_template
 from swarmbench.plan.split import Split
 from swarmbench.plan.split_file import load_split
 from swarmbench.plan.swarm_file import SwarmFile, load_swarm
@@ -111,8 +112,22 @@ def _describe(
         raise MisfitError(["prompt"], "the template has no place for the item; put {prompt} in it")
     if template is not None and not specs:
         raise MisfitError(["prompt"], "no member is called, so the template would have no effect; remove it")
-    callees = (describe(spec, template, wishes.split, needs_prose=protocol.needs_prose) for spec in specs)
+    callees = (
+        describe(
+            spec, template or _inherited_template(wishes, membership), wishes.split, needs_prose=protocol.needs_prose
+        )
+        for spec in specs
+    )
     return {callee.member.id: programs.alone(callee) if programs else callee for callee in callees}
+
+
+def _inherited_template(wishes: Wishes, membership: Membership) -> str | None:
+    """A baseline that joins an artefact's members is asked as they were, or it would be at a disadvantage."""
+    inherited = (entry for entry in membership.members if isinstance(entry, Member) and entry.model)
+    own_words = (
+        entry.prompt for entry in inherited if entry.prompt != default_template(wishes.split.scoring, entry.mode)
+    )
+    return next(own_words, None)
 
 
 def _pin(
@@ -120,9 +135,10 @@ def _pin(
 ) -> tuple[Plan, dict[str, Callee]]:
     """The plan with each member's revision and price, and the members that may be called."""
     options = wishes.options
-    # A model that only an artefact names is never called, so such a run is offline too.
-    has_inherited_models = any(isinstance(entry, Member) and entry.model for entry in membership.everyone)
-    if options.offline or wishes.base or has_inherited_models:
+    # A model that only an artefact names is never called. Beside such members, only a new baseline may be.
+    inherits = wishes.base or any(isinstance(entry, Member) and entry.model for entry in membership.everyone)
+    adds_only_baselines = not any(member.id in callees for member in plan.members) and not plan.control
+    if options.offline or (inherits and not adds_only_baselines):
         pinned, callees = {name: _as_pinned_in(wishes.earlier, callee.member) for name, callee in callees.items()}, {}
     else:
         folders = [options.swarm.parent, Path.cwd()] if options.swarm else [Path.cwd()]
@@ -150,7 +166,10 @@ def _with_known_replies(
     reader = newest_reader()
     if wishes.base and len(artefacts) == 1 and not (answers.members or plan.changes_from(wishes.base)):
         # A mere replay gives the artefact's own report.
-        plan, reader = replace(plan, method=wishes.base.method), READERS[artefacts[0].artefact.evidence.reader]
+        plan, reader = (
+            replace(plan, method=wishes.base.method, rules=wishes.base.rules),
+            READERS[artefacts[0].artefact.evidence.reader],
+        )
     if any(earlier.members and _is_a_change_of_mind(plan, earlier) for earlier in reused):
         plan = replace(plan, exploratory=True)
 
@@ -167,4 +186,8 @@ def _with_known_replies(
 def _is_a_change_of_mind(plan: Plan, earlier: Reusable) -> bool:
     """Whether the plan, or a member's code, was chosen after seeing the artefact's replies."""
     theirs = earlier.verified.artefact.plan
-    return theirs.exploratory or bool(plan.changes_from(theirs)) or any(name in earlier.files for name in earlier.stale)
+    return (
+        theirs.exploratory
+        or not plan.only_adds_rivals_to(theirs)
+        or any(name in earlier.files for name in earlier.stale)
+    )

@@ -66,7 +66,7 @@ def plan_digest(plan: Plan) -> str:
     members, baselines = (list(map(without_code, side)) for side in (plan.members, plan.baselines))
     outsider = plan.outsider and without_code(plan.outsider)
     bare = replace(plan, members=members, baselines=baselines, outsider=outsider, protocol=protocol)
-    return canonical.digest(replace(bare, method=0, name="", exploratory=False))
+    return canonical.digest(replace(bare, method=0, rules=None, name="", exploratory=False))
 
 
 def design_digest(plan: Plan, split: Split) -> str:

@@ -12,7 +12,7 @@ from swarmbench.attest.artefact import Artefact
 from swarmbench.attest.verification import Verified
 from swarmbench.measure.figures import counted, estimate, percent, plain, points
 from swarmbench.measure.report import Caveat, Report
-from swarmbench.measure.sentence import CAVEATS
+from swarmbench.measure.wording import CAVEATS
 
 _DOUBTS: dict[Doubt, str] = {
     "no_lead": "shows no gain over the best single model",

@@ -8,14 +8,14 @@ from msgspec.structs import asdict
 from swarmbench.analysis.advice.choosing import Selection, mistakes
 from swarmbench.analysis.advice.findings import Assessed, Candidate, Contribution, Doubt, NearDuplicate
 from swarmbench.analysis.advice.halves import Half
-from swarmbench.arrays import NO_ANSWER
 from swarmbench.measure import estimators
-from swarmbench.measure.bootstrap import Table, resample
+from swarmbench.measure.bootstrap import Columns, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.independence import Independence
 from swarmbench.measure.report import BestSingle
+from swarmbench.play.results import is_fractional
 
-_NamedColumns = Iterator[tuple[Hashable, Table]]
+_NamedColumns = Iterator[tuple[Hashable, Columns]]
 
 
 class Assessor:
@@ -25,9 +25,12 @@ class Assessor:
         self._half, self._selection = half, selection
         chosen = filter(None, (selection.one_model, selection.best_panel, selection.cheapest_good))
         self._outcomes = {candidate: half.outcome(candidate) for candidate in chosen}
+        seats = {candidate: half.seats(candidate.members) for candidate in self._outcomes}
         self._independence = {
-            each: Independence(half.scores[half.seats(each.members)], half.units, seed) for each in self._outcomes
+            candidate: Independence(half.scores[rows], half.units, seed, half.missing[rows])
+            for candidate, rows in seats.items()
         }
+        self._margin = estimators.half_a_phantom(half.units) if is_fractional(half.scores).any() else 0.0
         columns = dict([*self._member_columns(), *self._vote_columns(), *self._candidate_columns()])
         self._sums = resample(columns, half.units, seed)
 
@@ -52,12 +55,11 @@ class Assessor:
                 yield ("vote without", name), self._half.plurality([other for other in voters if other != name])
 
     def _candidate_columns(self) -> _NamedColumns:
-        silent = self._half.answers == NO_ANSWER
         for candidate, (scores, cost) in self._outcomes.items():
             yield ("score", candidate), scores
             yield ("cost", candidate), cost
-            yield ("n_eff", candidate), self._independence[candidate].columns()
-            yield ("members, blanks filled", candidate), np.where(silent, scores, self._half.scores)
+            yield from self._independence[candidate].columns().items()
+            yield ("members, blanks filled", candidate), np.where(self._half.missing, scores, self._half.scores)
 
     def ceiling(self) -> Interval:
         return estimators.mean(self._sums["ceiling"])
@@ -84,21 +86,23 @@ class Assessor:
         return [NearDuplicate(*pair, estimators.mean(sums) if pair in seen else None) for pair, sums in among.items()]
 
     def assess(self, candidate: Candidate, *, may_claim: bool = True) -> Assessed:
-        sums, ids, cost = self._sums, self._half.ids, self._outcomes[candidate].cost
+        sums, ids, margin, cost = self._sums, self._half.ids, self._margin, self._outcomes[candidate].cost
         score = sums["score", candidate]
-        uplift, _ = estimators.uplift(score, sums["members"], ids)
-        uplift_answered, _ = estimators.uplift(score, sums["members, blanks filled", candidate], ids)
+        as_wrong, _ = estimators.uplift(score, sums["members"], ids, margin)
+        uplift_answered, _ = estimators.uplift(score, sums["members, blanks filled", candidate], ids, margin)
+        uplift = estimators.with_low(as_wrong, uplift_answered.low)
         doubts: dict[Doubt, bool] = {
-            "no_lead": uplift.low <= 0,
-            "missing_answers": uplift_answered.low <= 0,
-            "no_better_than_constant": "constant" in sums and estimators.difference(score, sums["constant"]).low <= 0,
+            "no_lead": as_wrong.low <= 0,
+            "missing_answers": uplift.low <= 0,
+            "no_better_than_constant": "constant" in sums
+            and estimators.difference(score, sums["constant"], margin).low <= 0,
             "best_panel_unproven": not may_claim,
         }
         doubt = next((doubt for doubt in doubts if doubts[doubt]), None)
         return Assessed(
             **asdict(candidate),
             score=estimators.mean(score),
-            n_eff=self._independence[candidate].n_eff(sums["n_eff", candidate]),
+            n_eff=self._independence[candidate].n_eff(sums),
             uplift=uplift,
             uplift_answered=uplift_answered,
             lead_on_swarm=estimators.difference(score, sums["swarm"]),

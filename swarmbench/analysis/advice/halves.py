@@ -46,6 +46,7 @@ class Half:
 
         self.answers = np.stack([arm.answers for arm in self._arms.values()])
         self.scores = np.stack([arm.scores for arm in self._arms.values()])
+        self.missing = np.stack([arm.missing for arm in self._arms.values()])
         self.cost_unit = _cost_unit([sheet_costs(self._solo[name], self._part.members)[1] for name in self.ids])
         self.costs = np.stack([self._in_unit(np.ones(len(columns)), arm.cost) for arm in self._arms.values()])
 

@@ -48,7 +48,9 @@ class Connection:
         self._client.subscribe_topic(self._client.id, self._hear)
         self._outage = asyncio.create_task(self._wait_for_outage())
 
-    async def compute(self, request: Request, hear_early: Callable[[BatchResult], None] = lambda _: None) -> BatchResult:
+    async def compute(
+        self, request: Request, hear_early: Callable[[BatchResult], None] = lambda _: None
+    ) -> BatchResult:
         """Dask chooses the worker, and another if that one dies. Earlier requests have priority."""
         number = next(self._numbers)
         self._under_way[number] = hear_early

@@ -10,7 +10,7 @@ import msgspec
 from markupsafe import Markup
 
 from swarmbench.measure import figures
-from swarmbench.measure.sentence import CAVEATS
+from swarmbench.measure.wording import CAVEATS
 from swarmbench.present import facts
 from swarmbench.present.text import inert
 

@@ -1,12 +1,14 @@
 """The public sentence. Only these templates make it, and `plan.register` guards the names that it quotes."""
 
+from collections.abc import Sequence
+
 from swarmbench.measure.estimators import Verdict
 from swarmbench.measure.figures import counted, estimate, percent, plain, points
 from swarmbench.measure.report import Caveat, Report
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Origin, Split
 
-_FEW_ITEMS = 100
+FEW_ITEMS = 100
 
 VERDICTS: dict[Verdict, str] = {
     "benefit": "a measured collective benefit on this split",
@@ -14,16 +16,19 @@ VERDICTS: dict[Verdict, str] = {
     "worse": "no measured collective benefit, and the swarm scored below its best member",
 }
 CAVEATS: dict[Caveat, str] = {
-    "missing_answers": "the benefit rests on members' missing answers",
+    "missing_answers": "a gain rests on members' missing answers",
     "no_better_than_constant": "the swarm is not shown to beat the best constant answer",
-    "no_better_than_control": "the swarm is not shown to beat its best member given as many calls",
+    "no_better_than_control": "the swarm is not shown to beat one member sampled as much",
+    "worse_than_control": "one member, sampled at the same cost, beat the swarm",
+    "no_control": "the best single was not sampled at the same cost, which might do as well",
     "no_better_than_prior": "the swarm is not shown to beat its learnt prior alone",
     "quoted_phrases": "phrases that members quote from each other count towards its score",
     "few_units": "there are too few independent units to rely on",
     "arms_may_differ": "the arms' prompts or tools may differ",
     "scores_as_given": "scores were taken as given",
     "members_left_out": "other members were left out",
-    "members_unused": "the program never called some of its members",
+    "members_unused": "some members were never asked",
+    "earlier_rules": "it was played by an earlier release's rules",
     "exploratory": "the result is exploratory, as the plan was chosen after seeing replies",
 }
 _ITEMS: dict[Origin, str] = {
@@ -34,18 +39,16 @@ _ITEMS: dict[Origin, str] = {
 }
 
 
-def sentence(plan: Plan, split: Split, report: Report) -> str:
+def sentence(plan: Plan, split: Split, report: Report, further_figures: str, clauses: Sequence[str]) -> str:
+    """A method adds its own figures after n_eff, and its own clauses after the verdict."""
     best = next(member for member in report.members if member.id == report.best_single.member)
-    clauses = [VERDICTS[report.verdict], *(CAVEATS[caveat] for caveat in report.caveats)]
+    verdict = VERDICTS[report.verdict]
+    clauses = [verdict.replace("its best member", "the baseline") if best.baseline else verdict, *clauses]
     if report.outcomes.no_answer.value > 0.5:
         clauses.append("the swarm gave no answer to most items")
     if plan.outsider and not plan.faults:
         clauses.append("faults were not measured")
-    if best.baseline:
-        clauses[0] = clauses[0].replace("its best member", "the baseline")
-    if report.verdict == "no_benefit" and report.items <= _FEW_ITEMS:
-        clauses.insert(1, "too few items to show a modest one")
-    limits = ["gated"] * bool(plan.gate) + ["on a budget"] * bool(plan.budget)
+    limits = (words for words, applies in (("gated", plan.gate), ("on a budget", plan.budget)) if applies)
     make_up = ", ".join([counted(len(plan.members), "member"), plan.protocol.name, *limits])
     return (
         f'On "{split.name}" ({_setting(plan, split, report)}), '
@@ -54,8 +57,8 @@ def sentence(plan: Plan, split: Split, report: Report) -> str:
         f'and the best single {"model, the baseline" if best.baseline else "member,"} "{best.id}", '
         f"{estimate(report.best_single, percent)}, "
         f"an uplift of {estimate(report.uplift, points, ' points')} "
-        f"with n_eff {estimate(report.n_eff, plain)}{' for its final ballots' * bool(report.n_eff_ballots)} "
-        f"(95% intervals): {'; '.join(clauses)}."
+        f"with n_eff {estimate(report.n_eff, plain)}{' for its final ballots' if report.n_eff_ballots else ''}"
+        f"{further_figures} (95% intervals): {'; '.join(clauses)}."
     )
 
 

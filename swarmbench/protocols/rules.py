@@ -1,0 +1,15 @@
+"""Behaviour of play that has changed since the first release. A plan records it, so that old evidence still replays."""
+
+from swarmbench.schema import Record
+
+
+class Rules(Record, frozen=True):
+    """No user sets these. A plan that has none was played with all of them off."""
+
+    shuffles: bool = False  # members meet each other's replies and names in a seeded order, and not by id
+    reads_any_transfer: bool = False  # however its letters are cased or its underscores escaped
+    matches_control_on_cost: bool = False  # and samples the strongest member that can be sampled
+    single_fails_over: bool = False  # where the swarm does
+
+
+TODAYS_RULES = Rules(shuffles=True, reads_any_transfer=True, matches_control_on_cost=True, single_fails_over=True)
