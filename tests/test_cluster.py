@@ -383,6 +383,7 @@ def test_a_slow_call_holds_up_no_other(space, function, workers, threads):
         finally:
             Path("hold").unlink()
         message = run.communicate()[1]
+        assert not [topic for topic in cluster.get_events() if topic.startswith("swarmbench")]
     assert run.returncode == 0, message
     assert len(calls()) == ITEMS
 
@@ -466,7 +467,7 @@ def test_an_interrupt_cancels_the_batches_and_the_run_resumes(space, panel, clus
     with space.start(
         "run", *panel, *on(cluster), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as run:
-        wait_until(has_reached_item_40)
+        wait_until(lambda: has_reached_item_40() and space.held > 3)
         run.send_signal(signal.SIGINT)
         message = run.communicate()[1]
     assert (run.returncode, message.splitlines()[-1][:20]) == (5, "stopped: interrupted")

@@ -35,6 +35,7 @@ class Connection:
         self.workers = 1  # as last counted, and at least one, so that work waits at the scheduler for the first
         self._address = address
         self._client: Any = None
+        self._run = f"swarmbench-{secrets.token_hex(16)}"
         self._log_levels = {log: log.level for log in map(logging.getLogger, _DASK_LOGS)}
         self._numbers = count()
         self._under_way: dict[int, Callable[[Response], None]] = {}
@@ -44,15 +45,14 @@ class Connection:
         for log in self._log_levels:
             log.setLevel(logging.CRITICAL + 1)  # it would print a traceback for each failure that is explained here
         await self.count_workers()
-        # Workers send early responses to the client's own topic, which the scheduler clears after the client has left.
-        self._client.subscribe_topic(self._client.id, self._hear)
+        self._client.subscribe_topic(self._run, self._hear)  # where workers send an overdue batch's replies
         self._outage = asyncio.create_task(self._wait_for_outage())
 
     async def compute(self, request: Request, hear_early: Callable[[Response], None] = lambda _: None) -> Response:
         """Dask chooses the worker, and another if that one dies. Earlier requests have priority."""
         number = next(self._numbers)
         self._under_way[number] = hear_early
-        result = asyncio.create_task(self._run_task(replace(request, run=self._client.id, number=number)))
+        result = asyncio.create_task(self._run_task(replace(request, run=self._run, number=number)))
         try:
             await asyncio.wait([result, self._outage], return_when=asyncio.FIRST_COMPLETED)
             if not result.done():
@@ -77,19 +77,22 @@ class Connection:
         # The cluster may be what failed, and the run's own ending is the one to report.
         with suppress(Exception):
             if self._client.status == "running":
-                self._client.unsubscribe_topic(self._client.id)  # or the scheduler logs a traceback as we leave
-                await asyncio.wait_for(self._client.run(end, self._client.id, on_error="ignore"), _PARTING_SECONDS)
+                await asyncio.wait_for(self._end_run(self._run), _PARTING_SECONDS)
         with suppress(Exception):
             await asyncio.wait_for(self._client.close(), _PARTING_SECONDS)
         await cancel_other_tasks()  # Dask may still be trying to reconnect, and would log being stopped
         for log, level in self._log_levels.items():
             log.setLevel(level)
 
+    async def _end_run(self, run: str) -> None:
+        await self._client.run(end, run, on_error="ignore")
+        # Dask keeps a topic's messages for ever, and has no public way to drop them.
+        await self._client.run_on_scheduler(lambda dask_scheduler: dask_scheduler._broker.truncate(run))
+
     async def _connected(self) -> Any:
         if self._client is None:
             self._client = distributed.Client(  # type: ignore[no-untyped-call]
                 self._address,
-                name=f"swarmbench-{secrets.token_hex(8)}",
                 asynchronous=True,
                 set_as_default=False,
                 direct_to_workers=False,
@@ -126,11 +129,10 @@ class Connection:
             if future is not None:
                 future.release()
 
-    def _hear(self, event: tuple[float, object]) -> None:
-        if isinstance(event[1], bytes):  # the scheduler writes to this topic too
-            number, response = msgspec.msgpack.decode(event[1], type=tuple[int, Response])
-            if hear_early := self._under_way.get(number):
-                hear_early(response)
+    def _hear(self, event: tuple[float, bytes]) -> None:
+        number, response = msgspec.msgpack.decode(event[1], type=tuple[int, Response])
+        if hear_early := self._under_way.get(number):
+            hear_early(response)
 
     async def _wait_for_outage(self) -> StoppedError:
         """Dask itself would wait for ever for a silent scheduler, or for a worker."""
