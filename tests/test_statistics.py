@@ -15,16 +15,22 @@ from swarmbench.measure import estimators
 from swarmbench.measure import independence as pair_blocks
 from swarmbench.measure.bootstrap import resample
 from swarmbench.measure.independence import Independence
+from swarmbench.measure.methods import METHODS
 
 CASES = [json.loads(line) for line in (Path(__file__).parent / "cases/statistics.jsonl").read_text().splitlines()]
-PANELS = json.loads((SHARED / "expected.json").read_text()) if SHARED.is_dir() else [None]
+PANELS = [
+    (method, panel)
+    for method, name in ((1, "expected.json"), (2, "expected-2.json"))
+    for panel in (json.loads((SHARED / name).read_text()) if SHARED.is_dir() else [None])
+]
 
 
-def estimate(swarm, members, seed=1, units=None, levels=None):
+def estimate(swarm, members, seed=1, units=None, levels=None, missing=None):
     units = np.arange(len(swarm)) if units is None else units
-    independence = Independence(np.array(members, float), units, seed)
-    columns = {"swarm": swarm, "members": members, "independence": independence.columns(), "levels": levels or swarm}
-    return resample({name: np.array(column, float) for name, column in columns.items()}, units, seed), independence
+    independence = Independence(np.array(members, float), units, seed, missing)
+    columns = {"swarm": swarm, "members": members, "levels": levels or swarm}
+    columns = {name: np.array(column, float) for name, column in columns.items()}
+    return resample(columns | independence.columns(), units, seed), independence
 
 
 def close_to(expected):
@@ -43,7 +49,7 @@ def test_reference_case(case):
     found = {
         "swarm": estimators.mean(sums["swarm"]),
         "uplift": uplift,
-        "n_eff": independence.n_eff(sums["independence"]),
+        "n_eff": independence.n_eff(sums),
     }
     if "levels" in given:
         found["slope"] = estimators.slope(sums["levels"], given["fractions"])
@@ -55,14 +61,17 @@ def test_reference_case(case):
 
 
 @needs_shared
-@pytest.mark.parametrize("panel", PANELS, ids=lambda panel: panel and f"{panel['data']}-{len(panel['only'] or ())}")
-def test_published_panel_through_the_command_line(space, panel):
+@pytest.mark.parametrize(("method", "panel"), PANELS, ids=lambda each: each["data"] if isinstance(each, dict) else each)
+def test_published_panel_through_the_command_line(space, method, panel):
     data = SHARED / panel["data"]
     assert space.cli("import", data / "gold.csv", "-o", "data", "--scoring", panel["scoring"]).status == 0
     only = [word for name in panel["only"] or () for word in ("--only", name)]
     report = space.run("data/split.yaml", "--answers", data / "answers.csv", "--seed", panel["seed"], *only)
+    if method == 1:
+        verified = verify(Path(space.last))
+        report = msgspec.to_builtins(METHODS[1](verified.artefact.plan, verified.artefact.split, verified.results))
     for name in ("swarm", "uplift", "n_eff"):
-        assert report[name] == close_to(panel[name]), name
+        assert {end: report[name][end] for end in panel[name]} == close_to(panel[name]), name
     assert (report["best_single"]["member"], report["verdict"]) == (panel["best_member"], panel["verdict"])
 
 
@@ -104,7 +113,7 @@ def test_n_eff_equals_its_definition():
     scores = np.clip(random.random(200) + random.normal(0, 0.2, (5, 200)), 0, 1)
     phi = np.corrcoef(scores)[np.triu_indices(5, 1)].mean()
     sums, independence = estimate(scores[0], [*scores, [0.7] * 200])
-    assert independence.n_eff(sums["independence"]).value == pytest.approx(5 / (1 + 4 * phi))
+    assert independence.n_eff(sums).value == pytest.approx(5 / (1 + 4 * phi))
 
 
 def alike_members(members, items, seed=3):
@@ -112,18 +121,45 @@ def alike_members(members, items, seed=3):
     return random.normal(size=items) + random.normal(size=(members, items)) > 0
 
 
+def cut_into_small_blocks(monkeypatch):
+    for sizes in ("_SIZES", "_SIZES_WITH_GAPS"):
+        monkeypatch.setattr(pair_blocks, sizes, (2, 2))
+
+
+def test_n_eff_takes_each_pair_over_the_items_that_both_answered():
+    scores, missing = alike_members(4, 200) * 1.0, np.random.default_rng(4).random((4, 200)) < [[0.3], [0.1], [0], [0]]
+    both = {pair: ~missing[list(pair)].any(axis=0) for pair in combinations(range(4), 2)}
+    phi = np.mean([np.corrcoef(scores[list(pair)][:, items])[0, 1] for pair, items in both.items()])
+    sums, independence = estimate(scores[0], scores * ~missing, missing=missing)
+    assert independence.n_eff(sums).value == pytest.approx(4 / (1 + 3 * phi))
+
+
+@pytest.mark.parametrize("lost", [0, 0.3])
+def test_n_eff_covers_the_truth(lost):
+    """A member copies a common result with chance 0.6, so each pair's correlation is 0.36."""
+    random, truth, covered, trials = np.random.default_rng(5), 4 / (1 + 3 * 0.36), 0, 60
+    for seed in range(trials):
+        common, own = random.random(100) < 0.7, random.random((4, 100)) < 0.7
+        scores, missing = np.where(random.random((4, 100)) < 0.6, common, own), random.random((4, 100)) < lost
+        sums, independence = estimate(scores[0], scores * ~missing, seed, missing=missing)
+        n_eff = independence.n_eff(sums)
+        covered += n_eff.low <= truth <= n_eff.high
+    assert covered / trials >= 0.95
+
+
+@pytest.mark.parametrize("lost", [0, 0.2])
 @pytest.mark.parametrize("graded", [False, True])
-def test_blocks_of_pairs_give_the_n_eff_of_one_block(monkeypatch, graded):
+def test_blocks_of_pairs_give_the_n_eff_of_one_block(monkeypatch, graded, lost):
+    missing = np.random.default_rng(6).random((7, 60)) < lost
     scores = alike_members(7, 60) * (np.linspace(0.2, 1, 60) if graded else 1.0)
     scores[2] = 0.7 if graded else 1
 
     def n_eff():
-        sums, independence = estimate(scores[0], scores, units=np.arange(60) // 2)
-        return msgspec.to_builtins(independence.n_eff(sums["independence"]))
+        sums, independence = estimate(scores[0], scores, units=np.arange(60) // 2, missing=missing)
+        return msgspec.to_builtins(independence.n_eff(sums))
 
     whole = n_eff()
-    monkeypatch.setattr(pair_blocks, "_MOST_IN_ONE_BLOCK", 2)
-    monkeypatch.setattr(pair_blocks, "_GROUP_SIZE", 2)
+    cut_into_small_blocks(monkeypatch)
     assert n_eff() == close_to(whole)
 
 
@@ -131,8 +167,7 @@ def test_blocks_of_pairs_give_the_correlations_of_one_block(space, monkeypatch):
     space.vote("a" * 60, {f"m{seat}": np.where(right, "a", "b") for seat, right in enumerate(alike_members(7, 60))})
     arms = verify(Path(space.last)).results
     whole = correlate(arms, 1)
-    monkeypatch.setattr(pair_blocks, "_MOST_IN_ONE_BLOCK", 2)
-    monkeypatch.setattr(pair_blocks, "_GROUP_SIZE", 2)
+    cut_into_small_blocks(monkeypatch)
     assert correlate(arms, 1) == whole
     assert whole.pairs.keys() == set(map(frozenset, combinations(whole.order, 2)))
 
