@@ -8,7 +8,7 @@ import msgspec
 
 from swarmbench import canonical
 from swarmbench.plan.document import MisfitError
-from swarmbench.reading import Reader, Scoring, newest_reader
+from swarmbench.reading import WHOLE_REPLY, Reader, Scoring, newest_reader
 from swarmbench.schema import Name, SparseRecord
 
 Origin = Literal["written", "imported", "model-written", "generated"]
@@ -19,6 +19,7 @@ class Item(SparseRecord, frozen=True, kw_only=True):
     prompt: str | None = None
     choices: list[str] | None = None
     answer: str | list[str] | None = None  # under `contains`, the phrases to find; under `given`, absent
+    also: list[str] | None = None  # other answers that are as right
     topic: str | None = None
     cluster: str | None = None
     meta: dict[str, Any] | None = None
@@ -30,6 +31,7 @@ class Split(SparseRecord, frozen=True):
     scoring: Scoring
     items: list[Item]
     digest: str | None = None
+    rubric: str | None = None  # for a grader
 
     def content_digest(self) -> str:
         return canonical.digest(msgspec.structs.replace(self, digest=None))
@@ -59,6 +61,13 @@ class Split(SparseRecord, frozen=True):
                 raise MisfitError(["items", position, "answer"], f"item `{item.id}`: {error}") from None
         return gold
 
+    def alternatives(self, reader: Reader) -> list[list[str]]:
+        """Each item's other right answers, in normal form."""
+        return [
+            [_read_gold(msgspec.structs.replace(item, answer=other), self.scoring, reader) for other in item.also or ()]
+            for item in self.items
+        ]
+
     def units(self) -> list[int]:
         """Each item's resampling unit, numbered by first appearance.
 
@@ -82,7 +91,7 @@ class Split(SparseRecord, frozen=True):
 
 
 def _read_gold(item: Item, scoring: Scoring, reader: Reader) -> str:
-    if scoring == "given":
+    if scoring == "given" or scoring in WHOLE_REPLY:
         return ""
     if item.answer is None:
         raise ValueError("`answer` is missing; add it")

@@ -3,10 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from swarmbench.reading.reader import Scoring, normalise, read
+from swarmbench.reading.reader import WHOLE_REPLY, Scoring, normalise, read
 from swarmbench.reading.reasoning import is_cut_off, without_reasoning
 
-__all__ = ["READERS", "Reader", "Scoring", "is_cut_off", "newest_reader", "normalise", "read", "without_reasoning"]
+__all__ = [
+    "READERS",
+    "WHOLE_REPLY",
+    "Reader",
+    "Scoring",
+    "is_cut_off",
+    "newest_reader",
+    "normalise",
+    "read",
+    "without_reasoning",
+]
 
 
 class Reader(NamedTuple):

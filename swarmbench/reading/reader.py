@@ -12,7 +12,8 @@ from swarmbench.reading.cues import CORRECTION, FLAGS, NEXT_QUESTION, RECAP, WIT
 from swarmbench.reading.reasoning import without_reasoning
 from swarmbench.reading.statements import Statement, statements
 
-Scoring = Literal["choice", "number", "text", "exact", "contains", "given"]
+Scoring = Literal["choice", "number", "text", "exact", "contains", "given", "math", "checked", "graded"]
+WHOLE_REPLY = ("checked", "graded")  # scorings under which the answer is all that the reply says
 
 # Each costs up to one pass over the reply, so these bounds keep reading linear.
 _MOST_QUESTIONS = 4
@@ -56,12 +57,16 @@ def normalise(answer: str, scoring: Scoring, choices: Sequence[str] | None) -> s
             return free_text.fold(answer) or None
         case "exact":
             return answer if answer.strip() else None
-        case "contains" | "given":
+        case "contains" | "given" | "math":
             return answer.strip() or None
+        case "checked" | "graded":
+            return answer.lstrip("\r\n").rstrip() or None  # code keeps its indentation
 
 
 def read(text: str, scoring: Scoring, choices: Sequence[str] | None) -> str | None:
     """The normalised answer that a raw reply gives, or None if it gives no single answer."""
+    if scoring in WHOLE_REPLY:
+        return normalise(without_reasoning(text) or "", scoring, choices)
     reply = (without_reasoning(text) or "").strip()
     if not reply or scoring in ("contains", "given"):
         return reply or None
