@@ -32,7 +32,7 @@ def run(space, text, *arguments):
         CLEAN.replace(",", "\t"),
         CLEAN.replace("item,member,answer", " Item , MEMBER,Answer "),
         "My results, March\n\n" + CLEAN + ",,\n\n",
-        CLEAN.replace("answer", "answer,notes"),
+        CLEAN.replace("\n", ",\n").replace("answer,", "answer,notes"),
         CLEAN.replace("é", " E\u0301"),
         CLEAN + "q1,n,B\n",
         CLEAN + CLEAN,
@@ -68,6 +68,12 @@ def test_a_table_as_people_save_it_gives_the_same_report(space, text):
         ("item,m,m\nq0,a,b\n", [":1", "two columns"]),
         ("item,m,,n\nq0,a,b,c\n", [":2", "name is blank"]),
         ("item,m,n,asked\nq0,a,b,Question 0?\nq1,a,b,Question 1?\n", ["`asked` repeats each item's prompt"]),
+        ("item,m,n\nq0,a,b\nq1,a\n", [":3", "2 of the header's 3 cells"]),
+        ("item,m,n,notes\nq0,a,hard\n", [":2", "3 of the header's 4 cells"]),
+        (CLEAN.replace("q0,n,", "q0,n"), [":4", "2 of the header's 3 cells"]),
+        ("item,m,judge\nq0,a,b\n", [":1", "`judge`", "rename it if it is a member"]),
+        ("item,m,n,reference\nq0,a,a,é\nq1,a,a,b\n", [":1", "`reference` may be a member", "too few items"]),
+        (",item,m,n\nb,q0,a,a\nb,q1,a,a\n", [":1", "may be a member"]),
         ("item,m,n\nq0,a,b\n", ["no row for item `q1`"]),
         ('{"item": "q0", "member": "m", "answer": "a", "answer": "b"}', [":1", "`answer` twice"]),
         (
@@ -150,6 +156,143 @@ def test_a_name_is_one_member_however_its_accents_are_stored(space):
 def test_a_placeholder_is_no_answer_unless_it_could_be_right(space, gold, missing):
     report = space.vote(gold, {"m": ["NaN", "NA"], "n": "ab"})
     assert member(report, "m")["no_answer"] == missing
+
+
+def wide(space, name, cells, gold="abc" * 20, scoring="text", suffix="csv"):
+    """Two members, and a column of this name."""
+    rows = [{"item": f"q{at}", "m": "1", "n": "2", name: cell} for at, cell in enumerate(cells)]
+    return load_split(Path(space.split(gold, scoring))), write_rows(f"wide.{suffix}", rows)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+@pytest.mark.parametrize("name", ["reference", "Expected", "source", "gold", "index", "context", "notes", "uid"])
+def test_a_member_is_never_dropped_for_its_name(space, name, suffix):
+    with pytest.raises(InputError, match=f"`{name}` may be a member, as it holds answers, which are right on 59 of 60"):
+        recorded(*wide(space, name, "bbc" + "abc" * 19, suffix=suffix))
+
+
+@pytest.mark.parametrize(
+    ("gold", "scoring", "cells"),
+    [
+        ("abc" * 20, "text", ["", "b", "c"] * 20),
+        ("abc" * 20, "text", "bca" * 20),
+        ("123" * 20, "number", ["I make it 1.", "So it is 2.", "No idea"] * 20),
+        ([["red"], ["blue"], ["pink"]] * 20, "contains", ["It is red"] * 60),
+    ],
+)
+def test_nor_is_one_with_blanks_or_mistakes_or_raw_replies(space, gold, scoring, cells):
+    for name in ("source", "reference"):
+        with pytest.raises(InputError, match="may be a member"):
+            recorded(*wide(space, name, cells, gold, scoring))
+
+
+def test_nor_is_one_with_scores(space):
+    answers = space.write("a.csv", "item,swarm,solo,reference\nq0,1,0,1\nq1,1,0,0.5\n")
+    ran = space.cli("run", space.split([None] * 2, "given"), "--answers", answers, "--protocol", "recorded")
+    ran.fails(2, "`reference` may be a member", "scores")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("reference", "123" * 20),
+        ("expected", [f"Working.\n#### {gold}" for gold in "123" * 20]),
+        ("source", ["the web"] * 60),
+        ("question", [f"Question {at}?" for at in range(60)]),
+        ("index", range(60)),
+        ("", range(1, 61)),
+        ("notes", [""] * 60),
+    ],
+)
+def test_a_column_that_shows_itself_to_be_no_member_is_passed_over(space, name, cells):
+    gold = "123" * 20
+    rows = [{name: cell, "item": f"q{at}", "m": gold[at - 1], "n": gold[at - 2]} for at, cell in enumerate(cells)]
+    assert recorded(load_split(Path(space.split(gold, "number"))), write_rows("a.csv", rows)).members == ["m", "n"]
+
+
+FAILURES = [
+    *("N/A", "n/a", "n.a.", "None", "none", "-", "--", "\u2014", "?", "null", "<NA>", "undefined", "[]", "\\N"),
+    *("no answer", "NO_RESPONSE", "[invalid]", "(skipped)", "ERROR", "Timeout", "failed", "API_ERROR", "Unknown"),
+    "Error: 429",
+    "Error code: 429 - {'error': {'message': 'Rate limit reached. Try again in 20'}}",
+    "[ERROR] gave up after 3",
+    "openai.RateLimitError: Error code: 429",
+    "APITimeoutError('Request timed out.')",
+    "An error occurred (ThrottlingException) when calling the operation, 4 times",
+    "Traceback (most recent call last):\n  File 'x.py', line 3",
+    '{"error": {"code": 500}}',
+    '{"type":"error","error":{"type":"overloaded_error"}}',
+    "503 Service Unavailable",
+    "HTTP 502",
+    "Request timed out after 60",
+    "Rate limit exceeded",
+    "Connection error.",
+    "This model's maximum context length is 8192",
+]
+
+
+def answers_read(space, gold, scoring, cells, column="answer", **beside):
+    split = load_split(Path(space.split([gold[at % len(gold)] for at in range(len(cells))], scoring)))
+    rows = [{"item": f"q{at}", "member": "m", column: cell, **beside} for at, cell in enumerate(cells)]
+    return recorded(split, write_rows("a.csv", rows)).sheets(["m"])["m"].sheet.answer
+
+
+@pytest.mark.parametrize("column", ["answer", "text"])
+@pytest.mark.parametrize(
+    ("scoring", "gold"), [("text", "x"), ("exact", "x"), ("number", "7"), ("choice", "A"), ("contains", ["Paris"])]
+)
+def test_a_failure_is_a_missing_answer(space, scoring, gold, column):
+    assert answers_read(space, [gold], scoring, FAILURES, column) == [None] * len(FAILURES)
+
+
+def test_what_only_looks_like_a_failure_is_an_answer(space):
+    cells = ["terror", "Error bars", "None of them", "no", "0", "-5", "404", "Nancy", "Failed states", "I, Robot", "]"]
+    assert answers_read(space, "x", "text", cells) == [cell.casefold() for cell in cells]
+    assert answers_read(space, "7", "number", ["Error: I misread it. The answer is 8."], "text") == ["8"]
+
+
+def test_declining_is_no_answer(space):
+    assert answers_read(space, "x", "text", ["I don't know", "I'm sorry, but I can't help with that."]) == [None] * 2
+
+
+def test_an_answer_that_a_script_took_from_an_error_message_is_missing(space):
+    assert answers_read(space, "7", "number", ["429"], text="Error code: 429") == [None]
+
+
+def test_what_could_be_right_is_an_answer_on_every_item(space):
+    assert answers_read(space, ["None", "1", "-"], "exact", ["None", "None", "-", "N/A"]) == ["None", "None", "-", None]
+    assert answers_read(space, ["KeyError"], "text", ["KeyError", "TypeError"]) == ["keyerror", "typeerror"]
+
+
+def test_an_error_message_that_could_be_an_answer_is_refused(space):
+    with pytest.raises(
+        InputError, match=r"a\.csv:2: `APIError: 500` may be a failed call or, like the gold `KeyError`"
+    ):
+        answers_read(space, ["KeyError"], "text", ["APIError: 500"])
+    with pytest.raises(InputError, match="like the gold `pool`"):
+        answers_read(space, [["pool"]], "contains", ["TimeoutError: the pool ran dry"])
+    assert answers_read(space, ["KeyError"], "text", ["ANSWER: APIError: 500"], "text") == ["apierror: 500"]
+
+
+def test_a_number_that_seems_to_stand_for_no_answer_is_refused(space):
+    cells = ["-1"] * 5 + ["7"] * 5
+    with pytest.raises(InputError, match="`m` gives `-1` on 5 items"):
+        answers_read(space, "7", "number", cells)
+    assert answers_read(space, "7", "number", cells, "text") == cells
+    assert answers_read(space, ["7", "-2"], "number", cells) == cells
+    assert answers_read(space, "7", "number", cells[1:]) == cells[1:]
+
+
+def test_failures_give_the_report_that_blanks_give(space):
+    def report(failure):
+        copies = {f"m{turn}": [failure if at % 3 == turn else "ab"[at % 2] for at in range(60)] for turn in range(3)}
+        return space.vote("ab" * 30, copies)
+
+    assert report("Error: rate limit") == report("N/A") == report("")
+
+
+def test_the_error_for_a_missing_row_does_not_advise_blanks(space):
+    assert "blank" not in run(space, CLEAN.replace("q0,n,\n", "")).err
 
 
 def recorded(split, path):

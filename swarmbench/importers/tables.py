@@ -39,6 +39,7 @@ class WantedHeader(NamedTuple):
     rank: Callable[[Sequence[str]], int]  # how much a row looks like the header; 0 if it cannot be
     needs: str  # the columns and the mend, for a file that has no such row
     implied: Callable[[list[list[str]]], Header | None] = lambda _: None  # the header of first rows that have none
+    whole_rows: bool = False  # refuse a row with fewer cells than the header, where otherwise blanks fill it out
 
 
 class FileTable(NamedTuple):
@@ -99,7 +100,7 @@ def _delimited_tables(path: Path, head: list[str], lines: Iterable[str], wanted:
     delimiter, above, implied = _find_header(path, head, wanted)
     spaced = not implied and f"{delimiter} " in head[above]
     reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    rows = _delimited_rows(path, reader, above, implied)
+    rows = _delimited_rows(path, reader, above, implied, whole_rows=wanted.whole_rows)
     line, header = next(rows)
     yield FileTable(path, line, tuple(header), rows, delimiter)
 
@@ -128,7 +129,9 @@ def _loose_rows(head: list[str], delimiter: str) -> Iterator[tuple[int, list[str
             above = reader.line_num
 
 
-def _delimited_rows(path: Path, reader: Any, above: int, implied: Header | None) -> Iterator[TableRow]:
+def _delimited_rows(
+    path: Path, reader: Any, above: int, implied: Header | None, *, whole_rows: bool
+) -> Iterator[TableRow]:
     """The header, and then each row that is neither blank nor the header again."""
     line = above + 1
     try:
@@ -144,6 +147,11 @@ def _delimited_rows(path: Path, reader: Any, above: int, implied: Header | None)
                     if "".join(cells[width:]).strip():
                         mend = f"quote text that holds `{reader.dialect.delimiter}`"
                         raise InputError(f"{path}:{line}: has more cells than the header; {mend}")
+                    if whole_rows and len(cells) < width:
+                        raise InputError(
+                            f"{path}:{line}: has {len(cells)} of the header's {width} cells, so which are missing is "
+                            "unknown; restore them, with a delimiter for each empty one"
+                        )
                     cells = (cells + [""] * width)[:width]
                 yield line, cells
             line = above + reader.line_num + 1

@@ -10,9 +10,12 @@ from typing import Any
 from swarmbench.calls import SOLO
 from swarmbench.errors import InputError
 from swarmbench.evidence import Replies, Sheet, filled
+from swarmbench.importers.answers.failures import Failures
 from swarmbench.importers.answers.layouts import RowBlock, read_blocks, why_not_a_member
 from swarmbench.importers.answers.replies import RecordedReply, RowParser
+from swarmbench.importers.answers.side_columns import SideColumn
 from swarmbench.importers.limits import MAX_ANSWERS
+from swarmbench.importers.tables import FileTable
 from swarmbench.plan.split import Split
 from swarmbench.play.sheets import SheetReader
 from swarmbench.reading import newest_reader
@@ -29,11 +32,19 @@ class RecordedAnswers:
         self._positions = {item.id: position for position, item in enumerate(split.items)}
         self._replies: dict[str, list[RecordedReply | None]] = {}
         self._found_in: dict[str, RowBlock] = {}
-        parser = RowParser(split, take_scores=take_scores)
+        self._side_columns: dict[tuple[Path, str], tuple[int, SideColumn]] = {}  # each with its header's line
+        self._failures = Failures(split)
+        parser = RowParser(split, self._failures, take_scores=take_scores)
         for path in paths:
-            blocks = read_blocks(path, wide_scores=split.scoring == "given")
+            blocks = read_blocks(path, self._set_aside, wide_scores=split.scoring == "given")
             if not sum(self._read(block, parser) for block in blocks):
                 raise InputError(f"{path}: has no rows; add the answers")
+        for (path, name), (line, column) in self._side_columns.items():
+            if doubt := column.doubt():
+                raise InputError(
+                    f"{path}:{line}: the column `{name}` may be a member, as it {doubt}; "
+                    "if it is one, give it another name, such as `model-1`, and otherwise remove it"
+                )
 
     @property
     def members(self) -> list[str]:
@@ -59,9 +70,14 @@ class RecordedAnswers:
             more = f" or {missing - 1:,} more" if missing > 1 else ""
             raise InputError(
                 f"{table.path}: `{member}` has no row for item `{first}`{more}; "
-                "add each, with a blank answer if it gave none"
+                "add the answers that it gave, or use a split of only the items that every member was asked"
             )
         columns = {name: list(map(attrgetter(name), replies)) for name in ("answer", "score", "confidence")}
+        if sentinel := self._failures.sentinel_among(columns["answer"]):
+            raise InputError(
+                f"{table.path}: `{member}` gives `{sentinel}` on {columns['answer'].count(sentinel):,} items, and no "
+                "gold is negative; blank it where it stands for no answer, and otherwise give it in a `text` column"
+            )
         has_texts = any(reply.has_texts for reply in set(replies))
         sheet = Sheet(member=member, step=SOLO, **filled(columns))
         return Replies(sheet, (lambda row: replies[row].texts()) if has_texts else None)
@@ -69,6 +85,13 @@ class RecordedAnswers:
     @cached_property
     def _gold(self) -> list[str]:
         return self._split.gold()
+
+    def _set_aside(self, table: FileTable, name: str, item: str, cell: str) -> None:
+        if (key := (table.path, name)) not in self._side_columns:
+            gold = [] if self._split.scoring == "given" else self._gold
+            self._side_columns[key] = table.line, SideColumn(name, self._split, gold)
+        if (position := self._positions.get(item, self._positions.get(item.strip()))) is not None:
+            self._side_columns[key][1].add(position, cell)
 
     def _read(self, block: RowBlock, parser: RowParser) -> bool:
         """Take in a block's rows, and say whether there were any."""

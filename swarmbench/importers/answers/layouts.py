@@ -1,6 +1,6 @@
 """Which columns of an answers file hold what: a row for each answer, or a column for each member."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from swarmbench.errors import InputError
 from swarmbench.evidence import Sheet
 from swarmbench.importers import headings
+from swarmbench.importers.answers.side_columns import TOO_MANY_FOR_CHANCE
 from swarmbench.importers.gold import normal_form
 from swarmbench.importers.headings import ANSWER, ID, MEMBER, REPLY, choice_columns, heading, listed, named
 from swarmbench.importers.tables import FileTable, Header, WantedHeader, as_text, read_tables
@@ -41,8 +42,7 @@ _DOUBTFUL_WORDS = {
 }
 
 Cells = tuple[str, ...]  # item, member, answer, text, score, confidence
-
-_TOO_MANY_FOR_CHANCE = 50  # items; on fewer, a real member may well get all or none right
+SetAside = Callable[[FileTable, str, str, str], None]  # takes a side column's table and name, an item, and its cell
 
 
 class RowBlock(NamedTuple):
@@ -53,15 +53,15 @@ class RowBlock(NamedTuple):
     rows: Iterator[tuple[int, Cells]]
 
 
-def read_blocks(path: Path, *, wide_scores: bool) -> Iterator[RowBlock]:
+def read_blocks(path: Path, set_aside: SetAside, *, wide_scores: bool) -> Iterator[RowBlock]:
     """Read an answers file, one block for each header. With `wide_scores`, a member's own column holds scores."""
     is_wide = None
-    for table in read_tables(path, WantedHeader(_rank, _NEEDS)):
+    for table in read_tables(path, WantedHeader(_rank, _NEEDS, whole_rows=True)):
         if is_wide is None:
             is_wide = not named(table.header, MEMBER)
         try:
             if is_wide:
-                rows = _wide_rows(table, *_wide_places(table.header), scores=wide_scores)
+                rows = _wide_rows(table, *_wide_places(table.header), set_aside, scores=wide_scores)
             else:
                 rows = _long_rows(table, _long_places(table.header))
         except ValueError as error:
@@ -78,6 +78,10 @@ def _rank(cells: Sequence[str]) -> int:
 @lru_cache
 def _long_places(header: Header) -> list[int]:
     """Where each of `Cells` lies. A column that is absent lies just past the last."""
+    if _rank(header) == 2 and len(header) > 2 and not named(header, _VALUES):
+        raise ValueError(
+            f"has `{named(header, MEMBER)[0]}` but no answer or text or score; add one, or rename it if it is a member"
+        )
     if _rank(header) < 3:
         raise ValueError(f"needs {_NEEDS}")
     # Beside a model's own output, many files keep the gold answer under the name `answer`.
@@ -105,7 +109,7 @@ def _wide_places(header: Header) -> tuple[int, list[int]]:
         raise ValueError(f"needs {_NEEDS}")
     if values := named(header, _VALUES):
         raise ValueError(f"has `{values[0]}` but no `member` column; add one, or rename it `gold` if it is the gold")
-    # A first column with no name is a row number.
+    # A first column with no name is, as a rule, a row number.
     members = [place for place, name in enumerate(header) if heading(name) not in _ABOUT_THE_ITEM and (name or place)]
     names = [header[place] for place in members]
     if not names:
@@ -132,10 +136,16 @@ def _long_rows(table: FileTable, places: list[int]) -> Iterator[tuple[int, Cells
         yield line, _texts(picked, table, line) if is_json and set(map(type, picked)) != {str} else picked
 
 
-def _wide_rows(table: FileTable, item: int, members: list[int], *, scores: bool) -> Iterator[tuple[int, Cells]]:
+def _wide_rows(
+    table: FileTable, item: int, members: list[int], set_aside: SetAside, *, scores: bool
+) -> Iterator[tuple[int, Cells]]:
     names = [table.header[place] for place in members]
+    side = [place for place in range(len(table.header)) if place != item and place not in members]
     for line, cells in table.rows:
         item_id, *values = _texts([cells[place] for place in (item, *members)], table, line)
+        for place in side:
+            if not isinstance(cells[place], list | dict):
+                set_aside(table, table.header[place], item_id, as_text(cells[place]))
         for name, value in zip(names, values, strict=True):
             if name or value.strip():
                 yield line, (item_id, name, "", "", value, "") if scores else (item_id, name, value, "", "", "")
@@ -161,7 +171,7 @@ def why_not_a_member(sheet: Sheet, columns: Sequence[str], split: Split, gold: S
     letter = dict(zip(choice_columns(columns), LETTERS, strict=False)).get(sheet.member)
     if split.scoring == "choice" and letter and set(sheet.answer) <= {letter, None}:
         return f"repeats each item's choice {letter}"
-    if len(split.items) < _TOO_MANY_FOR_CHANCE or split.scoring == "contains":
+    if len(split.items) < TOO_MANY_FOR_CHANCE or split.scoring == "contains":
         return None
     if sheet.answer == gold:
         return "equals the gold on every item"

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from swarmbench.evidence import Abridged, Texts, abridge, whole
+from swarmbench.importers.answers.failures import Failures, is_error_message, is_placeholder
 from swarmbench.importers.tables import FORMULA_ERRORS
 from swarmbench.plan.split import Split
 from swarmbench.reading import normalise
@@ -12,8 +13,6 @@ from swarmbench.spool import Spool, Spooled
 
 _Offered = tuple[str, ...] | None  # an item's choices
 
-# What R, pandas and databases write for a missing value. Taken for wrong answers, they would hide that it is missing.
-_PLACEHOLDERS = ("NA", "<NA>", "NaN", "nan", "null", "NULL")
 _LONGEST_CACHED = 200  # characters; longer replies seldom repeat, and a cache would hold them in memory
 
 
@@ -43,15 +42,9 @@ class RecordedReply(NamedTuple):
 class RowParser:
     """Makes a reply of a row's cells. Equal short rows share one, which makes millions of them quick and small."""
 
-    def __init__(self, split: Split, *, take_scores: bool) -> None:
+    def __init__(self, split: Split, failures: Failures, *, take_scores: bool) -> None:
         self._scoring, self._take_scores, self._spool = split.scoring, take_scores, Spool()
-        answerable = {
-            text.strip().casefold()
-            for item in split.items
-            for text in (item.answer, *(item.choices or ()))
-            if isinstance(text, str)
-        }
-        self._placeholders = {word for word in _PLACEHOLDERS if word.casefold() not in answerable}
+        self._failures = failures
         self._choices = [tuple(item.choices) if item.choices else None for item in split.items]
         by_choices: dict[_Offered, dict[str, RecordedReply]] = {}
         self._bare_answers = [by_choices.setdefault(choices, {}) for choices in self._choices]
@@ -71,27 +64,38 @@ class RowParser:
     def _new_reply(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> RecordedReply:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
-        answer, text = ("" if cell.strip() in self._placeholders else cell for cell in (answer, text))
-        score, confidence = ("" if cell.strip() in _PLACEHOLDERS else cell for cell in (score, confidence))
-        reply, sureness = answer if answer.strip() else text or None, _fraction("confidence", confidence)
-        if score.strip() and (self._take_scores or reply is None):
-            return RecordedReply(None, None, _fraction("score", score), self._kept(text or reply), sureness)
-        if (given := normalise(answer, self._scoring, choices)) is None:
+        sureness = fraction("confidence", confidence)
+        if self._take_scores and (mark := fraction("score", score)) is not None:
+            return RecordedReply(None, None, mark, self._kept(text or (answer.strip() and answer)), sureness)
+        if not (reply := self._reply_among(answer, text)):
+            return RecordedReply(None, None, fraction("score", score), None, sureness)
+        if reply != answer or (given := normalise(answer, self._scoring, choices)) is None:
             return RecordedReply(None, self._kept(reply), None, None, sureness)
         return RecordedReply(abridge(given, self._spool), None, None, self._kept(text), sureness)
+
+    def _reply_among(self, answer: str, text: str) -> str | None:
+        """The cell to take the answer from, or None if the row records a failure."""
+        if answer.strip() and not self._failures.is_failure(answer):
+            # A script that takes the last number finds 429 in an error message.
+            return None if text and self._failures.is_surely_an_error(text) else answer
+        return text if text and not self._failures.is_failure(text) else None
 
     def _kept(self, text: str | None) -> Spooled | None:
         return self._spool.put(text.encode()) if text else None
 
 
-def _fraction(column: str, cell: str) -> float | None:
+def fraction(column: str, cell: str) -> float | None:
+    """A score or a confidence, or None where there is none. Raises ValueError for anything else."""
     if not (cell := cell.strip()):
         return None
     try:
         # No fraction reaches a thousand, so a comma can only be a decimal one.
-        fraction = float(cell.removesuffix("%").replace(",", ".")) / (100 if cell.endswith("%") else 1)
+        value = float(cell.removesuffix("%").replace(",", ".")) / (100 if cell.endswith("%") else 1)
     except ValueError:
-        fraction = {"true": 1.0, "false": 0.0}.get(cell.casefold(), math.nan)
-    if not 0 <= fraction <= 1:
+        value = {"true": 1.0, "false": 0.0}.get(cell.casefold(), math.nan)
+    if not 0 <= value <= 1:
+        # Among scores, `failed` may be a mark.
+        if (is_placeholder(cell) or is_error_message(cell)) and not cell.casefold().startswith("fail"):
+            return None
         raise ValueError(f"the {column} `{cell[:80]}` is not a number from 0 to 1; correct it")
-    return fraction
+    return value
