@@ -89,23 +89,35 @@ def test_epochs_of_one_item_are_one_unit(space):
 @pytest.mark.parametrize(
     ("task", "options", "expected"),
     [
-        ("sums", [], {"ant": ["18", "1200", "6"], "bee": ["", "1200", "7"]}),
+        ("sums", ["--filter", "strict-match"], {"ant": ["18", "1200", "6"], "bee": ["", "1200", "7"]}),
         ("sums", ["--filter", "flexible-extract"], {"ant": ["18", "1200", "6"], "bee": ["18", "1200", "7"]}),
-        ("colours", [], {"ant": [*"BAAA"], "bee": [*"BCCA"]}),
+        ("colours", ["--metric", "acc"], {"ant": [*"BAAA"], "bee": [*"BCCA"]}),
         ("colours", ["--metric", "acc_norm"], {"ant": [*"BABA"], "bee": [*"BACB"]}),
     ],
 )
 def test_lm_eval_members_score_what_their_results_say(space, task, options, expected):
     import_logs(space, LOGS / "lm_eval" / task, *options)
     assert answers() == expected
-    figure = (
-        "exact_match,{}".format(*options[1:] or ["strict-match"])
-        if task == "sums"
-        else "{},none".format(*options[1:] or ["acc"])
-    )
+    figure = f"exact_match,{options[1]}" if task == "sums" else f"{options[1]},none"
     results = sorted((LOGS / "lm_eval" / task).glob("*/results_*"))
     logged = [json.loads(path.read_text())["results"][task][figure] for path in results]
     assert scores(space.run(*IMPORTED)) == pytest.approx(logged)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_the_default_filter_is_the_kindest_to_the_best_model(space, reverse):
+    shown = import_logs(space, lm_eval_logs("sums", lambda rows, _: reverse and rows.reverse()))
+    assert "marked by exact_match after flexible-extract; or pass --filter strict-match" in shown
+    assert scores(space.run(*IMPORTED)) == pytest.approx([2 / 3, 1])
+
+
+def test_so_is_the_default_among_acc_and_acc_norm(space):
+    def edit(rows, results):
+        for row in rows:
+            row["acc_norm"] = 1.0
+        results["results"]["colours"]["acc_norm,none"] = 1.0
+
+    assert "marked by acc_norm; or pass --metric acc" in import_logs(space, lm_eval_logs("colours", edit))
 
 
 def test_a_gold_that_is_a_numeric_choice_is_not_taken_for_a_position(space):
@@ -147,7 +159,7 @@ def test_gold_does_not_decide_which_answers_vote_together(space, scorer):
 
 
 def test_a_reply_that_the_log_could_not_read_stays_unread(space):
-    import_logs(space, LOGS / "lm_eval/sums")
+    import_logs(space, LOGS / "lm_eval/sums", "--filter", "strict-match")
     assert [member["no_answer"] for member in space.run(*IMPORTED)["members"]] == [0, 1]
 
 
@@ -191,13 +203,13 @@ def test_inspect_logs_that_cannot_be_compared_are_refused(space, edit, words):
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (lambda rows, _: rows.pop(0), ["lacks", "`0`"]),
+        (lambda rows, _: rows.pop(3), ["lacks", "`0`"]),
         (lambda rows, _: rows.clear(), ["no samples"]),
-        (lambda rows, _: rows[1]["doc"].update(question="Another?"), ["words differently", "`1`"]),
-        (lambda rows, _: rows[2].update(target="8"), ["another gold", "`2`"]),
-        (lambda rows, _: rows[0].update(exact_match=0), ["reports a score of 0.6667"]),
-        (lambda rows, _: rows[0].update(resps=[]), [":1", "not as lm-eval writes"]),
-        (lambda rows, _: rows.reverse(), ["marked by", "--filter"]),
+        (lambda rows, _: rows[4]["doc"].update(question="Another?"), ["words differently", "`1`"]),
+        (lambda rows, _: rows[5].update(target="8"), ["another gold", "`2`"]),
+        (lambda rows, _: rows[3].update(exact_match=0), ["reports a score of 0.6667"]),
+        (lambda rows, _: rows[3].update(resps=[]), [":4", "not as lm-eval writes"]),
+        (lambda rows, _: [row.update(filter=row["filter"] + "-2") for row in rows], ["marked by", "--filter"]),
     ],
 )
 def test_lm_eval_logs_that_cannot_be_compared_are_refused(space, edit, words):

@@ -58,7 +58,8 @@ def import_(
         str | None, Option("--metric", metavar="NAME", help="Which of a log's scorers or metrics to take.")
     ] = None,
     filter_: Annotated[
-        str | None, Option("--filter", metavar="NAME", help="Which of an lm-eval task's filters to take.")
+        str | None,
+        Option("--filter", metavar="NAME", help="Which lm-eval filter to take; else the kindest to the best model."),
     ] = None,
 ) -> None:
     """Make a split from item files, or Inspect or lm-eval logs."""

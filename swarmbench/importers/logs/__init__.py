@@ -128,7 +128,7 @@ def logs_in(folder: Path) -> list[Path]:
 def _read_logs(paths: Sequence[Path], options: LogOptions) -> list[Log]:
     """Read each log by its harness, in an order that does not depend on the command line's."""
     runs = runs_among([path for path in paths if _is_lm_eval(path)])
-    logs = [lm_eval.read_log(results, sorted(samples), options) for results, samples in runs.items()]
+    logs = lm_eval.read_logs(runs, options)
     logs += [inspect_ai.read_log(path, options) for path in paths if not _is_lm_eval(path)]
     return sorted(logs, key=lambda log: (log.model, log.samples[0].task, log.path.name, log.run))
 

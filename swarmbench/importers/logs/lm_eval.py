@@ -1,7 +1,8 @@
 """lm-evaluation-harness's logs: one run is a results file and a samples file for each task."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +27,7 @@ from swarmbench.importers.logs.lm_eval_format import (
 from swarmbench.importers.logs.log import Log, Sample, check_mean, check_unique, fingerprint, fraction, pick
 from swarmbench.importers.options import LogOptions
 
-_USUAL_METRICS = ("acc", "exact_match")
+_USUAL_METRICS = ("acc", "exact_match", "acc_norm")  # right or wrong alike, however the answer is taken
 
 # A stranger's pattern could run for ever, so only plain text, perhaps tied to the end, is applied.
 _PLAIN_PATTERN = re.compile(r"(?:\\\W|[\w ,%]){1,20}\$?")
@@ -34,25 +35,48 @@ _MOST_PATTERNS = 20
 _LENGTHS: dict[str, Callable[[str], int]] = {"acc_norm": len, "acc_bytes": lambda text: len(text.encode())}
 
 
-def read_log(path: Path, samples_files: Sequence[Path], options: LogOptions) -> Log:
-    """Read one lm-eval run from its results file and its samples files."""
-    results = read_results(path)
-    log = Log(path, HARNESS, f"{results.model_name}/{path.name}", results.model_name, [], [])
-    for samples_file in samples_files:
-        _add_task(log, samples_file, results, options)
-    return log
+class _Marking(NamedTuple):
+    metric: str
+    filter: str
 
 
-def _add_task(log: Log, path: Path, results: ResultsFile, options: LogOptions) -> None:
+def read_logs(runs: Mapping[Path, Sequence[Path]], options: LogOptions) -> list[Log]:
+    """Read lm-eval runs, each from its results file and its samples files."""
+    results = {path: read_results(path) for path in runs}
+    logs = []
+    for path, own in results.items():
+        logs.append(log := Log(path, HARNESS, f"{own.model_name}/{path.name}", own.model_name, [], []))
+        for samples_file in sorted(runs[path]):
+            markings = _kindest_first(task_of(samples_file), list(results.values()), options)
+            _add_task(log, samples_file, own, options, markings)
+    return logs
+
+
+def _kindest_first(task: str, results: Sequence[ResultsFile], options: LogOptions) -> list[_Marking]:
+    """The markings that the options allow, by the best model's score. A harsh one would weaken the best single."""
+    scores: dict[_Marking, list[float]] = defaultdict(list)
+    for figures in (each.results.get(task, {}) for each in results):
+        for name, figure in figures.items():
+            marking = _Marking(*name.partition(",")[::2])
+            is_allowed = options.metric in (None, marking.metric) and options.filter in (None, marking.filter)
+            with suppress(TypeError, ValueError):  # a figure such as "N/A"
+                if is_allowed and marking.filter and 0 <= (score := float(figure)) <= 1:
+                    scores[marking].append(score)
+    return sorted(scores, key=lambda marking: (-len(scores[marking]), -max(scores[marking]), -sum(scores[marking])))
+
+
+def _add_task(log: Log, path: Path, results: ResultsFile, options: LogOptions, markings: Sequence[_Marking]) -> None:
     task, rows = task_of(path), list(read_rows(path))
     if not rows:
         raise InputError(f"{path}: is unfinished, for it holds no samples; run the task again")
     config, figures = results.configs.get(task, TaskConfig()), results.results.get(task, {})
     filters = list(dict.fromkeys(row.filter for _, row, _ in rows))
-    chosen = pick(options.filter, filters, "filter", path)
-    rows = [each for each in rows if each[1].filter == chosen]
     metrics = _metrics(rows[0][1], config)
-    metric = _metric_config(pick(options.metric, metrics, "metric", path), config, path)
+    alike = [options.metric] if options.metric else [name for name in metrics if name in _USUAL_METRICS] or metrics[:1]
+    kindest = next((each for each in markings if each.metric in alike and each.filter in filters), None)
+    chosen = pick(kindest.filter if kindest else options.filter, filters, "filter", path)
+    rows = [each for each in rows if each[1].filter == chosen]
+    metric = _metric_config(pick(kindest.metric if kindest else options.metric, metrics, "metric", path), config, path)
     samples = [_sample(task, row, fields, config, metric, f"{path}:{line}") for line, row, fields in rows]
     check_unique(samples, path)
 
