@@ -10,11 +10,12 @@ import typer
 
 from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, replies, report, run, splits, verify
 from swarmbench.cli.output import complain, guard_streams
+from swarmbench.cli.parsing import Commands
 from swarmbench.errors import SwarmbenchError
 from swarmbench.memory import is_capped, reserve_for_arithmetic, within_memory
 from swarmbench.version import __version__
 
-app = typer.Typer(
+app = Commands(
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from swarmbench.cli.output import tell
+from swarmbench.cli.parsing import Commands
 from swarmbench.errors import InputError
 
-app = Typer(help="Make, show and trust signing keys.", no_args_is_help=True, rich_markup_mode=None)
+app = Commands(help="Make, show and trust signing keys.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.command()

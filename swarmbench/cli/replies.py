@@ -4,12 +4,15 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from swarmbench.cli.output import print_json, tell
+from swarmbench.cli.parsing import Commands
 from swarmbench.errors import InputError
 
-app = Typer(help="Show, export or clear the replies of unfinished runs.", no_args_is_help=True, rich_markup_mode=None)
+app = Commands(
+    help="Show, export or clear the replies of unfinished runs.", no_args_is_help=True, rich_markup_mode=None
+)
 
 Members = Annotated[
     list[str] | None, Option("--member", metavar="ID_OR_MODEL", help="Only this member's replies; repeat for each.")
