@@ -136,7 +136,9 @@ def test_held_out_answers_change_no_choice(space):
 
     roles, members = ("one_model", "best_panel", "cheapest_good"), varied(2)
     before, hidden = choices(members), np.isin(range(ITEMS), held_out())
-    reversed_fortunes = {name: np.where(hidden, GOLD if name > "m4" else "x", members[name]) for name in members}
+    reversed_fortunes = {
+        name: np.where(hidden, GOLD if name > "m4" else members["m6"], members[name]) for name in members
+    }
     assert choices({name: said.tolist() for name, said in reversed_fortunes.items()}) == before
 
 
@@ -174,6 +176,8 @@ def test_a_lead_no_better_than_a_constant_is_no_gain(space):
     space.vote("a" * ITEMS, {name: ["a" if len(a) == 1 else a for a in said] for name, said in trio().items()})
     advice = advise(space)
     assert (advice["gain"], advice["best_panel"]["doubt"]) == (False, "no_better_than_constant")
+    assert (advice["action"], advice["swarm_file"]) == ("use_one_model", None)
+    assert "Even so, it is not shown to beat the best constant" in advice["sentence"]
 
 
 def test_a_cheap_panel_is_claimed_only_if_the_best_one_is(space, monkeypatch):
@@ -185,13 +189,63 @@ def test_a_cheap_panel_is_claimed_only_if_the_best_one_is(space, monkeypatch):
     assert (advice["action"], advice["cheapest_good"]["doubt"]) == ("use_one_model", "best_panel_unproven")
 
 
-def test_a_swarm_that_did_better_than_any_vote_is_kept(space):
-    alike = erring(lambda item: item % 3 == 0)
-    space.vote(GOLD, {"ann": alike, "bob": alike, "swarm": GOLD}, "--protocol", "recorded")
+def test_a_swarm_that_did_better_than_any_vote_is_kept(space, script):
+    def debater(said):
+        def reply(prompt):
+            is_second_round = prompt.count("my view") > 0
+            return f"In my view:\nANSWER: {(GOLD if is_second_round else said)[position(prompt)]}"
+
+        return reply
+
+    members = script(**{name: debater(said) for name, said in trio(("ann", "bob")).items()})
+    space.run(space.split(GOLD[:100]), "--swarm", space.swarm(members=members, protocol="debate", faults=[]))
     advice = advise(space)
-    assert (advice["action"], advice["gain"], advice["caveats"]) == ("keep_swarm", False, ["arms_may_differ"])
-    assert "may differ" in advice["sentence"]
-    assert follow(space, advice["swarm_file"]["replay"])["swarm"]["value"] == 0.665
+    assert (advice["action"], advice["gain"]) == ("keep_swarm", False)
+    assert "was not shown to beat the swarm, so it is not advised" in " ".join(
+        space.cli("advise", space.last).out.split()
+    )
+
+
+def test_a_recorded_swarm_is_retested_and_no_vote_speaks_for_it(space):
+    space.vote(GOLD, trio() | {"swarm": GOLD}, "--protocol", "recorded")
+    advice = advise(space)
+    assert (advice["action"], advice["best_panel"], advice["swarm_file"]) == ("retest_swarm", None, None)
+    assert "the same prompts and tools" in advice["sentence"]
+    assert [member["adds_to_vote"] for member in advice["members"]] == [None] * 3
+    space.run("--reuse", space.last, "--protocol", "plurality")
+    assert advise(space)["action"] == "use_panel"
+
+
+def test_a_swarm_or_panel_that_its_control_matches_is_neither_kept_nor_proposed(space, server):
+    """Each model errs only the first time that it meets an item, so a vote of its samples is always right."""
+    seen = set()
+
+    def respond(request):
+        call = request.model, position(request.prompt)
+        answer = GOLD[call[1]] if call in seen else trio()[call[0]][call[1]]
+        seen.add(call)
+        return f"ANSWER: {answer}"
+
+    server.respond = respond
+    members = [{"id": name, "model": f"openai/{name}", "temperature": 1} for name in trio()]
+    report = space.run(space.split(GOLD[:150]), "--swarm", space.swarm(members=members, faults=[]), "--control")
+    assert (report["verdict"], report["control"]["score"]["value"]) == ("benefit", 1)
+    advice = advise(space)
+    assert advice["best_panel"]["uplift"]["low"] > 0
+    assert (advice["action"], advice["best_panel"]["doubt"]) == ("use_one_model", "no_better_than_control")
+    assert "The run's control" in advice["sentence"]
+    assert advice["swarm_file"] is advise(space, "--cheapest")["swarm_file"] is None
+
+
+def test_nor_is_one_that_the_learnt_prior_matches(space):
+    space.vote(GOLD, trio())
+    verified = verify(Path(space.last))
+    results = dataclasses.replace(verified.results, prior_scores=np.ones(ITEMS))
+    report = replace(verified.artefact.report, caveats=["no_better_than_prior"])
+    artefact = dataclasses.replace(verified.artefact, report=report)
+    advice = advising.advise(dataclasses.replace(verified, artefact=artefact, results=results))
+    assert (advice.action, advice.best_panel.doubt) == ("use_one_model", "no_better_than_prior")
+    assert not advising.is_worth_a_file(advice.best_panel)
 
 
 def test_given_scores_hold_no_vote(space):
@@ -350,16 +404,12 @@ def test_the_terminal_fits_80_columns_and_ends_with_the_advice_and_its_commands(
     assert shown.count("swarmbench run") == 2
 
 
-@pytest.mark.parametrize(
-    ("third", "arguments", "why"),
-    [("big", ["--baseline", "big"], "has no proven gain"), ("swarm", ["--protocol", "recorded"], "to beat the swarm")],
-)
-def test_a_panel_that_is_not_advised_is_a_footnote(space, third, arguments, why):
-    space.vote(GOLD, trio(("ann", "bob")) | {third: GOLD}, *arguments)
+def test_a_panel_that_is_not_advised_is_a_footnote(space):
+    space.vote(GOLD, trio(("ann", "bob")) | {"big": GOLD}, "--baseline", "big")
     shown = " ".join(space.cli("advise", space.last).out.split())
     before, after = shown.split(advise(space)["sentence"])
     assert "advised.yaml" not in before
-    assert f"{why}, so it is not advised. It is in run-1-advised.yaml" in after
+    assert "has no proven gain, so it is not advised. It is in run-1-advised.yaml" in after
     assert "swarmbench run" not in shown
     assert "not to use this panel" in Path("run-1-advised.yaml").read_text()
 
@@ -371,16 +421,15 @@ def test_it_ends_by_saying_that_the_cheapest_choice_needs_no_file(space):
 
 
 @pytest.mark.parametrize("solo", [False, True])
-def test_advice_on_a_program_gives_only_commands_that_work(space, server, solo):
+def test_no_solo_vote_speaks_for_a_program(space, server, solo):
     server.respond = lambda request: trio()[request.model][position(request.prompt)]
     members = [{"id": name, "model": f"openai/{name}"} for name in trio()]
     alone = {"solo": program(space, 'return ask("any", prompt)', "one", entry_point=True)} if solo else {}
     space.run(*external(space, 'return ask("ann", prompt)', GOLD[:150], entry_point=True, members=members, **alone))
-    shown, written = " ".join(space.cli("advise", space.last).out.split()), advise(space)["swarm_file"]
-    assert ("--reuse" in shown, "cannot be replayed" in shown, written["replay"] is None) == (not solo, solo, solo)
-    assert "base_url" not in Path(written["path"]).read_text()
-    for command in filter(None, (written["replay"], written["confirm"])):
-        assert follow(space, command.replace("NEW_SPLIT", "split.yaml"))["swarm"]["value"] == 1
+    advice = advise(space)
+    assert (advice["action"], advice["best_panel"], advice["swarm_file"]) == ("use_one_model", None, None)
+    assert ("through the solo program" in advice["sentence"]) == solo
+    assert "plurality vote of all members" not in space.cli("advise", space.last).out
 
 
 @needs_shared

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import re
 from itertools import combinations
@@ -5,20 +6,29 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from test_pages import readable, shown
 from workspace import SHARED, needs_shared
 
 from swarmbench.analysis.boards import build_boards, most_apart, ranks
 from swarmbench.analysis.entries import enter
 from swarmbench.attest.verification import verify
-from swarmbench.measure.estimators import Interval
+from swarmbench.measure.estimators import Interval, verdict
 from swarmbench.measure.figures import percent, plain, points
+from swarmbench.measure.report import BestSingle
 
-GOLD = "a" * 120
+GOLD = "ab" * 60
+
+
+def marked(pattern):
+    """Answers that are right where the repeated pattern has `+`."""
+    return [gold if pattern[at % len(pattern)] == "+" else "x" for at, gold in enumerate(GOLD)]
+
+
 PANELS = {
-    "helps": {"h1": "xaa" * 40, "h2": "axa" * 40, "h3": "aax" * 40},
-    "copies": {"c1": "aax" * 40, "c2": "aax" * 40},
-    "hurts": {"strong": "a" * 120, "w1": "ax" * 60, "w2": "ax" * 60},
+    "helps": {"h1": marked("-++"), "h2": marked("+-+"), "h3": marked("++-")},
+    "copies": {"c1": marked("++-"), "c2": marked("++-")},
+    "hurts": {"strong": GOLD, "w1": marked("++--"), "w2": marked("++--")},
 }
 
 
@@ -57,7 +67,7 @@ def test_three_swarms_apart_open_a_board_and_two_do_not(space):
 
 
 def test_three_swarms_that_overlap_stay_unranked(space):
-    for name, answers in {**PANELS, "hurts": {"d1": "ax" * 60, "d2": "ax" * 60}}.items():
+    for name, answers in {**PANELS, "hurts": {"d1": marked("+-"), "d2": marked("+-")}}.items():
         enter_panel(space, name, answers)
     assert "3 swarms, but their intervals overlap too much" in build(space)[0].out
 
@@ -71,7 +81,7 @@ def test_three_swarms_that_overlap_stay_unranked(space):
         (dict(zip(PANELS["hurts"], PANELS["helps"].values(), strict=True)), (), {"name": "lucky"}),
         ({**PANELS["hurts"], "big": GOLD}, ("--baseline", "big"), {}),
     ],
-    ids=["renamed", "reordered and reseeded", "members renamed", "luckier answers", "with a baseline"],
+    ids=["renamed", "reordered and reseeded", "members renamed", "luckier answers", "with an equal baseline"],
 )
 def test_only_the_earliest_run_of_a_swarm_counts(space, answers, arguments, settings):
     enter_panel(space, "z-first", PANELS["hurts"])
@@ -80,6 +90,102 @@ def test_only_the_earliest_run_of_a_swarm_counts(space, answers, arguments, sett
     assert "only 1 swarm" in done.out
     assert "Not counted runs/a-second.json: it is a later run of the swarm in runs/z-first.json" in done.err
     assert "1 later run not counted" in page
+
+
+def standings(space):
+    (board,) = build_boards(enter(verify(path)) for path in sorted((space.folder / "runs").iterdir()))
+    return board.standings
+
+
+def test_a_run_with_an_undercut_verdict_is_listed_last_and_opens_no_board(space):
+    picked = {f"p{turn}": marked(pattern) for turn, pattern in enumerate(["-++", "++-", "+-+", "+++", "+++"])}
+    only = [word for name in ("p0", "p1", "p2") for word in ("--only", name)]
+    picked["p0"][0] = "y"
+    assert enter_panel(space, "picked", picked, *only, name="picked")["verdict"] == "benefit"
+    for name in ("hurts", "copies"):
+        enter_panel(space, name, PANELS[name], name=name)
+    done, _ = build(space)
+    assert "only 2 swarms that can be ranked" in done.out
+    assert "Not ranked runs/picked.json: other members were left out" in done.err
+    enter_panel(space, "helps", PANELS["helps"], name="helps")
+    listed = [(standing.rank, standing.entry.plan.name) for standing in standings(space)]
+    assert listed == [(1, "helps"), (2, "copies"), (3, "hurts"), (None, "picked")]
+    assert "Not ranked: other members were left out." in build(space)[1]
+
+
+def test_a_later_run_with_a_stronger_baseline_replaces_the_figure(space):
+    enter_panel(space, "first", PANELS["helps"])
+    later = enter_panel(space, "later", PANELS["helps"] | {"big": GOLD}, "--baseline", "big")
+    done, page = build(space)
+    assert "Replaced runs/first.json: runs/later.json" in done.err
+    assert shown(later["uplift"], points) in readable(page)
+    assert [(standing.uplift.value, standing.doubts) for standing in standings(space)] == [(0, [])]
+
+
+def test_a_stronger_baseline_cannot_bring_in_a_luckier_swarm(space):
+    enter_panel(space, "first", dict(zip(PANELS["helps"], [marked("+--")] * 3, strict=True)))
+    enter_panel(space, "later", PANELS["helps"] | {"big": marked("+++-")}, "--baseline", "big")
+    assert "Not counted runs/later.json" in build(space)[0].err
+
+
+@pytest.fixture
+def standing_of(space):
+    """The standing of one swarm's runs, each given as the changes to one real report."""
+    enter_panel(space, "first", PANELS["helps"] | {"big": marked("+-")}, "--baseline", "big")
+    real = enter(verify(space.folder / space.last))
+
+    def run(order, low=0.1, value=0.2, high=0.3, *, answered=None, control=False, stronger=False, left_out=(), **rest):
+        uplift = Interval(value, low, high)
+        report = replace(
+            real.report,
+            verdict=verdict(uplift),
+            uplift=uplift,
+            uplift_answered=replace(uplift, low=low if answered is None else answered),
+            control=control or None,
+            best_single=BestSingle(0.9, 0.8, 1, "big") if stronger else real.report.best_single,
+            caveats=rest.get("caveats", []),
+        )
+        plan = replace(real.plan, name=str(order), left_out=list(left_out))
+        return dataclasses.replace(real, digest=str(order), report=report, plan=plan)
+
+    return lambda *runs: build_boards(run(order, **each) for order, each in enumerate(runs))[0].standings[0]
+
+
+LOST = {"control": True, "caveats": ["no_better_than_control"]}
+LOWER = {"low": 0.05, "value": 0.1, "high": 0.2}
+
+
+@pytest.mark.parametrize(
+    ("runs", "counted", "bounds", "doubts"),
+    [
+        ([{}, {"control": True}], 1, (0.1, 0.3), []),
+        ([{}, LOST], 1, (0.1, 0.3), ["no_better_than_control"]),
+        ([{}, LOST | {"value": 0.25}], 0, (0.1, 0.3), ["no_better_than_control"]),
+        ([{}, {"control": True, "low": 0.15}], 0, (0.1, 0.3), []),
+        ([{}, {"control": True, "high": 0.9}], 1, (0.1, 0.3), []),
+        ([LOST, {"control": True}], 0, (0.1, 0.3), ["no_better_than_control"]),
+        ([LOST, LOWER | {"stronger": True}], 1, (0.05, 0.2), ["no_better_than_control"]),
+        ([{"caveats": ["exploratory"]}, {"control": True}], 1, (0.1, 0.3), ["exploratory"]),
+        ([{}, LOWER | {"stronger": True, "caveats": ["exploratory"]}], 1, (0.05, 0.2), []),
+        ([{}, LOWER], 0, (0.1, 0.3), []),
+        ([{"left_out": ["big"], "caveats": ["members_left_out"]}, LOWER | {"stronger": True}], 1, (0.05, 0.2), []),
+        (
+            [{"left_out": ["bigger"], "caveats": ["members_left_out"]}, LOWER | {"stronger": True}],
+            1,
+            (0.05, 0.2),
+            ["members_left_out"],
+        ),
+        ([LOST | {"low": -0.1}], 0, (-0.1, 0.3), []),
+        ([{"answered": 0.02}], 0, (0.02, 0.3), []),
+        ([{"answered": -0.1, "caveats": ["missing_answers"]}], 0, (-0.1, 0.3), ["missing_answers"]),
+        ([{"low": -0.1, "caveats": ["missing_answers"]}], 0, (-0.1, 0.3), ["missing_answers"]),
+        ([{"caveats": ["no_control", "members_unused", "scores_as_given"]}], 0, (0.1, 0.3), []),
+    ],
+)
+def test_a_later_run_never_raises_a_standing(standing_of, runs, counted, bounds, doubts):
+    standing = standing_of(*runs)
+    assert (standing.entry.plan.name, standing.doubts) == (str(counted), doubts)
+    assert (standing.uplift.low, standing.uplift.high) == bounds
 
 
 def test_called_members_are_known_by_their_models(space, script):
@@ -94,7 +200,7 @@ def test_called_members_are_known_by_their_models(space, script):
 def test_another_protocol_is_another_swarm_and_another_split_another_board(space):
     enter_panel(space, "plurality", PANELS["helps"])
     enter_panel(space, "unanimous", PANELS["helps"], protocol="unanimous")
-    space.vote("b" * 120, PANELS["helps"])
+    space.vote(GOLD[:-1] + "a", PANELS["helps"])
     space.write("runs/deeper/other.json", (space.folder / space.last).read_text())
     assert sorted(re.findall(r"only (\d)", build(space)[0].out)) == ["1", "2"]
 
@@ -120,7 +226,7 @@ def test_what_is_unsound_untrusted_or_a_copy_is_skipped_and_named(space, monkeyp
     space.cli("leaderboard", "runs", "-o", "site").fails(2, "--trust")
     assert not (space.folder / "site").exists()
     enter_panel(space, "own", PANELS["helps"])
-    space.write("runs/twin.json", json.dumps(space.read()))
+    space.write("runs/twin.json", json.dumps(space.read_raw()))
     space.write("runs/notes.json", "{}")
     space.sign_again(lambda document: document["report"]["uplift"].update(low=0.9), "runs/forged.json")
     done, page = build(space)
@@ -185,8 +291,9 @@ def test_the_three_mmlu_pro_panels_open_a_board_and_no_two_do(space):
     panels = [case for case in json.loads((SHARED / "expected.json").read_text()) if case["data"] == "mmlu_pro"]
     entries = []
     for panel in panels:
-        only = [word for name in panel["only"] or () for word in ("--only", name)]
-        space.run("mmlu", "--answers", data / "answers.csv", *only)
+        header, *rows = (data / "answers.csv").read_text().splitlines()
+        rows = [row for row in rows if not panel["only"] or row.split(",")[1] in panel["only"]]
+        space.run("mmlu", "--answers", space.write("panel.csv", "\n".join([header, *rows])))
         entries.append(enter(verify(space.folder / space.last)))
     (board,) = build_boards(entries)
     assert [(row.rank, len(row.entry.plan.members)) for row in board.standings] == [(1, 9), (2, 3), (3, 12)]

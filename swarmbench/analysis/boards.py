@@ -5,23 +5,32 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from swarmbench.analysis.caveats import UNBEATEN_RIVALS, undercutting
 from swarmbench.analysis.entries import Entry, by_swarm
 from swarmbench.measure.estimators import Interval
+from swarmbench.measure.report import Caveat, Report
 
 SWARMS_TO_OPEN = 3
 
+_VERDICTS = ("worse", "no_benefit", "benefit")
+
 
 class Standing(NamedTuple):
-    rank: int | None
-    entry: Entry
-    reruns: list[Entry]  # shown, but never counted
+    """One swarm on a board."""
+
+    entry: Entry  # the run whose figures are shown
+    replaced: list[Entry]  # the earlier runs that counted before it
+    reruns: list[Entry]  # later runs that never counted
+    uplift: Interval  # what it is ranked by
+    doubts: list[Caveat]  # what keeps it from a rank
+    rank: int | None = None
 
 
 class Board(NamedTuple):
     split: str  # its digest
     name: str
     standings: list[Standing]
-    is_open: bool  # enough swarms have uplift intervals of which no two overlap
+    is_open: bool  # enough swarms with no doubts have uplift intervals of which no two overlap
     strongest: Entry  # the run, counted or not, with the best single score
 
 
@@ -54,12 +63,54 @@ def ranks(intervals: Sequence[Interval]) -> list[int]:
 
 def _board(entries: list[Entry]) -> Board:
     swarms = by_swarm(entries)
-    uplifts = [runs[0].report.uplift for runs in swarms]
+    standings = list(map(_standing, swarms))
+    sound = [standing for standing in standings if not standing.doubts]
+    uplifts = [standing.uplift for standing in sound]
     is_open = most_apart(uplifts) >= SWARMS_TO_OPEN
-    standings = [
-        Standing(rank if is_open else None, runs[0], runs[1:])
-        for rank, runs in zip(ranks(uplifts), swarms, strict=True)
-    ]
-    standings.sort(key=lambda standing: standing.rank or 0)  # equals stay in order of date, which claims nothing
+    if is_open:
+        ranked = (standing._replace(rank=rank) for standing, rank in zip(sound, ranks(uplifts), strict=True))
+        sound = sorted(ranked, key=lambda standing: standing.rank or 0)  # equals stay in order of date
+    standings = [*sound, *(standing for standing in standings if standing.doubts)]
     strongest = max((run for runs in swarms for run in runs), key=lambda run: run.report.best_single.value)
     return Board(strongest.plan.split, strongest.split_name, standings, is_open, strongest)
+
+
+def _standing(runs: list[Entry]) -> Standing:
+    """A later run can lower the earliest one's standing, and never raise it."""
+    first, *later = runs
+    counted = [first]
+    for run in later:
+        if _is_a_harder_test(run, counted[-1]) and not _flatters(run.report, counted[-1].report):
+            counted.append(run)
+    *replaced, entry = counted
+    uplifts = [_without_credit_for_blanks(run.report) for run in counted]
+    uplift = Interval(uplifts[-1].value, uplifts[-1].low, min(each.high for each in uplifts))
+
+    tests = [run for run in later if run in counted or run.report.control]
+    caveats = [
+        *first.report.caveats,
+        *(code for run in tests for code in run.report.caveats if code in UNBEATEN_RIVALS),
+    ]
+    if set(first.plan.left_out) <= {baseline.id for baseline in entry.plan.baselines}:
+        caveats = [code for code in caveats if code != "members_left_out"]
+    reruns = [run for run in later if run not in counted]
+    return Standing(entry, replaced, reruns, uplift, undercutting(entry.report.verdict, caveats))
+
+
+def _is_a_harder_test(run: Entry, earlier: Entry) -> bool:
+    best = run.report.best_single
+    is_baseline = any(baseline.id == best.member for baseline in run.plan.baselines)
+    has_stronger_baseline = is_baseline and best.value > earlier.report.best_single.value
+    return has_stronger_baseline or bool(run.report.control and not earlier.report.control)
+
+
+def _flatters(report: Report, earlier: Report) -> bool:
+    now, before = map(_without_credit_for_blanks, (report, earlier))
+    has_better_verdict = _VERDICTS.index(report.verdict) > _VERDICTS.index(earlier.verdict)
+    return now.value > before.value or now.low > before.low or has_better_verdict
+
+
+def _without_credit_for_blanks(report: Report) -> Interval:
+    """Method 1's lower bound counts missing answers as the swarm's gain. This puts every method on one footing."""
+    uplift = report.uplift
+    return Interval(uplift.value, min(uplift.low, report.uplift_answered.low), uplift.high)

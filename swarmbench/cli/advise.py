@@ -26,7 +26,7 @@ def advise(
 
     Calls no model. From the recorded answers, it shows what each member adds, which are near-duplicates, the
     ceiling for any chooser, and the best and the cheapest good panel. It chooses on one half of the items and
-    reports on the other, and claims a gain only if a panel beats every single model there.
+    reports on the other, and claims a gain only if a panel beats every single model there, and any control.
 
     It writes the panel as a swarm file and, if it advises that panel, prints the commands that run it.
     """
@@ -44,18 +44,18 @@ def advise(
     advice, written = advising.advise(verified), None
     holds: Holds = "cheapest_good" if cheapest else "best_panel"
     panel = advice.choice(holds)
-    if panel and panel.vote:
+    if panel and advising.is_worth_a_file(panel):
         proposal = Proposal(verified, advice, panel, trusted=trusted)
         content = proposal.text().encode()
         path = _write(output, content, force) if output else _write_new(Path(f"{artefact.stem}-advised.yaml"), content)
         written = proposal.written_to(path, holds)
     if as_json:
         if not written:
-            tell(why_no_file(advice))
+            tell(why_no_file(advice, holds))
         source = {"artefact": str(artefact), "digest": verified.digest, "signer": verified.signer, "trusted": trusted}
         print_json(source | asdict(advice) | {"swarm_file": written})
     else:
-        show_advice(Screen(), verified.artefact, advice, written)
+        show_advice(Screen(), verified.artefact, advice, holds, written)
 
 
 def _write(path: Path, content: bytes, force: bool) -> Path:

@@ -25,7 +25,8 @@ def leaderboard(
 
     A board is unranked until three different swarms have uplift intervals that do not overlap, and overlapping entries
     share a rank. Runs of the same members under the same protocol are one swarm, whatever their names, order, seed or
-    settings, and only the earliest counts.
+    settings, and the earliest counts, unless a later one with a stronger baseline or a control gives no better figure.
+    A run with a caveat that undercuts its verdict is listed, but not ranked.
 
     SITE gets index.html and each run's full report. Nothing in it is replaced or removed but this command's own pages.
 
@@ -33,6 +34,7 @@ def leaderboard(
     """
     from swarmbench.analysis.boards import build_boards
     from swarmbench.attest import keys
+    from swarmbench.measure.sentence import CAVEATS
     from swarmbench.present.pages.site import Site, status
     from swarmbench.present.text import inert
 
@@ -46,9 +48,14 @@ def leaderboard(
     boards = build_boards(entries)
     index = site.finish(boards, skipped=len(paths) - len(entries))
     for board in boards:
-        for _, earliest, reruns in board.standings:
-            for rerun in reruns:
-                tell(f"Not counted {entries[rerun]}: it is a later run of the swarm in {entries[earliest]}.")
+        for standing in board.standings:
+            counted, (earliest, *_) = entries[standing.entry], (*standing.replaced, standing.entry)
+            for run in standing.replaced:
+                tell(f"Replaced {entries[run]}: {counted} tests its swarm with a stronger baseline or a control.")
+            for run in standing.reruns:
+                tell(f"Not counted {entries[run]}: it is a later run of the swarm in {entries[earliest]}.")
+            if standing.doubts:
+                tell(f"Not ranked {counted}: {'; '.join(CAVEATS[code] for code in standing.doubts)}.")
         print(inert(f"{board.name} ({board.split[:19]}): {status(board)}"))
     tell(f"Wrote {index}.")
 

@@ -18,12 +18,14 @@ _CLAIMS: dict[Doubt | None, str] = {
     None: "a gain",
     "no_lead": "no gain shown",
     "missing_answers": "rests on missing answers",
-    "no_better_than_constant": "but a constant answer does as well",
+    "no_better_than_constant": "not shown to beat a constant answer",
+    "no_better_than_control": "not shown to beat the control",
+    "no_better_than_prior": "not shown to beat the learnt prior",
     "best_panel_unproven": "not claimed, as the best panel's is not",
 }
 
 
-def show_advice(screen: Screen, artefact: Artefact, advice: Advice, written: Written | None) -> None:
+def show_advice(screen: Screen, artefact: Artefact, advice: Advice, holds: Holds, written: Written | None) -> None:
     """Print the advice, its grounds, and how to run the swarm file if one was written."""
     screen.say(f"Advice for {artefact.plan.name} on {artefact.split.name}", style="bold")
     screen.say(
@@ -42,20 +44,22 @@ def show_advice(screen: Screen, artefact: Artefact, advice: Advice, written: Wri
         for note in notes:
             screen.say(note, indent=2)
     screen.heading("Advice")
-    screen.line(advice.sentence, "bold yellow" if advice.action == "use_one_model" else "bold green")
+    screen.line(advice.sentence, "bold green" if advice.action in ("use_panel", "keep_swarm") else "bold yellow")
     screen.console.print()
     if not written:
-        screen.say(why_no_file(advice), style="dim")
+        screen.say(why_no_file(advice, holds), style="dim")
     elif written.advised:
         _show_next_steps(screen, written)
     else:
         _show_unadvised(screen, written, advice)
 
 
-def why_no_file(advice: Advice) -> str:
-    if advice.best_panel is None:
-        return "No swarm file was written, as no vote can be held."
-    return f'No swarm file was written, as the cheapest good choice is one model: "{advice.cheapest_good.members[0]}".'
+def why_no_file(advice: Advice, holds: Holds) -> str:
+    if advice.best_panel is None or (choice := advice.choice(holds)) is None:
+        return "No swarm file was written, as no panel was tried."
+    if choice.vote:
+        return f"No swarm file was written, as the {_PANELS[holds]} is {_CLAIMS[choice.doubt]}."
+    return f'No swarm file was written, as the cheapest good choice is one model: "{choice.members[0]}".'
 
 
 def _show_members(screen: Screen, advice: Advice) -> None:
@@ -66,7 +70,7 @@ def _show_members(screen: Screen, advice: Advice) -> None:
         name = f"{member.id} (baseline)" if member.baseline else member.id
         return Row((name, estimate(member.score, percent), estimate(adds, points) if adds else ""))
 
-    screen.heading("Members")
+    screen.heading("Members" if voted else "Members, each alone")
     screen.table(("", "score", "adds, in points"), map(row, advice.members), "~>>")
     to_what = "a plurality vote of all members" if voted else "the ceiling"
     screen.say(f"Adds: what {to_what} loses without it.", style="dim", indent=2)
@@ -124,7 +128,7 @@ def _cost(cost: Interval, unit: CostUnit) -> str:
 
 
 def _show_unadvised(screen: Screen, written: Written, advice: Advice) -> None:
-    why = "was not shown to beat the swarm" if advice.action == "keep_swarm" else "has no proven gain"
+    why = "was not shown to beat the swarm" if advice.action in ("keep_swarm", "retest_swarm") else "has no proven gain"
     screen.say(
         f"The {_PANELS[written.holds]} {why}, so it is not advised. "
         f"It is in {written.path} only in case you want to test it on fresh items.",
@@ -135,11 +139,8 @@ def _show_unadvised(screen: Screen, written: Written, advice: Advice) -> None:
 
 def _show_next_steps(screen: Screen, written: Written) -> None:
     screen.say(f"Wrote the {_PANELS[written.holds]} to {written.path}.")
-    if written.replay:
-        screen.say("A rerun on this split is exploratory, as half its items made the choice:", indent=2)
-        _show_command(screen, written.replay)
-    else:
-        screen.say("It cannot be replayed: a vote cannot reuse replies that came through the solo program.", indent=2)
+    screen.say("A rerun on this split is exploratory, as half its items made the choice:", indent=2)
+    _show_command(screen, written.replay)
     _show_cautions(screen, written)
     screen.say("Only fresh items can confirm it:", indent=2)
     _show_command(screen, written.confirm)

@@ -23,6 +23,7 @@ class Assessor:
 
     def __init__(self, half: Half, selection: Selection, seed: int) -> None:
         self._half, self._selection = half, selection
+        self._rivals = half.rivals()
         chosen = filter(None, (selection.one_model, selection.best_panel, selection.cheapest_good))
         self._outcomes = {candidate: half.outcome(candidate) for candidate in chosen}
         self._independence = {
@@ -38,8 +39,7 @@ class Assessor:
         yield "swarm", half.swarm_scores
         yield "ceiling", ordered[-1]
         yield "adds to ceiling", np.maximum(half.scores - ordered[-2], 0)
-        if constant := half.marker.best_constant():
-            yield "constant", constant[1]
+        yield from self._rivals.items()
         for pair in self._selection.near_duplicates:
             seat, other = half.seats(pair)
             yield ("mistakes", pair), np.concatenate(mistakes(half, seat, [other]))
@@ -89,9 +89,9 @@ class Assessor:
         uplift, _ = estimators.uplift(score, sums["members"], ids)
         uplift_answered, _ = estimators.uplift(score, sums["members, blanks filled", candidate], ids)
         doubts: dict[Doubt, bool] = {
+            **{doubt: estimators.difference(score, sums[doubt]).low <= 0 for doubt in self._rivals},
             "no_lead": uplift.low <= 0,
             "missing_answers": uplift_answered.low <= 0,
-            "no_better_than_constant": "constant" in sums and estimators.difference(score, sums["constant"]).low <= 0,
             "best_panel_unproven": not may_claim,
         }
         doubt = next((doubt for doubt in doubts if doubts[doubt]), None)

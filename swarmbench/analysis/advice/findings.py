@@ -8,10 +8,17 @@ from swarmbench.schema import Record
 
 Vote = Literal["plurality", "weighted", "first-agreed", "evidence"]
 CostUnit = Literal["dollars", "tokens", "calls"]
-AdvisedAction = Literal["use_panel", "use_one_model", "keep_swarm"]
+AdvisedAction = Literal["use_panel", "use_one_model", "keep_swarm", "retest_swarm"]
 Holds = Literal["best_panel", "cheapest_good"]
 # Why no gain is claimed.
-Doubt = Literal["no_lead", "missing_answers", "no_better_than_constant", "best_panel_unproven"]
+Doubt = Literal[
+    "no_lead",
+    "missing_answers",
+    "no_better_than_constant",
+    "no_better_than_control",
+    "no_better_than_prior",
+    "best_panel_unproven",
+]
 
 
 class Candidate(Record, frozen=True):
@@ -78,7 +85,7 @@ class Written(Record, frozen=True):
     path: str
     holds: Holds
     advised: bool  # if not, the file is there only to be tested
-    replay: str | None  # on the artefact's own split; null if its replies came through a solo program
+    replay: str  # on the artefact's own split
     confirm: str  # on fresh items
     a_live_run: list[str]  # the code that it would run, and the addresses that it would use
     settings_withheld: bool  # called members' settings are comments, for the user to read first

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmbench.analysis.advice.findings import Candidate, CostUnit
+from swarmbench.analysis.advice.findings import Candidate, CostUnit, Doubt
 from swarmbench.arrays import Floats
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import InputError
@@ -41,17 +41,32 @@ class Half:
         self.units, self.marker = np.array(self._part.split.units()), self._part.marker
         self.ids = sorted(member.id for member in plan.everyone)
         self._arms = {name: self._part.alone(self._solo[name]) for name in self.ids}
-        # Given scores hide the answers behind them, and a baseline takes no part in a swarm.
-        self.voters = [] if verified.results.book.given_scores else self._part.ids
+        # A vote says nothing of a swarm that ran elsewhere, and a baseline takes no part in a swarm.
+        self.voters = [] if plan.outsider else self._part.ids
 
         self.answers = np.stack([arm.answers for arm in self._arms.values()])
         self.scores = np.stack([arm.scores for arm in self._arms.values()])
         self.cost_unit = _cost_unit([sheet_costs(self._solo[name], self._part.members)[1] for name in self.ids])
         self.costs = np.stack([self._in_unit(np.ones(len(columns)), arm.cost) for arm in self._arms.values()])
 
-        swarm_scores = np.full(len(whole.items), np.nan)
-        swarm_scores[verified.results.positions] = verified.results.swarm.scores
-        self.swarm_scores: Floats = swarm_scores[columns]  # NaN on the items that the swarm learnt on
+        def here(measured: Floats) -> Floats:
+            """NaN on the items that the swarm learnt on."""
+            scores: Floats = np.full(len(whole.items), np.nan)
+            scores[results.positions] = measured
+            return scores.take(columns)
+
+        results = verified.results
+        self.swarm_scores = here(results.swarm.scores)
+        self._rivals: dict[Doubt, Floats] = {}
+        if results.prior_scores is not None:
+            self._rivals["no_better_than_prior"] = here(results.prior_scores)
+        if results.control:
+            self._rivals["no_better_than_control"] = here(results.control[1].scores)
+
+    def rivals(self) -> dict[Doubt, Floats]:
+        """The scores that a panel must beat besides the members', by the doubt that it earns if it does not."""
+        constant = self.marker.best_constant()
+        return {"no_better_than_constant": constant[1], **self._rivals} if constant else self._rivals
 
     def seats(self, members: Sequence[str]) -> list[int]:
         return list(map(self.ids.index, members))

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from swarmbench.analysis.advice.findings import Advice, Assessed, Holds, Written
 from swarmbench.analysis.advice.specs import describes, risks_of, spec_for
@@ -24,7 +23,6 @@ _HEADER = """\
 # It was chosen on that artefact's split, so only a run on fresh items can confirm it.
 """
 _NOT_ADVISED = "# The advice was not to use this panel. It is here so that it can be tested.\n"
-_PLAIN_CALLS = "# Its members were measured through a solo program. Here they get plain calls, without its tools.\n"
 _HOW_TO_GO_LIVE = "# To call these members, read the settings below and remove the # before each.\n"
 _NOT_PLAIN_ASCII = re.compile(r"[^ -~]")
 
@@ -40,10 +38,7 @@ class Proposal:
         rivals = dict.fromkeys([*advice.one_model.members, *(member.id for member in plan.baselines)])
         self._rivals = [name for name in rivals if name not in panel.members]
         everyone = {member.id: member for member in plan.everyone}
-        named = [everyone[name] for name in (*panel.members, *self._rivals)]
-        # Only `external` has a solo program. A vote calls the same models plainly, so it cannot reuse those replies.
-        self._can_replay = not any(member.solo_program for member in named)
-        self._members = [replace(member, solo_program=None) for member in named]
+        self._members = [everyone[name] for name in (*panel.members, *self._rivals)]
         called = [member for member in self._members if member.model]
         # Reuse carries a stranger's members into an artefact that the user has signed.
         vouched_for = trusted and not verified.predicate.reused
@@ -61,20 +56,17 @@ class Proposal:
         header = _HEADER.format(digest=self._verified.digest)
         if not self._is_advised:
             header += _NOT_ADVISED
-        if not self._can_replay:
-            header += _PLAIN_CALLS
         if self._is_withheld:
             header += _HOW_TO_GO_LIVE
         return header + "".join(f"{line}\n" for line in self._lines())
 
     def written_to(self, path: Path, holds: Holds) -> Written:
         answers = () if all(member.model for member in self._members) else ("--answers", "NEW_ANSWERS")
-        replay = _command("--swarm", str(path), "--reuse", str(self._verified.path), "--offline")
         return Written(
             path=str(path),
             holds=holds,
             advised=self._is_advised,
-            replay=replay if self._can_replay else None,
+            replay=_command("--swarm", str(path), "--reuse", str(self._verified.path), "--offline"),
             confirm=_command("NEW_SPLIT", "--swarm", str(path), *answers),
             a_live_run=self._risks,
             settings_withheld=self._is_withheld,

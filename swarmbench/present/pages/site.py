@@ -33,7 +33,7 @@ class Site:
         return entry
 
     def finish(self, boards: Sequence[Board], skipped: int) -> Path:
-        axes = [covering((row.entry.report.uplift for row in board.standings), points, 0) for board in boards]
+        axes = [covering((row.uplift for row in board.standings), points, 0) for board in boards]
         index = render(
             "leaderboard.html",
             styles=["leaderboard.css"],
@@ -52,15 +52,17 @@ class Site:
 
 
 def status(board: Board) -> str:
-    swarms = counted(len(board.standings), "swarm")
+    doubted = sum(bool(standing.doubts) for standing in board.standings)
+    sound = len(board.standings) - doubted
+    swarms = counted(sound, "swarm")
+    others = f" Not ranked, for a caveat that undercuts the verdict: {counted(doubted, 'swarm')}." if doubted else ""
     if board.is_open:
-        return f"Open, with {swarms} ranked by uplift."
-    held = (
-        f"only {swarms}" if len(board.standings) < SWARMS_TO_OPEN else f"{swarms}, but their intervals overlap too much"
-    )
+        return f"Open, with {swarms} ranked by uplift.{others}"
+    swarms += " that can be ranked" * bool(doubted)
+    held = f"only {swarms}" if sound < SWARMS_TO_OPEN else f"{swarms}, but their intervals overlap too much"
     return (
         f"Unranked. A board opens once {SWARMS_TO_OPEN} different swarms have uplift intervals that do not overlap. "
-        f"This one has {held}."
+        f"This one has {held}.{others}"
     )
 
 
