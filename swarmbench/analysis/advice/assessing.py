@@ -23,6 +23,7 @@ class Assessor:
 
     def __init__(self, half: Half, selection: Selection, seed: int) -> None:
         self._half, self._selection = half, selection
+        self._rivals = half.rivals()
         chosen = filter(None, (selection.one_model, selection.best_panel, selection.cheapest_good))
         self._outcomes = {candidate: half.outcome(candidate) for candidate in chosen}
         seats = {candidate: half.seats(candidate.members) for candidate in self._outcomes}
@@ -41,8 +42,7 @@ class Assessor:
         yield "swarm", half.swarm_scores
         yield "ceiling", ordered[-1]
         yield "adds to ceiling", np.maximum(half.scores - ordered[-2], 0)
-        if constant := half.marker.best_constant():
-            yield "constant", constant[1]
+        yield from self._rivals.items()
         for pair in self._selection.near_duplicates:
             seat, other = half.seats(pair)
             yield ("mistakes", pair), np.concatenate(mistakes(half, seat, [other]))
@@ -92,10 +92,9 @@ class Assessor:
         uplift_answered, _ = estimators.uplift(score, sums["members, blanks filled", candidate], ids, margin)
         uplift = estimators.with_low(as_wrong, uplift_answered.low)
         doubts: dict[Doubt, bool] = {
+            **{doubt: estimators.difference(score, sums[doubt], margin).low <= 0 for doubt in self._rivals},
             "no_lead": as_wrong.low <= 0,
             "missing_answers": uplift.low <= 0,
-            "no_better_than_constant": "constant" in sums
-            and estimators.difference(score, sums["constant"], margin).low <= 0,
             "best_panel_unproven": not may_claim,
         }
         doubt = next((doubt for doubt in doubts if doubts[doubt]), None)
