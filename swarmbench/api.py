@@ -17,7 +17,7 @@ from swarmbench.errors import UnknownSignerError
 from swarmbench.measure.report import Report
 from swarmbench.plan import split_file
 from swarmbench.runs import running
-from swarmbench.runs.options import Options, as_list
+from swarmbench.runs.options import Options, as_list, of_kind
 from swarmbench.runs.progress import Watcher
 from swarmbench.runs.running import Result
 
@@ -49,7 +49,9 @@ def verify(
     """Check an artefact in full. Its signer must be trusted, unless `any_signer` is set."""
     requirements = _requirements(require, Report)
     verified = verification.verify(Path(artefact))
-    if not any_signer and verified.signer not in keys.trusted_signers(map(Path, as_list(trust))):
+    if not of_kind("any_signer", any_signer, bool) and verified.signer not in keys.trusted_signers(
+        map(Path, as_list(trust))
+    ):
         raise UnknownSignerError(f"{artefact}: is sound, but its signer {verified.signer} is unknown; pass `trust`")
     insist(judge(requirements, verified.artefact.report), artefact, verified)
     return verified

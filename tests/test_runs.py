@@ -199,3 +199,9 @@ def test_a_function_edited_between_two_runs_in_one_process_is_loaded_again(space
 def test_an_output_that_no_file_could_have_is_refused(called):
     for name in ("/", "x" * 300):
         called.cli("run", "split.yaml", *PAIR, "-o", name).fails(2, name)
+
+
+@pytest.mark.parametrize("option", [{"force": "no"}, {"control": "false"}, {"name": ["x"]}, {"seed": "3"}])
+def test_an_option_of_the_wrong_type_is_refused(space, option):
+    with pytest.raises(swarmbench.SwarmbenchError, match=f"`{next(iter(option))}` takes"):
+        swarmbench.run(space.split("ab"), answers=space.answers({"m": "ab", "n": "aa"}), **option)

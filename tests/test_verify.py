@@ -149,7 +149,7 @@ def test_what_is_no_artefact_is_bad_input(space, text):
 
 
 def test_a_newer_method_asks_for_an_upgrade(signed):
-    signed.cli("verify", signed.sign_again(setting(["plan", "method"], 2))).fails(2, "upgrade")
+    signed.cli("verify", signed.sign_again(setting(["plan", "method"], 99))).fails(2, "upgrade")
 
 
 @pytest.fixture
@@ -189,10 +189,10 @@ def test_rewritten_answers_fail_whatever_reader_they_claim(signed, request, sour
 def test_a_replay_keeps_its_method_and_reader_and_any_other_plan_takes_the_newest(signed, monkeypatch, request):
     original, report = signed.last, signed.read()["report"]
     request.getfixturevalue("second_reader")
-    monkeypatch.setitem(METHODS, 2, lambda *given: msgspec.structs.replace(METHODS[1](*given), sentence="Anew."))
+    monkeypatch.setitem(METHODS, 3, lambda *given: msgspec.structs.replace(METHODS[2](*given), sentence="Anew."))
 
     assert signed.run("--reuse", original) == report
-    assert (signed.read()["plan"]["method"], signed.read()["evidence"]["reader"]) == (1, 1)
+    assert (signed.read()["plan"]["method"], signed.read()["evidence"]["reader"]) == (2, 1)
 
     anew = signed.run("split.yaml", "-m", "python/agents:first", "-m", "python/agents:second", "--reuse", original)
     assert (anew["sentence"], anew["caveats"]) == ("Anew.", ["no_better_than_constant", "few_units"])

@@ -34,7 +34,7 @@ def leaderboard(
     """
     from swarmbench.analysis.boards import build_boards
     from swarmbench.attest import keys
-    from swarmbench.measure.sentence import CAVEATS
+    from swarmbench.measure.wording import CAVEATS
     from swarmbench.present.pages.site import Site, status
     from swarmbench.present.text import inert
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_origin
+
+from swarmbench.errors import InputError
 
 
 class Flag(NamedTuple):
@@ -71,13 +74,21 @@ class Options:
         for option in fields(self):
             value, (kind, *_) = getattr(self, option.name), get_args(option.type) or [bool]
             if get_origin(option.type) is list:
-                setattr(self, option.name, list(map(kind, as_list(value))))
-            elif value is not None and kind in (str, Path):
-                setattr(self, option.name, kind(value))
+                setattr(self, option.name, [of_kind(option.name, each, kind) for each in as_list(value)])
+            elif value is not None:
+                setattr(self, option.name, of_kind(option.name, value, kind))
 
     @property
     def wants_example(self) -> bool:
         return not (self.split or self.swarm or self.models or self.answers or self.reuse)
+
+
+def of_kind(option: str, value: Any, kind: type) -> Any:
+    """Python would take the text "no" for true, and a list for its own spelling."""
+    accepted: dict[type, Any] = {str: str | PathLike, Path: str | PathLike, int: Integral, float: Real}
+    if not (value in (True, False) if kind is bool else isinstance(value, accepted[kind])):
+        raise InputError(f"`{option}` takes {kind.__name__}, not {type(value).__name__}")
+    return kind(value)
 
 
 def as_list(values: Iterable[Any] | PathLike[str] | None) -> list[Any]:

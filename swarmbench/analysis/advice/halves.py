@@ -62,7 +62,7 @@ class Half:
         if results.prior_scores is not None:
             self._rivals["no_better_than_prior"] = here(results.prior_scores)
         if results.control:
-            self._rivals["no_better_than_control"] = here(results.control[1].scores)
+            self._rivals["no_better_than_control"] = here(results.control.arm.scores)
 
     def rivals(self) -> dict[Doubt, Floats]:
         """The scores that a panel must beat besides the members', by the doubt that it earns if it does not."""

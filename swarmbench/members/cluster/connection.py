@@ -17,7 +17,7 @@ from dask.task_spec import Task
 from msgspec.structs import replace
 
 from swarmbench.errors import StoppedError
-from swarmbench.members.cluster.worker import Request, Response, end
+from swarmbench.members.cluster.worker import BatchResult, Request, end
 from swarmbench.members.loop import cancel_other_tasks
 from swarmbench.members.redaction import describe
 from swarmbench.version import __version__
@@ -38,7 +38,7 @@ class Connection:
         self._run = f"swarmbench-{secrets.token_hex(16)}"
         self._log_levels = {log: log.level for log in map(logging.getLogger, _DASK_LOGS)}
         self._numbers = count()
-        self._under_way: dict[int, Callable[[Response], None]] = {}
+        self._under_way: dict[int, Callable[[BatchResult], None]] = {}
         self._suspects: set[str] = set()  # the members whose batches Dask gave up on
 
     async def open(self) -> None:
@@ -48,7 +48,9 @@ class Connection:
         self._client.subscribe_topic(self._run, self._hear)  # where workers send an overdue batch's replies
         self._outage = asyncio.create_task(self._wait_for_outage())
 
-    async def compute(self, request: Request, hear_early: Callable[[Response], None] = lambda _: None) -> Response:
+    async def compute(
+        self, request: Request, hear_early: Callable[[BatchResult], None] = lambda _: None
+    ) -> BatchResult:
         """Dask chooses the worker, and another if that one dies. Earlier requests have priority."""
         number = next(self._numbers)
         self._under_way[number] = hear_early
@@ -101,7 +103,7 @@ class Connection:
             await self._client
         return self._client
 
-    async def _run_task(self, request: Request) -> Response:
+    async def _run_task(self, request: Request) -> BatchResult:
         member, future = str(request.batch.spec.id), None
         try:
             future = self._client.submit(
@@ -112,7 +114,7 @@ class Connection:
                 key=f"swarmbench-{secrets.token_hex(16)}",
                 priority=-request.number,
             )
-            return msgspec.msgpack.decode(await future, type=Response)
+            return msgspec.msgpack.decode(await future, type=BatchResult)
         except distributed.KilledWorker:
             self._suspects.add(member)
             await asyncio.sleep(_SECONDS_FOR_OTHER_LOSSES)  # Dask blames every batch that those workers had
@@ -130,7 +132,7 @@ class Connection:
                 future.release()
 
     def _hear(self, event: tuple[float, bytes]) -> None:
-        number, response = msgspec.msgpack.decode(event[1], type=tuple[int, Response])
+        number, response = msgspec.msgpack.decode(event[1], type=tuple[int, BatchResult])
         if hear_early := self._under_way.get(number):
             hear_early(response)
 
