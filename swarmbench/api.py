@@ -49,9 +49,8 @@ def verify(
     """Check an artefact in full. Its signer must be trusted, unless `any_signer` is set."""
     requirements = _requirements(require, Report)
     verified = verification.verify(Path(artefact))
-    if not of_kind("any_signer", any_signer, bool) and verified.signer not in keys.trusted_signers(
-        map(Path, as_list(trust))
-    ):
+    any_signer = of_kind("any_signer", any_signer, bool)
+    if not any_signer and verified.signer not in keys.trusted_signers(map(Path, as_list(trust))):
         raise UnknownSignerError(f"{artefact}: is sound, but its signer {verified.signer} is unknown; pass `trust`")
     insist(judge(requirements, verified.artefact.report), artefact, verified)
     return verified
