@@ -8,9 +8,10 @@ import msgspec
 
 from swarmbench.schema import Amount, Count, Fraction, Record, SparseRecord
 
-Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long", "crashed", "timed_out"]
+Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long", "crashed", "timed_out", "failed"]
 CUT_SHORT = ("refused", "truncated", "too_long")  # what a provider can say of a call
 DIED = ("crashed", "timed_out")  # what can befall a program
+FAILED: Cause = "failed"  # a hosted member that answered other calls gave only errors for this one
 
 SOLO = "solo"  # the step in which each member answers every item alone
 

@@ -1,4 +1,4 @@
-"""A scriptable loopback server that speaks the OpenAI (Responses and streams too), Anthropic and Gemini dialects.
+"""A scriptable loopback server that speaks the OpenAI (Responses too), Anthropic and Gemini dialects, and streams.
 
 with ProviderServer() as server:
     server.respond = lambda request: Raw(429) if request.number == 0 else "ANSWER: B"
@@ -154,6 +154,7 @@ def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Reque
     elif dialect == "responses":
         model, cap, system, prompt = body["model"], body["max_output_tokens"], body.get("instructions"), body["input"]
         if isinstance(prompt, list):
+            system = next((entry["content"] for entry in prompt if entry.get("role") == "system"), system)
             prompt = next(entry["content"] for entry in prompt if entry.get("role") == "user")
     else:
         model, cap = body["model"], body.get("max_tokens") or body.get("max_completion_tokens")
@@ -254,6 +255,21 @@ def stream(request: Request, reply: Text) -> Iterator[str]:
     if request.dialect == "responses":
         events = [{"type": "response.output_text.delta", "delta": letter} for letter in reply.text]
         events.append({"type": f"response.{whole['status']}", "response": whole})
+        yield from (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return
+    if request.dialect == "anthropic":
+        usage = whole["usage"]
+        opening = whole | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+        deltas = [{"type": "thinking_delta", "thinking": "Hm."}]
+        deltas += [{"type": "text_delta", "text": letter} for letter in reply.text]
+        final_usage = {"input_tokens": None, "output_tokens": usage["output_tokens"]}
+        events = [
+            {"type": "message_start", "message": opening},
+            {"type": "ping"},
+            *({"type": "content_block_delta", "index": int("text" in delta), "delta": delta} for delta in deltas),
+            {"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": final_usage},
+            {"type": "message_stop"},
+        ]
         yield from (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
         return
     deltas = [{"role": "assistant"}, *({"content": letter} for letter in reply.text)]

@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import json
 import random
 import socket
 from base64 import b64encode
@@ -10,14 +11,14 @@ from dataclasses import replace
 import msgspec
 import pytest
 import rfc8785
-from provider_server import KEYS, Delay, ProviderServer, Raw, Reset, Text, reply_body
+from provider_server import KEYS, Delay, ProviderServer, Raw, Reset, Text, reply_body, stream
 
 from swarmbench.calls import Reply
 from swarmbench.errors import StoppedError
 from swarmbench.members.hosted.client import Client
 from swarmbench.members.hosted.endpoints import KINDS, find_endpoint
 from swarmbench.members.hosted.retries import Waits
-from swarmbench.members.hosted.wire import LARGEST_RESPONSE
+from swarmbench.members.hosted.wire import LARGEST_RESPONSE, kept_alive
 from swarmbench.plan.member import MemberSpec
 
 QUICK = Waits(first=0.001, longest=0.001, longest_hint=0.002, outage_at_start=0.006)
@@ -40,10 +41,10 @@ def connect(client, server, kind="openai", environ=None, **settings):
     return client.connect(spec, endpoint)
 
 
-def ask(server, kind="openai", waits=QUICK, **settings):
+def ask(server, kind="openai", waits=QUICK, prompt="Q", cap=4096, write_off=None, **settings):
     async def call():
         async with Client(4, waits) as client:
-            return await connect(client, server, kind, **settings).call("Q", 4096)
+            return await connect(client, server, kind, **settings).call(prompt, cap, write_off)
 
     reply = asyncio.run(call())
     assert reply.seconds >= 0
@@ -62,6 +63,11 @@ def stop_message(server, kind="openai", **settings):
 
 def error(status, message="no", headers=None, **fields):
     return Raw(status, {"error": {"message": message, **fields}}, headers or {})
+
+
+def relayed(status, raw):
+    """As OpenRouter passes on an error."""
+    return error(status, "Provider returned error", code=status, metadata={"raw": json.dumps(raw)})
 
 
 def openai(finish, content="B", **message):
@@ -124,7 +130,9 @@ def test_a_call_and_its_reply(server, kind, header, scheme):
         (openai("length"), "B", "truncated"),
         (openai("length", ""), None, "truncated"),
         (openai("stop", None, refusal="No."), "No.", "refused"),
-        (openai("content_filter"), "B", "refused"),
+        *((openai(end), "B", "refused") for end in ["content_filter", "sensitive", "SAFETY"]),
+        *((openai(end), "B", "truncated") for end in ["model_context_window_exceeded", "max_tokens"]),
+        (openai(None, None, tool_calls=[{"id": "1"}]), None, "blank"),
         (openai("tool_calls", None), None, "blank"),
         (openai("function_call"), "B", "unreadable"),
         (anthropic("end_turn", {"type": "thinking", "thinking": "A"}, B, B), "BB", None),
@@ -170,7 +178,10 @@ GEMINI_INPUT = {"promptTokenCount": 8, "toolUsePromptTokenCount": 1, "cachedCont
         ("anthropic", {"input_tokens": 4, "output_tokens": 7, **ANTHROPIC_CACHED}, (9, 7, 3, 2)),
         ("anthropic", {"input_tokens": 4, "cache_read_input_tokens": None}, (4, None, None, None)),
         ("gemini", {**GEMINI_INPUT, "candidatesTokenCount": 2, "thoughtsTokenCount": 5}, (9, 7, 3, None)),
-        ("gemini", {"promptTokenCount": 9, "totalTokenCount": 9}, (9, 0, None, None)),
+        ("gemini", {"promptTokenCount": 9, "totalTokenCount": 9}, (9, None, None, None)),
+        ("openai", {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}, (None, None, None, None)),
+        ("openai", {"prompt_tokens": 0, "completion_tokens": 7}, (None, 7, None, None)),
+        ("anthropic", {"input_tokens": 9, "output_tokens": 0}, (9, None, None, None)),
         ("gemini", {"promptTokenCount": 9}, (9, None, None, None)),
     ],
 )
@@ -214,7 +225,7 @@ PER_MINUTE = [{"violations": [{"quotaId": "GenerateRequestsPerMinutePerProject"}
         error(200, code=429),
         error(200, type="overloaded_error"),
         Raw(200, {"choices": [{"message": {"content": "partial"}, "error": {"code": 502}}]}),
-        Raw(200, openai("error", "partial")[1]),
+        relayed(429, {"error": {"type": "insufficient_quota", "message": "OpenRouter's own credit balance"}}),
         *(Raw(200, body) for body in (b"<html>", b"", b"[" * 9999, {}, [], {"choices": [], "candidates": []})),
         Raw(200, b"not gzip", {"Content-Encoding": "gzip"}),
     ],
@@ -245,7 +256,13 @@ def test_passing_failures_are_retried(server, kind, failure):
         (error(400, "Unsupported value: 'temperature'"), "settings"),
         (error(413, "Request too large on tokens per min", code="rate_limit_exceeded"), "settings"),
         (Raw(422, {"detail": [{"msg": "Extra field", "input": "my prompt is too long"}]}), "Extra field"),
-        (error(400, f"{CONTEXT} 4146 tokens (50 in the messages, 4096 in the completion)."), "max_tokens"),
+        (error(429, "Request too large for m on tokens per min (TPM): Limit 900, Requested 4146"), "max_tokens"),
+        (error(413, "Too many requests", code="rate_limit_exceeded"), "settings"),
+        (error(400, "Invalid prompt: no messages", code="invalid_prompt"), "settings"),
+        (relayed(400, {"error": {"message": "No such field: seed"}}), "Provider returned error: No such field: seed"),
+        (Raw(429, headers={"Retry-After": "86400"}), "come back in 24 hours"),
+        (Raw(503, headers={"Retry-After": "700"}), "come back in 12 minutes"),
+        (Raw(500, headers={"Retry-After": "1e300"}), "come back in"),
         (error(500, headers={"x-should-retry": "false"}), "server"),
         (Raw(307, headers={"Location": "/v1/messages"}), "redirect"),
     ],
@@ -266,6 +283,9 @@ def test_lasting_failures_stop_at_once(server, kind, failure, mend):
         error(400, type="exceed_context_size_error"),
         Raw(400, {"message": f"{CONTEXT} 9096 tokens (5000 in the messages, 4096 in the completion)."}),
         error(413, type="request_too_large"),
+        Raw(413, b"<html>413 Request Entity Too Large</html>"),
+        relayed(400, {"type": "error", "error": {"message": "prompt is too long: 9 tokens > 8 maximum"}}),
+        error(400, "Provider returned error", metadata={"raw": "Input is too long"}),
         error(422, "Input is too long"),
         error(200, "This endpoint's maximum context length is 8 tokens", code=400),
     ],
@@ -284,13 +304,61 @@ def test_a_prompt_that_is_too_long_is_an_unbilled_result(server, kind, failure):
             "refused",
         ),
         (error(400, "Output blocked by content filtering policy"), "refused"),
-        (error(400, code="content_filter"), "refused"),
+        *((error(400, code=code), "refused") for code in ["content_filter", "bio_policy", "cyber_policy"]),
+        (error(200, code="bio_policy"), "refused"),
+        (error(400, "We have limited access to this content for safety reasons.", code="invalid_prompt"), "refused"),
+        (error(400, "Content Exists Risk"), "refused"),
+        (relayed(400, {"error": {"code": "data_inspection_failed"}}), "refused"),
         (error(400, "Could not finish because max_tokens or model output limit was reached."), "truncated"),
     ],
 )
 def test_results_that_come_as_errors(server, failure, why):
     server.play(failure, "B")
     assert ask(server) == Reply(why=why)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        *(openai(end, "partial") for end in ["error", "network_error"]),
+        openai(None, ""),
+        ("openai", openai(None, "")[1] | {"usage": {"prompt_tokens": 9, "completion_tokens": 0}}),
+        ("openai", {"choices": [{"message": {}, "finish_reason": "stop", "native_finish_reason": "network_error"}]}),
+        anthropic("server_timeout", B),
+        anthropic(None),
+        ("gemini", {"usageMetadata": {"promptTokenCount": 9}}),
+    ],
+)
+def test_a_reply_that_broke_off_is_an_outage(server, response):
+    kind, body = response
+    server.play(Raw(200, body), "whole")
+    assert ask(server, kind).text == "whole"
+
+
+def test_no_text_may_cost_no_output(server):
+    server.play(Raw(200, gemini("STOP")[1] | {"usageMetadata": {"promptTokenCount": 9, "totalTokenCount": 9}}))
+    assert ask(server, "gemini") == Reply(why="blank", input_tokens=9, output_tokens=0, finish="STOP")
+
+
+@pytest.mark.parametrize(
+    ("failure", "charges"),
+    [(Reset(), 1), (Raw(504), 1), (error(200, code=502), 1), (Raw(500), 0), (error(200, type="overloaded_error"), 0)],
+)
+def test_a_try_that_the_model_may_have_worked_on_is_charged(server, failure, charges):
+    charged = []
+
+    async def write_off():
+        charged.append(True)
+
+    server.play(failure, "B")
+    ask(server, write_off=write_off)
+    assert len(charged) == charges
+
+
+def test_connections_are_kept_alive():
+    with kept_alive((socket.AF_INET, socket.SOCK_STREAM, 0, "", ("127.0.0.1", 0))) as connection:
+        assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL) == 30
 
 
 def test_a_restricted_account_is_not_a_refusal(server):
@@ -320,6 +388,138 @@ def test_a_dead_server_stops_the_run(server):
 def test_a_response_is_bounded_after_decompression(server):
     server.play(Raw(200, gzip.compress(bytes(LARGEST_RESPONSE + 1), 1), {"Content-Encoding": "gzip"}))
     assert "MiB" in stop_message(server)
+
+
+# Streams, Responses and caps
+
+
+@pytest.mark.parametrize("reply", [Text("Héllo\n\ndata: B", 12, 7), Text("B", truncated=True), Text("")])
+def test_anthropic_streams_a_long_reply(server, reply):
+    server.play(reply)
+    assert ask(server, "anthropic", cap=32_000) == ask(server, "anthropic", cap=21_000)
+    assert [request.body.get("stream") for request in server.requests] == [True, None]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "",
+        'event: error\ndata: {"type": "error", "error": {"type": "overloaded_error"}}\n\n',
+        'event: error\ndata: {"code": 500, "message": "No.", "type": "server_error"}\n\n',
+    ],
+)
+def test_a_stream_that_breaks_off_is_tried_again(server, ending):
+    def respond(request):
+        return "B" if request.number else Raw(200, "".join([*list(stream(request, Text("A")))[:-2], ending]).encode())
+
+    server.respond = respond
+    assert ask(server, "anthropic", cap=32_000).text == "B"
+
+
+def only_responses(then, refusal="This model is only supported in v1/responses and not in v1/chat/completions."):
+    return lambda request: then if request.dialect == "responses" else error(404, refusal)
+
+
+@pytest.mark.parametrize("words", [(), ("This is not a chat model and thus not supported in the v1/chat/completions",)])
+def test_a_model_that_takes_only_responses(server, words):
+    server.respond = only_responses("B", *words)
+    assert ask_many(server, ["Q"] * 2, concurrency=1) == ["B"] * 2
+    reply = ask(server, system="S", extra={"reasoning_effort": "low", "top_p": 1})
+    assert reply == Reply("B", input_tokens=10, output_tokens=5, finish="completed", served_by="org/m")
+    assert server.requests[-1].body == {
+        "model": "org/m",
+        "input": [{"role": "system", "content": "S"}, {"role": "user", "content": "Q"}],
+        "max_output_tokens": 4096,
+        "reasoning": {"effort": "low"},
+        "top_p": 1,
+        "store": False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("ending", "why"),
+    [
+        *(
+            ({"status": "incomplete", "incomplete_details": {"reason": reason}}, "truncated")
+            for reason in ["max_output_tokens", "reasoning_deadline_exceeded", "max_messages"]
+        ),
+        ({"status": "failed", "error": {"code": "misalignment_policy_violation"}}, "refused"),
+    ],
+)
+def test_a_response_that_is_not_complete(server, ending, why):
+    server.respond = only_responses(Raw(200, reply_body("responses", "m", Text("B")) | ending))
+    assert (ask(server).why, len(server.requests)) == (why, 2)
+
+
+def test_a_model_that_takes_neither_api_stops_the_run(server):
+    server.play(error(404, "This is not a chat model"))
+    assert "Responses" in stop_message(server)
+    assert len(server.requests) == 2
+
+
+@each_dialect
+@pytest.mark.parametrize(
+    "words",
+    [
+        "max_tokens is too large: 4096. This model supports at most 1000 completion tokens, whereas you provided 4096.",
+        "max_tokens: 4096 > 1000, which is the maximum allowed number of output tokens for m",
+        "it has a maxOutputTokens value of 4096 but the supported range is from 1 (inclusive) to 1001 (exclusive).",
+        "`max_tokens` must be less than or equal to `1000`, the maximum value for `max_tokens` is less",
+        "Invalid max_tokens value, the valid range of max_tokens is [1, 1000]",
+        "max_tokens (4096) exceeds model's maximum output tokens (1000) for model m",
+    ],
+)
+def test_a_cap_above_the_models_most_is_lowered_once(server, kind, words):
+    async def twice():
+        async with Client(1, QUICK) as client:
+            model = connect(client, server, kind)
+            return [(await model.call("Q", 4096)).text for _ in range(2)]
+
+    server.respond = lambda request: error(400, words) if request.max_tokens > 1000 else "B"
+    assert asyncio.run(twice()) == ["B", "B"]
+    assert [request.max_tokens for request in server.requests] == [4096, 1000, 1000]
+
+
+@pytest.mark.parametrize("tokens", [50, 3000, 4000, 5000])
+@pytest.mark.parametrize(
+    ("words", "share"),
+    [
+        (CONTEXT + " {sum} tokens ({prompt} in the messages, {cap} in the completion).", 1),
+        (CONTEXT + " about {sum} tokens ({prompt} of text input, {cap} in the output).", 1),
+        ("input length and `max_tokens` exceed context limit: {prompt} + {cap} > 4096", 1),
+        ("`inputs` tokens + `max_new_tokens` must be <= 4096. Given: {prompt} `inputs` tokens and {cap}", 1),
+        (CONTEXT + " {cap} output tokens and your prompt contains at least {seen} input tokens", 0.5),
+        ("Please reduce the length of the messages or completion.", 0.5),
+    ],
+)
+def test_a_cap_that_does_not_fit_beside_the_prompt_is_lowered(server, words, share, tokens):
+    def respond(request):
+        cap = request.max_tokens
+        said = words.format(sum=tokens + cap, prompt=tokens, cap=cap, seen=max(4096 - cap, 0) + 1)
+        return error(400, said) if tokens + cap > 4096 else "B"
+
+    server.respond = respond
+    reply = ask(server, prompt="abc" * tokens, cap=32_000)
+    assert len(server.requests) <= (2 if share == 1 else 12)
+    if tokens > 4096:
+        assert reply.why == "too_long"
+    else:
+        assert reply.text == "B"
+        assert server.requests[-1].max_tokens >= share * (4096 - tokens)
+
+
+@pytest.mark.parametrize("cut_to", [4096, 2050])
+@pytest.mark.parametrize(("words", "why"), [(900, None), (2050, None), (4090, None), (4100, "too_long")])
+def test_a_prompt_that_ollama_cuts_is_too_long(server, cut_to, words, why):
+    def respond(request):
+        tokens = len(request.prompt.split())
+        reply = Text("B", input_tokens=tokens if tokens <= 4096 else cut_to)
+        return Raw(200, reply_body("openai", "m", reply) | {"system_fingerprint": "fp_ollama"})
+
+    server.respond = respond
+    reply = ask(server, prompt="word " * words)
+    assert (reply.why, reply.text) == (why, None if why else "B")
+    assert [request.max_tokens for request in server.requests] == ([4096, 1] if words in (2050, 4100) else [4096])
 
 
 # Secrets
@@ -419,6 +619,16 @@ def test_members_share_their_endpoints_concurrency(server):
 def test_a_sustained_rate_limit_is_ridden_out(server):
     server.respond = lambda _: Raw(429) if server.in_flight > 2 else Delay(0.002, "B")
     assert ask_many(server, ["Q"] * 60, concurrency=32) == ["B"] * 60
+
+
+def test_a_server_whose_calls_share_a_context_gets_fewer_of_them(server):
+    async def respond(_):
+        await asyncio.sleep(0.005)
+        return error(500, "Context size has been exceeded.") if server.in_flight > 1 else "B"
+
+    server.respond = respond
+    assert ask_many(server, ["Q"] * 40, concurrency=16) == ["B"] * 40
+    assert len(server.requests) <= 40 + 2 * (16 + 8 + 4 + 2)
 
 
 def test_stopping_spares_only_the_calls_on_the_wire(server):

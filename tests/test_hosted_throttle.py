@@ -1,13 +1,14 @@
 """The rules for waiting, with no server."""
 
 import asyncio
+import random
 import time
 from email.utils import formatdate
 
 import pytest
 
 from swarmbench.members.hosted.failures import Failure, wait_hint
-from swarmbench.members.hosted.retries import Health, Retries, Waits
+from swarmbench.members.hosted.retries import Health, Inquiry, Retries, Waits
 from swarmbench.members.hosted.throttle import Throttle
 
 RETRY_INFO = {"details": [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "47s"}]}
@@ -50,16 +51,20 @@ def test_a_member_that_has_answered_gets_more_time():
     assert 0.2 ** (len(later) + 1) * 100_000 < 1e-4  # the chance that random failures stop a long run
 
 
-def test_a_call_that_times_out_is_tried_three_times():
+@pytest.mark.parametrize("failure", [Failure("timeout", ""), Failure("outage", "", may_be_billed=True)])
+def test_a_call_that_fails_slowly_is_tried_three_times(failure):
     health = Health(Waits())
     health.succeeded()
-    assert len(waits_until_giving_up(health, Failure("timeout", ""), took=600)) == 2
+    assert len(waits_until_giving_up(health, failure, took=600)) == 2
 
 
 def test_hints_are_obeyed_up_to_a_cap():
-    retries = Retries(Health(Waits()))
+    retries = Retries(health := Health(Waits()))
     assert retries.next_wait(Failure("rate_limit", "", hint=47), 0) == 47
-    assert retries.next_wait(Failure("rate_limit", "", hint=1e9), 0) == 120
+    assert retries.next_wait(Failure("rate_limit", "", hint=300), 0) is None
+    health.succeeded()
+    assert retries.next_wait(Failure("rate_limit", "", hint=300), 0) == 120
+    assert retries.next_wait(Failure("rate_limit", "", hint=601), 0) is None
 
 
 def test_a_rate_limit_is_ridden_out_while_other_calls_get_through():
@@ -70,6 +75,28 @@ def test_a_rate_limit_is_ridden_out_while_other_calls_get_through():
         health.succeeded()
     assert retries.next_wait(OUTAGE, 0)
     assert len(waits_until_giving_up(health, LIMIT)) == 2
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.2, 0.5, 0.8])
+def test_random_failures_are_not_blamed_on_a_prompt(rate):
+    """One call at a time, so that only probes show the member to be up."""
+    chance, health = random.Random(0), Health(Waits())
+
+    def succeed_in_the_end():
+        while chance.random() < rate:
+            health.passing_failures += 1
+        health.succeeded()
+
+    for _ in range(20_000):
+        inquiry, failures = Inquiry(health), 0
+        while chance.random() < rate and not inquiry.is_over:
+            failures += 1
+            if failures >= Inquiry.FIRST_DOUBTS:
+                inquiry.begin_round()
+                succeed_in_the_end()
+                assert not inquiry.blames_prompt(OUTAGE)
+        health.passing_failures += failures
+        health.succeeded()
 
 
 async def is_blocked(task):

@@ -9,7 +9,7 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 import msgspec
 from msgspec.structs import replace
 
-from swarmbench.calls import CUT_SHORT, DIED, SOLO, CallKey, Cause, Reply
+from swarmbench.calls import CUT_SHORT, DIED, FAILED, SOLO, CallKey, Cause, Reply
 from swarmbench.evidence import (
     NO_TEXTS,
     REPLY_COLUMNS,
@@ -28,7 +28,7 @@ from swarmbench.spool import Spool, Spooled
 
 Reading = tuple[str | None, Cause | None]  # an answer, or why there is none
 
-_DECIDED_BY_THE_CALL = (*CUT_SHORT, *DIED)
+_DECIDED_BY_THE_CALL = (*CUT_SHORT, *DIED, FAILED)
 _encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(Texts).decode
 
 
@@ -99,6 +99,10 @@ class Recorder:
         texts = _decode(spooled.read())
         return replace(reply, text=texts.text, relayed=texts.relayed)
 
+    def reopen(self, member: str) -> None:
+        """Set aside a member's whole sheet, so that its replies can be added one by one."""
+        del self._solo[member]
+
     def add(self, key: CallKey, reply: Reply) -> None:
         answer, why = self._read(key.position, reply.text, reply.why)
         spooled = self._spool.put(_encode(Texts(reply.text, reply.relayed)))
@@ -142,5 +146,9 @@ def commonest_unreadable(sheets: Sequence[Replies], most: int = 3) -> list[tuple
     ends: Counter[str] = Counter()
     for number, row in rows_with_texts(sheets):
         if sheets[number].sheet.column("why")[row] == "unreadable" and (text := sheets[number].texts(row).text):
-            ends[" ".join(text[-200:].split())[-60:]] += 1
+            ends[end_of(text)] += 1
     return ends.most_common(most)
+
+
+def end_of(text: str) -> str:
+    return " ".join(text[-200:].split())[-60:]

@@ -9,22 +9,25 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby, product
-from typing import Any
+from itertools import chain, groupby, product, takewhile
+from typing import Any, NoReturn
 
 from msgspec.structs import replace
 
-from swarmbench.calls import SOLO, Call, CallKey, Reply
+from swarmbench.calls import FAILED, SOLO, Call, CallKey, Reply
+from swarmbench.errors import StoppedError
 from swarmbench.evidence import Replies
 from swarmbench.members.backend import Batch
 from swarmbench.members.backends import Backends
 from swarmbench.members.callees import key_routes, require_keys
+from swarmbench.members.hosted.failures import CallError, FailedCallError
 from swarmbench.members.spending import Spending
 from swarmbench.members.user_files import UserFiles
 from swarmbench.plan.prompts import solo_call
 from swarmbench.play.costs import dollars_of
 from swarmbench.play.driver import T, Work
 from swarmbench.play.sheets import Recorder
+from swarmbench.runs.losses import FailedCalls, FirstReplies
 from swarmbench.runs.planning import Setup
 from swarmbench.runs.progress import Gauge, Watcher
 from swarmbench.store.run import StoredRun
@@ -71,6 +74,14 @@ class LiveDriver:
 
         items = len(setup.split.items)
         self._unanswered = [name for name in setup.callees if name not in setup.whole_sheets]
+        self._first_replies = FirstReplies(
+            {} if stored.was_warned else {name: setup.callees[name] for name in self._unanswered}
+        )
+        self._failed_calls = FailedCalls()
+        for name, (sheet, _) in setup.whole_sheets.items():
+            if name in setup.callees and FAILED in (sheet.why or ()):  # to be tried again
+                recorder.reopen(name)
+                self._unanswered.append(name)
         self._solo_left = items * len(self._unanswered)
         self._gauges = {
             name: Gauge(name, items * (name in self._unanswered), total_is_final=not setup.plan.protocol.talks)
@@ -92,6 +103,7 @@ class LiveDriver:
 
         async def after_trials() -> T:
             await self._try_members()
+            await self._try_doubtful_members()
             self.start(self._answer_batches())
             return await work
 
@@ -102,7 +114,9 @@ class LiveDriver:
             await asyncio.gather(*self._workers)
             if self._failure.done():
                 raise self._failure.result()
-            return playing.result()
+            result = playing.result()
+            self._failed_calls.close({name: self._calls_to(name) for name in self._gauges}, self._watcher.note)
+            return result
         finally:
             for task in self._tasks:
                 task.cancel()
@@ -204,16 +218,53 @@ class LiveDriver:
                 return
         try:
             if not self._find(call, address):
+                if self._first_replies.hopeless and not self._first_replies.includes(call):
+                    self._stop_once()
                 self._before_calling(call.member)
-                self._keep(call, address, await self._backends.by_member[call.member].call(call))
+                try:
+                    reply = await self._backends.by_member[call.member].call(call)
+                except StoppedError as error:
+                    self._do_without(call, error)
+                else:
+                    self._keep(call, address, reply)
             await asyncio.sleep(0)  # so that replies which arrive together share one commit
             self._stored.commit()
         finally:
             self._stored.release(address)
 
+    def _do_without(self, call: Call, error: StoppedError) -> None:
+        """A failed call is a missing answer, and is never stored. Any other error stops the run."""
+        if isinstance(error, FailedCallError):
+            calls, episodes = self._calls_to(call.member), self._episodes
+            in_episodes = calls - len(self._setup.split.items)
+            to_come = in_episodes * (episodes.total - episodes.done) / max(episodes.done, 1)
+            self._failed_calls.add(call, str(error), calls + to_come)
+            self._record(call, error.reply)
+            return
+        is_about_item = isinstance(error, CallError) and (
+            error.failure.may_be_the_prompt or error.failure.may_be_billed
+        )
+        if is_about_item or self._setup.callees[call.member].function:
+            raise StoppedError(f"on item `{call.item}`, {error}") from None
+        raise error
+
+    def _calls_to(self, member: str) -> int:
+        """Those that are known so far, however their replies are had."""
+        return self._gauges[member].total + len(self._setup.split.items) * (member not in self._unanswered)
+
+    def _stop_once(self) -> NoReturn:
+        """For a member's first replies. It comes only when another reply would have to be paid for."""
+        if not self._failure.done():
+            self._stored.note_warning()
+        raise self._first_replies.error()
+
     def _find(self, call: Call, address: bytes) -> bool:
         """Record the call's reply if it need not be paid for, and say whether that was so."""
-        if reply := self._setup.find_reused(call) or self._stored.find(call, address):
+        if reply := self._setup.find_reused(call):
+            self._first_replies.undecided.discard(call.member)  # the user has had a report on it
+        if reply is None or reply.why == FAILED:
+            reply = self._stored.find(call, address)
+        if reply:
             self._gauges[call.member].found += 1
             self._record(call, reply)
         return reply is not None
@@ -248,6 +299,8 @@ class LiveDriver:
         if len(self._under_way) < self._most_under_way * 2 / 3:
             self._has_room.set()
         if call.step == SOLO:
+            if call.member in self._first_replies.undecided:
+                self._first_replies.add(call, self._recorder[call.key])
             self._solo_left -= 1
             if not self._solo_left:
                 self._solo_done.set()
@@ -269,6 +322,19 @@ class LiveDriver:
             for name in () if answered else trials:
                 if len(trials[name]) < self._lanes[name].width and (call := next(calls[name], None)):
                     trials[name].append(self._request(call))
+
+    async def _try_doubtful_members(self) -> None:
+        """Where a trial brought no answer, the rest of the first replies come before a whole lane's worth of calls."""
+        first = self._first_replies
+        arrivals = {
+            self._request(call)
+            for name in self._lanes
+            if first.looks_bad(name)
+            for call in list(takewhile(first.includes, self._new_solo_calls([name])))
+        }
+        arrivals |= {arrival for arrival in self._under_way.values() if arrival}  # trials that are not yet back
+        while arrivals and any(map(first.looks_bad, self._lanes)):
+            _, arrivals = await asyncio.wait(arrivals, return_when=asyncio.FIRST_COMPLETED)
 
     async def _answer_batches(self) -> None:
         """Local models answer whenever nothing else can go on, so each batch is the same on every run."""
@@ -315,10 +381,17 @@ class LiveDriver:
             for cut in wanted
         ]
 
+        left = sum(map(len, wanted))
+        if left and self._first_replies.hopeless:
+            self._stop_once()
+
         def keep(number: int, replies: Sequence[tuple[int, Reply]]) -> None:
+            nonlocal left
             for place, reply in replies:
                 self._keep(wanted[number][place], address(wanted[number][place]), reply)
             self._stored.commit()
+            if (left := left - len(replies)) and self._first_replies.hopeless:
+                self._stop_once()
 
         await self._backends.batches.answer(batches, keep)
 

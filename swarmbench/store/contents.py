@@ -60,6 +60,7 @@ def clear(members: Sequence[str] = ()) -> list[Holding]:
         if not members:
             database.execute("DELETE FROM runs")
             database.execute("DELETE FROM wants")
+            database.execute("DELETE FROM warned")
         store.sweep()
     return cleared
 

@@ -21,7 +21,7 @@ from swarmbench.members.programs.relay import Receipt
 from swarmbench.spool import pack, unpack
 from swarmbench.store.locks import locks_at
 
-_VERSION = 2  # of the schema; the journals were 1
+_VERSION = 3  # of the schema; the journals were 1
 _SCHEMA = f"""
     -- A run that has not been signed. Its process, if it has one, holds the lock with its number.
     CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY AUTOINCREMENT, plan TEXT NOT NULL, dollars REAL NOT NULL);
@@ -44,6 +44,8 @@ _SCHEMA = f"""
         address BLOB NOT NULL, origin INTEGER NOT NULL, signed INTEGER, exported INTEGER NOT NULL DEFAULT 0,
         item TEXT, step TEXT, dollars REAL, content BLOB NOT NULL
     );
+    -- The plans that have had their one stop for a member whose first replies held no answers.
+    CREATE TABLE IF NOT EXISTS warned (plan TEXT PRIMARY KEY);
     CREATE INDEX IF NOT EXISTS by_address ON replies (address);
     PRAGMA user_version = {_VERSION};
 """
@@ -136,7 +138,7 @@ class Store:
         ((version,),) = self.query("PRAGMA user_version")
         if version > _VERSION:
             raise InputError(f"{self.path}: was written by a newer release; upgrade swarmbench")
-        if not version:
+        if version < _VERSION:
             self._sqlite.executescript(
                 f"PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;"
             )

@@ -56,6 +56,14 @@ class StoredRun:
         """Whether many of its replies were exported while the members, the protocol or the gold were different."""
         return len(self._seen_before_change) > _EXPLORATORY_SHARE * len(self._split.items)
 
+    @property
+    def was_warned(self) -> bool:
+        return bool(self._store.query("SELECT 1 FROM warned WHERE plan = ?", self._plan_digest))
+
+    def note_warning(self) -> None:
+        self._pending["INSERT OR IGNORE INTO warned VALUES (?)"].append((self._plan_digest,))
+        self.commit()
+
     def begin(self) -> None:
         """Take over this plan's stopped attempts, or begin a new run."""
         store = self._store

@@ -1,18 +1,20 @@
-"""Calls to hosted models. Each ends in a model's own result or stops the run: an outage is never a reply."""
+"""Calls to hosted models. Each ends in a model's own result or raises: an outage is never a reply."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from swarmbench.calls import Call, Reply
+from swarmbench.calls import FAILED, Call, Question, Reply
 from swarmbench.errors import StoppedError
-from swarmbench.members.hosted.dialects import Dialect, dialect_for
-from swarmbench.members.hosted.documents import parse
+from swarmbench.measure.figures import counted
+from swarmbench.members.hosted.caps import Refit, Size, with_cap
+from swarmbench.members.hosted.dialects import Dialect, OpenAI, Responses, dialect_for
 from swarmbench.members.hosted.endpoints import Endpoint
-from swarmbench.members.hosted.failures import Failure, classify, embedded_error
-from swarmbench.members.hosted.retries import Health, Retries, Waits
+from swarmbench.members.hosted.failures import CallError, FailedCallError, Failure, classify, embedded_error
+from swarmbench.members.hosted.retries import Health, Inquiry, Retries, Waits
 from swarmbench.members.hosted.throttle import Slot, Throttle
 from swarmbench.members.hosted.wire import Response, Wire, open_session
 from swarmbench.members.redaction import Redactor
@@ -21,7 +23,7 @@ from swarmbench.plan.member import Member, MemberSpec
 from swarmbench.play.costs import dollars_of
 
 _LABEL_LENGTH = 200
-
+_PROBE = "Say OK."
 
 WriteOff = Callable[[], Awaitable[None]] | None  # awaited after a failed try that may be billed
 
@@ -41,56 +43,106 @@ class HostedModel:
         self._dialect = dialect
         self._wire = wire
         self._throttle = throttle
-        self._health = Health(waits)
+        self._most_tokens: float = math.inf  # the model's own limit, once its server has named it
+        self.health = Health(waits)
         self.redactor = Redactor(wire.secrets)
 
-    async def call(self, prompt: str, max_tokens: int, write_off: WriteOff = None) -> Reply:
-        body = msgspec.json.encode(self._dialect.body(prompt, max_tokens))
-        return (await self.exchange(self._dialect.path(), body, max_tokens, parse, write_off)).reply
+    async def call(self, prompt: str, max_tokens: int, write_off: WriteOff = None, most_doubts: int = 0) -> Reply:
+        dialect = self._dialect
+        if max_tokens > self._most_tokens:
+            max_tokens = int(self._most_tokens)
+        body = msgspec.json.encode(dialect.body(prompt, max_tokens))
+        try:
+            exchange = await self.exchange(dialect.path(), body, max_tokens, dialect.decode, write_off, most_doubts)
+        except CallError as error:
+            if error.failure.kind != "wrong_api" or isinstance(dialect, Responses) or not isinstance(dialect, OpenAI):
+                raise
+            self._dialect = Responses(dialect.spec, dialect.endpoint)
+            return await self.call(prompt, max_tokens, write_off, most_doubts)
+        if _may_be_cut(exchange, prompt) and await self._is_cut(prompt, exchange.reply, write_off):
+            return msgspec.structs.replace(exchange.reply, text=None, why="too_long")
+        return exchange.reply
 
     async def exchange(
-        self, path: str, body: bytes, max_tokens: int, decode: Callable[[bytes], Any], write_off: WriteOff
+        self,
+        path: str,
+        body: bytes,
+        max_tokens: int,
+        decode: Callable[[bytes], Any],
+        write_off: WriteOff,
+        most_doubts: int = 0,
     ) -> Exchange:
-        """Raises StoppedError if retries bring no result, or the client is stopped first."""
-        retries = Retries(self._health)
+        """Raises CallError if retries bring no result, or after `most_doubts` failures that may be the prompt's."""
+        retries = Retries(self.health)
         while slot := await self._throttle.enter():
             began = time.monotonic()
             try:
                 response = await self._wire.post(path, body)
                 document = decode(response.body) if isinstance(response, Response) else None
-                outcome = self._read(response, document, max_tokens)
-                self._take_note(outcome, slot)
+                outcome = self._read(response, document, max_tokens, body)
+                is_mended = self._take_note(outcome, slot, began)
             finally:
                 self._throttle.leave()
             seconds = time.monotonic() - began
             if isinstance(outcome, Reply):
                 assert isinstance(response, Response)
+                self.health.passing_failures += retries.doubts
                 return Exchange(self._fit_to_store(outcome, seconds), response, document, seconds, retries.failures)
+            if isinstance(outcome, Refit):
+                body, max_tokens = with_cap(body, outcome.cap), outcome.cap
+                continue
             if write_off and outcome.may_be_billed:
                 await write_off()
+            if is_mended:
+                retries.failures += 1
+                continue
             wait = retries.next_wait(outcome, seconds)
-            if wait is None:
-                raise StoppedError(self._explain(outcome, retries.failures))
-            await self._throttle.rest(wait)
+            if wait is None or 0 < most_doubts <= retries.doubts:
+                raise self._give_up(outcome, retries.failures)
+            await self.rest(wait)
         raise StoppedError(f"{self._dialect.spec.id}: the run was stopped.")
 
-    def _read(self, response: Response | Failure, document: Any, max_tokens: int) -> Reply | Failure:
+    async def rest(self, seconds: float) -> None:
+        await self._throttle.rest(seconds)
+
+    def _read(self, response: Response | Failure, document: Any, cap: int, sent: bytes) -> Reply | Failure | Refit:
         if isinstance(response, Failure):
             return response
         if 200 <= response.status < 300 and not embedded_error(document):
             return self._dialect.read(document)
-        return classify(response.status, response.headers, response.body, document, max_tokens)
+        return classify(response.status, response.headers, response.body, document, Size(cap, len(sent)))
 
-    def _take_note(self, outcome: Reply | Failure, slot: Slot) -> None:
+    def _take_note(self, outcome: Reply | Failure | Refit, slot: Slot, began: float) -> bool:
+        """Whether a failure's cause has been dealt with."""
         if isinstance(outcome, Reply):
-            self._health.succeeded()
+            self.health.succeeded(began)
             self._throttle.succeeded()
-        elif outcome.kind == "rate_limit":
-            waits = self._health.waits
+        elif isinstance(outcome, Refit):
+            if outcome.is_the_models:
+                self._most_tokens = outcome.cap
+        elif outcome.kind == "rate_limit" and not self.health.is_too_long_a_wait(outcome.hint):
+            waits = self.health.waits
             self._throttle.rate_limited(slot, waits.hinted(outcome), pause=waits.first)
+        elif outcome.kind == "crowded":
+            return self._throttle.crowded(slot)
+        return False
+
+    async def _is_cut(self, prompt: str, reply: Reply, write_off: WriteOff) -> bool:
+        """The server has cut a prompt if it counts as many tokens in a longer one."""
+        if write_off:
+            await write_off()
+        dialect = self._dialect
+        body = msgspec.json.encode(dialect.body(f"{_PROBE} {prompt}", 1))
+        longer = await self.exchange(dialect.path(), body, 1, dialect.decode, write_off)
+        return longer.reply.input_tokens == reply.input_tokens
 
     def _fit_to_store(self, reply: Reply, seconds: float) -> Reply:
         clean = self.redactor.evidence
+        if not (reply.input_tokens and reply.output_tokens) and (reply.text or reply.finish):
+            # Some servers write 0 for what they have not counted.
+            tokens_in = reply.input_tokens or None
+            tokens_out = reply.output_tokens if tokens_in and not reply.text else reply.output_tokens or None
+            reply = msgspec.structs.replace(reply, input_tokens=tokens_in, output_tokens=tokens_out)
         read, written = reply.cache_read_tokens, reply.cache_write_tokens
         if (read or 0) + (written or 0) > (reply.input_tokens or 0):  # would give a negative price
             read = written = None
@@ -104,7 +156,7 @@ class HostedModel:
             seconds=round(seconds, 3),
         )
 
-    def _explain(self, failure: Failure, tries: int) -> str:
+    def _give_up(self, failure: Failure, tries: int) -> CallError:
         endpoint = self._dialect.endpoint
         cause = f"{endpoint.host} {failure.cause}"
         if tries > 1:
@@ -112,7 +164,20 @@ class HostedModel:
         if said := self.redactor.message(failure.said):
             cause += f': "{said}"'
         mend = failure.mend.format(key=endpoint.key_variable or "the key (none was sent)")
-        return f"{self._dialect.spec.id}: {cause}. {mend}."
+        if failure.hint and self.health.is_too_long_a_wait(failure.hint):
+            minutes = math.ceil(failure.hint / 60)
+            wait = counted(minutes, "minute") if minutes < 120 else counted(math.ceil(minutes / 60), "hour")
+            mend = f"It asks you to come back in {wait:.30}"
+        return CallError(str(self._dialect.spec.id), cause, mend, failure)
+
+
+def _may_be_cut(exchange: Exchange, prompt: str) -> bool:
+    """Ollama silently cuts a long prompt to about its context, or half of it, and those are round numbers."""
+    if not isinstance(exchange.document, dict) or exchange.document.get("system_fingerprint") != "fp_ollama":
+        return False
+    tokens = exchange.reply.input_tokens or 0
+    is_round = any((tokens + 2) % step <= 8 for step in (250, 256))
+    return tokens > 100 and (is_round or len(prompt) > 6 * tokens)
 
 
 class HostedBackend:
@@ -121,11 +186,47 @@ class HostedBackend:
         self._member, self._model, self._spending = member, model, spending
 
     async def call(self, call: Call) -> Reply:
-        member, question = self._member, call.question
+        """Raises FailedCallError if the member answers other prompts, and never this one."""
+        try:
+            return await self._buy(call.question, Inquiry.FIRST_DOUBTS)
+        except CallError as error:
+            return await self._inquire(call.question, error)
+
+    async def _buy(self, question: Question, most_doubts: int = 0) -> Reply:
+        member = self._member
         async with Payment(self._spending, member.id, member.most_dollars(question)) as payment:
-            reply = await self._model.call(question.prompt, member.most_output_tokens(question), payment.write_off)
+            cap = member.most_output_tokens(question)
+            reply = await self._model.call(question.prompt, cap, payment.write_off, most_doubts)
             payment.charge(dollars_of(member, reply))
         return reply
+
+    async def _inquire(self, question: Question, error: CallError) -> Reply:
+        """Where no call of the run shows that the member is up, a probe does: the same request with a tiny prompt."""
+        health = self._model.health
+        inquiry, doubts = Inquiry(health), 1 if error.failure.kind == "fatal" else Inquiry.FIRST_DOUBTS
+        while error.failure.may_be_the_prompt and not inquiry.is_over:
+            failed_at = time.monotonic()
+            await self._model.rest(inquiry.begin_round())
+            if health.last_good_start < failed_at:
+                await self._probe(question)
+            if inquiry.blames_prompt(error.failure):
+                tokens = None if error.failure.may_be_billed else 0
+                reply = Reply(why=FAILED, finish=error.failure.cause, input_tokens=tokens, output_tokens=tokens)
+                raise FailedCallError(error.cause, reply)
+            try:
+                reply = await self._buy(question, most_doubts=1)
+            except CallError as again:
+                error, doubts = again, doubts + 1
+            else:
+                health.passing_failures += doubts
+                return reply
+        raise error
+
+    async def _probe(self, question: Question) -> None:
+        try:
+            await self._buy(question._replace(prompt=_PROBE))
+        except CallError as error:  # which is no item's doing
+            raise StoppedError(str(error)) from None
 
 
 class Client:

@@ -1,27 +1,43 @@
 """The three wire formats: how each asks a question, and how its reply is read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, ClassVar
 from urllib.parse import quote
 
 from swarmbench.calls import Cause, Reply
 from swarmbench.errors import InputError
-from swarmbench.members.hosted.documents import as_list, as_text, as_tokens, dig, sum_tokens
+from swarmbench.members.hosted.documents import Json as Json
+from swarmbench.members.hosted.documents import as_list, as_text, as_tokens, dig, parse, sum_tokens
 from swarmbench.members.hosted.endpoints import Endpoint
 from swarmbench.members.hosted.failures import Failure
+from swarmbench.members.hosted.folding import as_chat_completion, as_message
 from swarmbench.plan.member import MemberSpec
 
-Json = dict[str, Any]
+MALFORMED = Failure("outage", "sent something that is not a model's reply", may_be_the_prompt=True)
+_NOTHING = Failure("outage", "sent an empty reply, with no reason", may_be_billed=True, may_be_the_prompt=True)
 
-MALFORMED = Failure("outage", "sent something that is not a model's reply")
+# Finish reasons are an open set, and gateways pass on each other's. Any that is not listed leaves the text to be read.
+_FINISH_REASONS: dict[Cause, str] = {
+    "truncated": "length model_length max_tokens max_output_tokens model_context_window_exceeded "
+    "MAX_TOKENS CONTINUATION",
+    "refused": "content_filter content_filtered sensitive refusal guardrail_intervened "
+    "SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR",
+    "unreadable": "tool_calls function_call tool_use pause_turn compaction schema_enforcement_failed "
+    "OTHER LANGUAGE MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS",
+}
+_CAUSES = {finish: cause for cause, finishes in _FINISH_REASONS.items() for finish in finishes.split()}
+_BROKEN_OFF = {
+    *("error", "network_error", "server_error", "timeout", "server_timeout"),
+    *("abort", "aborted", "cancelled", "insufficient_system_resource"),
+}
+_LONGEST_UNSTREAMED = 21_333  # tokens; Anthropic may take ten minutes over so many, and then wants a stream
 
 
 class Dialect(ABC):
     # What `extra` may not set, because the plan and the spending cap rely on it.
     reserved: ClassVar[tuple[str, ...]]
-    # Finish reasons are an open set. Any that is not listed leaves the text to be read.
-    causes: ClassVar[Mapping[str, Cause]]
+    decode = staticmethod(parse)
 
     def __init__(self, spec: MemberSpec, endpoint: Endpoint) -> None:
         self.spec = spec
@@ -46,7 +62,7 @@ class Dialect(ABC):
         return _merge(fields, self.spec.extra) if self.spec.extra else fields
 
     def why(self, finish: str | None, text: str | None) -> Cause | None:
-        cause = self.causes.get(finish or "")
+        cause = _CAUSES.get(finish or "")
         if cause in (None, "unreadable") and (not text or text.isspace()):
             return "blank"
         return cause
@@ -67,13 +83,6 @@ class OpenAI(Dialect):
         *("models", "stream", "stream_options", "n", "n_cmpl", "best_of"),
         *("max_tokens", "max_completion_tokens", "max_output_tokens", "max_new_tokens", "n_predict"),
     )
-    causes: ClassVar[Mapping[str, Cause]] = {
-        "length": "truncated",
-        "model_length": "truncated",
-        "content_filter": "refused",
-        "tool_calls": "unreadable",
-        "function_call": "unreadable",
-    }
 
     def path(self) -> str:
         return "/chat/completions"
@@ -93,14 +102,19 @@ class OpenAI(Dialect):
     def read(self, document: Any) -> Reply | Failure:
         choice = dig(document, "choices", 0)
         message, finish = dig(choice, "message"), as_text(dig(choice, "finish_reason"))
-        if finish in ("error", "abort", "insufficient_system_resource"):
-            return Failure("outage", "broke off its reply", said=finish, may_be_billed=True)
+        if finish in _BROKEN_OFF:
+            return _broken_off(finish)
         content, refusal = dig(message, "content"), as_text(dig(message, "refusal"))
         has_message = isinstance(message, dict) and isinstance(content, str | list | None)
-        if not has_message and finish not in self.causes:
+        if not has_message and finish not in _CAUSES:
             return MALFORMED
         text = as_text(content) or _join_text_blocks(content) or refusal or None
         usage = document.get("usage")
+        if not (text or dig(message, "tool_calls") or dig(message, "function_call")):
+            if (native := as_text(dig(choice, "native_finish_reason"))) in _BROKEN_OFF:
+                return _broken_off(native)
+            if not (finish or self._output_tokens(usage)):
+                return _NOTHING
         return Reply(
             text=text,
             why="refused" if refusal else self.why(finish, text),
@@ -122,16 +136,28 @@ class OpenAI(Dialect):
         return max(output, total - prompt)
 
 
+class Responses(OpenAI):
+    """For OpenAI's models that take no chat completions. The member's settings stay those of a chat."""
+
+    decode = staticmethod(as_chat_completion)
+
+    def path(self) -> str:
+        return "/responses"
+
+    def body(self, prompt: str, max_tokens: int) -> Json:
+        fields = {"store": False} | super().body(prompt, max_tokens)  # as for a chat completion
+        fields.pop(cap_field(self.spec, self.endpoint))
+        fields |= {"input": fields.pop("messages"), "max_output_tokens": max_tokens}
+        for name, group, field in (("reasoning_effort", "reasoning", "effort"), ("verbosity", "text", "verbosity")):
+            if name in fields:
+                others = fields.get(group)
+                fields[group] = {field: fields.pop(name)} | (others if isinstance(others, dict) else {})
+        return fields
+
+
 class Anthropic(Dialect):
     reserved = ("system", "stream", "fallbacks")
-    causes: ClassVar[Mapping[str, Cause]] = {
-        "max_tokens": "truncated",
-        "model_context_window_exceeded": "truncated",
-        "refusal": "refused",
-        "tool_use": "unreadable",
-        "pause_turn": "unreadable",
-        "schema_enforcement_failed": "unreadable",
-    }
+    decode = staticmethod(as_message)
 
     def path(self) -> str:
         return "/messages"
@@ -147,6 +173,7 @@ class Anthropic(Dialect):
                 "system": self.spec.system or None,
                 "messages": [{"role": "user", "content": prompt}],
                 "max_tokens": max_tokens,
+                "stream": max_tokens > _LONGEST_UNSTREAMED or None,
                 "temperature": self.spec.temperature,
             }
         )
@@ -155,8 +182,12 @@ class Anthropic(Dialect):
         content, finish = dig(document, "content"), as_text(dig(document, "stop_reason"))
         if not isinstance(content, list) and (content is not None or finish is None):
             return MALFORMED
+        if finish in _BROKEN_OFF:
+            return _broken_off(finish)
         text = _join_text_blocks(content)
         usage = document.get("usage")
+        if not (text or finish or dig(usage, "output_tokens")):
+            return _NOTHING
         fresh = as_tokens(dig(usage, "input_tokens"))
         read, written = dig(usage, "cache_read_input_tokens"), dig(usage, "cache_creation_input_tokens")
         return Reply(
@@ -173,13 +204,6 @@ class Anthropic(Dialect):
 
 class Gemini(Dialect):
     reserved = ("model", "systemInstruction", "stream", "generationConfig.candidateCount")
-    causes: ClassVar[Mapping[str, Cause]] = {
-        **dict.fromkeys(["MAX_TOKENS", "CONTINUATION"], "truncated"),
-        **dict.fromkeys(["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT"], "refused"),
-        **dict.fromkeys(["SPII", "ESCALATION", "MODEL_ARMOR"], "refused"),
-        **dict.fromkeys(["OTHER", "LANGUAGE", "MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL"], "unreadable"),
-        **dict.fromkeys(["UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS"], "unreadable"),
-    }
 
     def path(self) -> str:
         return f"/models/{quote(self.spec.model_name.removeprefix('models/'))}:generateContent"
@@ -207,6 +231,8 @@ class Gemini(Dialect):
         if not (finish or parts or dig(usage, "promptTokenCount")):
             return MALFORMED
         text = "".join(as_text(dig(part, "text")) or "" for part in parts if not dig(part, "thought")) or None
+        if not text and finish in (None, "FINISH_REASON_UNSPECIFIED") and not self._output_tokens(usage):
+            return _NOTHING
         return Reply(
             text=text,
             why="refused" if blocked else self.why(finish, text),
@@ -247,6 +273,10 @@ def describe_request(spec: MemberSpec, endpoint: Endpoint, prompt: str) -> tuple
     assert spec.max_tokens is not None
     dialect = dialect_for(spec, endpoint)
     return dialect.url, dialect.body(prompt, spec.max_tokens)
+
+
+def _broken_off(finish: str) -> Failure:
+    return Failure("outage", "broke off its reply", said=finish, may_be_billed=True, may_be_the_prompt=True)
 
 
 def _present(fields: Json) -> Json:

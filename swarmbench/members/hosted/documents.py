@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+Json = dict[str, Any]
+
 _MOST_TOKENS = 100_000_000  # far beyond any context window
 
 

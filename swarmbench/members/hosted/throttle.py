@@ -2,6 +2,7 @@
 
 A stray rate limit delays only the call that met it. When most of the latest calls meet one, the limit is
 real: the whole endpoint heeds the wait hint, and fewer calls go out until successes win the places back.
+A server that has no room for its calls together gets fewer for the rest of the run.
 """
 
 import asyncio
@@ -15,13 +16,14 @@ class Slot:
     """One request's place on the wire."""
 
     limited = False
+    era = 0  # how many times the endpoint had been found crowded before it was sent
 
 
 class Throttle:
     def __init__(self, concurrency: int) -> None:
         self.limit = float(concurrency)
         self._concurrency = concurrency
-        self._on_wire = 0
+        self._on_wire = self._era = 0
         self._queue: deque[asyncio.Future[None]] = deque()
         # In the order sent: refusals come back sooner than answers, so by arrival they would seem to cluster.
         self._latest: deque[Slot] = deque(maxlen=_WINDOW)
@@ -34,6 +36,7 @@ class Throttle:
             if self._free_places() > 0:
                 self._on_wire += 1
                 self._latest.append(slot := Slot())
+                slot.era = self._era
                 return slot
             await self._wait_in_queue()
         return None
@@ -52,6 +55,15 @@ class Throttle:
             self._hold_for(max(hint, pause) if self.limit < 2 else hint)
             self.limit = max(self.limit / 2, 1)
             self._latest.clear()  # calls sent under the old limit say nothing about the new one
+
+    def crowded(self, slot: Slot) -> bool:
+        """Halve the places for good. False if the call had the only one, so that fewer cannot help."""
+        if slot.era == self._era:
+            if self._concurrency == 1:
+                return False
+            self._concurrency = max(min(self._on_wire, self._concurrency) // 2, 1)
+            self.limit, self._era = min(self.limit, self._concurrency), self._era + 1
+        return True
 
     async def rest(self, seconds: float) -> None:
         """Sleep until the time is up or the run stops."""

@@ -1,6 +1,7 @@
 """One HTTP exchange. An aiohttp exception's text can show the query and headers, so it is never kept."""
 
 import os
+import socket
 import urllib.request
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,9 +14,14 @@ from swarmbench.members.hosted.endpoints import Endpoint, parse_url
 from swarmbench.members.hosted.failures import Failure
 from swarmbench.members.redaction import basic_credentials, url_secrets
 
+# A large output cap raises these two.
 LARGEST_RESPONSE = 16 * 2**20  # bytes, after decompression
 _CALL_SECONDS = 600
+
+_STREAMED_BYTES_A_TOKEN = 512
+_SLOWEST_TOKENS_A_SECOND = 30
 _CONNECT_SECONDS = 5
+_KEEP_ALIVE_SECONDS = 30
 
 
 class Response(NamedTuple):
@@ -26,7 +32,18 @@ class Response(NamedTuple):
 
 def open_session() -> aiohttp.ClientSession:
     # The throttles bound the connections, and a cookie must not carry one member's state to another.
-    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar())
+    connector = aiohttp.TCPConnector(limit=0, socket_factory=kept_alive)
+    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+
+
+def kept_alive(address: aiohttp.AddrInfoType) -> socket.socket:
+    """A connection is silent while the model thinks, and routers drop those that seem idle."""
+    connection = socket.socket(*address[:3])
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
+    for name in ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL"):  # macOS has the second in place of the first
+        if hasattr(socket, name):
+            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), _KEEP_ALIVE_SECONDS)
+    return connection
 
 
 class Wire:
@@ -41,9 +58,10 @@ class Wire:
         if credentials := basic_credentials(endpoint.base_url):  # displaces a bearer key, as in OpenAI's SDK
             self._headers["Authorization"] = f"Basic {credentials}"
         self._proxy = _find_proxy(endpoint)
-        self._timeout = aiohttp.ClientTimeout(
-            total=dialect.spec.timeout or _CALL_SECONDS, sock_connect=_CONNECT_SECONDS
-        )
+        cap = dialect.spec.max_tokens or 0
+        self._largest = max(LARGEST_RESPONSE, cap * _STREAMED_BYTES_A_TOKEN)
+        seconds = dialect.spec.timeout or max(_CALL_SECONDS, cap / _SLOWEST_TOKENS_A_SECOND)
+        self._timeout = aiohttp.ClientTimeout(total=seconds, sock_connect=_CONNECT_SECONDS)
         self.secrets = [endpoint.key, *url_secrets(endpoint.base_url), *url_secrets(self._proxy or "")]
 
     async def post(self, path: str, body: bytes) -> Response | Failure:
@@ -56,17 +74,17 @@ class Wire:
                 timeout=self._timeout,
                 allow_redirects=False,  # aiohttp would forward x-api-key to another host
             ) as response:
-                return await _receive(response)
+                return await _receive(response, self._largest)
         except (aiohttp.ClientError, OSError) as error:
             return _describe(error)
 
 
-async def _receive(response: aiohttp.ClientResponse) -> Response | Failure:
+async def _receive(response: aiohttp.ClientResponse, largest: int) -> Response | Failure:
     body = bytearray()
     while chunk := await response.content.readany():
         body += chunk
-        if len(body) > LARGEST_RESPONSE:
-            return Failure("fatal", f"sent more than {LARGEST_RESPONSE >> 20} MiB in one response")
+        if len(body) > largest:
+            return Failure("fatal", f"sent more than {largest >> 20} MiB in one response")
     return Response(response.status, response.headers, bytes(body))
 
 
@@ -86,7 +104,7 @@ def _describe(error: Exception) -> Failure:
         case TimeoutError():
             return Failure("timeout", "did not answer in time", "Raise the member's timeout", may_be_billed=True)
         case aiohttp.ClientPayloadError():
-            return Failure("outage", "broke off its response", may_be_billed=True)
+            return Failure("outage", "broke off its response", may_be_billed=True, may_be_the_prompt=True)
         case aiohttp.ClientConnectorCertificateError():
             return Failure("fatal", "has a certificate that is not trusted", "Check the URL, or set SSL_CERT_FILE")
         case aiohttp.ClientSSLError():
@@ -97,5 +115,8 @@ def _describe(error: Exception) -> Failure:
             return Failure("outage", "was not found", "Check the address and the network")
         case aiohttp.ClientConnectorError(errno=int(number)):
             return Failure("outage", f"could not be reached ({os.strerror(number)})")
-        case _:
-            return Failure("outage", f"did not complete the exchange ({type(error).__name__})")
+        case aiohttp.ClientConnectorError() | aiohttp.InvalidURL():
+            return Failure("outage", f"could not be reached ({type(error).__name__})")
+        case _:  # nothing shows whether it had read the request
+            cause = f"did not complete the exchange ({type(error).__name__})"
+            return Failure("outage", cause, may_be_billed=True, may_be_the_prompt=True)

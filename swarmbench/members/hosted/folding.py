@@ -1,0 +1,124 @@
+"""Folding streams and Responses into the shapes that the dialects read: one chat completion, or one message."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from swarmbench.members.hosted.documents import Json, as_list, as_text, dig, parse
+from swarmbench.members.hosted.failures import embedded_error
+
+_DATA = re.compile(rb"^data: ?(.*?)\r?$", re.MULTILINE)
+_ERROR_EVENT = re.compile(rb"^(?:event: ?error\r?\ndata|error): ?(.*?)\r?$", re.MULTILINE)
+_LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+_FINISH_REASONS = {
+    **dict.fromkeys(["max_output_tokens", "max_messages", "reasoning_deadline_exceeded"], "length"),
+    "content_filter": "content_filter",
+}
+_BROKEN = {"error": {"message": "The stream ended before the reply did."}}
+
+
+def as_chat_completion(body: bytes) -> Any:
+    document = parse(body)
+    if document is None and (events := _events(body)):
+        document = _error_in(body, events) or _fold_chunks(events, is_done=b"[DONE]" in _DATA.findall(body))
+    return _from_response(document) if isinstance(dig(document, "output"), list) else document
+
+
+def as_message(body: bytes) -> Any:
+    """Anthropic's."""
+    document = parse(body)
+    if document is None and (events := _events(body)):
+        return _error_in(body, events) or _fold_message(events)
+    return document
+
+
+def text_of(content: Any) -> str:
+    """Content is text, or a list of parts."""
+    return as_text(content) or _joined(as_list(content), "text")
+
+
+def _events(stream: bytes) -> list[Any]:
+    return list(map(parse, _DATA.findall(stream) or _ERROR_EVENT.findall(stream)))
+
+
+def _error_in(stream: bytes, events: list[Any]) -> Json | None:
+    for event in events:
+        if embedded_error(event) or dig(event, "type") == "error":
+            return {"error": embedded_error(event) or event}
+    named = _ERROR_EVENT.search(stream)  # llama.cpp marks an error only by the event's name
+    return {"error": parse(named[1]) or "error"} if named else None
+
+
+def _joined(pieces: list[Any], *path: str) -> str:
+    return "".join(as_text(dig(piece, *path)) or "" for piece in pieces)
+
+
+def _last(pieces: list[Any], field: str) -> Any:
+    return next(filter(None, (dig(piece, field) for piece in reversed(pieces))), None)
+
+
+def _by_index(pieces: list[Any], *path: str) -> list[list[Any]]:
+    groups = defaultdict(list)
+    for part in (part for piece in pieces for part in as_list(dig(piece, *path))):
+        groups[str(dig(part, "index") or 0)].append(part)
+    return [groups[index] for index in sorted(groups)]
+
+
+def _fold_message(events: list[Any]) -> Json:
+    """Later counts of tokens replace earlier ones."""
+    deltas = [dig(event, "delta") for event in events]
+    if not (finish := _last(deltas, "stop_reason")):
+        return _BROKEN
+    start = _last(events, "message")
+    # The opening count of output is a placeholder, which must not stand in for a final one.
+    reports = [usage for each in events if isinstance(usage := dig(each, "usage"), dict)]
+    if isinstance(opening := dig(start, "usage"), dict):
+        reports.insert(0, opening | {"output_tokens": None})
+    return {
+        "model": dig(start, "model"),
+        "content": [{"type": "text", "text": _joined(events, "content_block", "text") + _joined(deltas, "text")}],
+        "stop_reason": finish,
+        "usage": {name: count for usage in reports for name, count in usage.items() if count is not None},
+    }
+
+
+def _fold_chunks(events: list[Any], *, is_done: bool) -> Any:
+    for event in events:
+        if dig(event, "type") in _LAST_EVENTS:
+            return dig(event, "response")
+    choices = list(map(_fold_choice, _by_index(events, "choices")))
+    if not (choices and (is_done or all(choice["finish_reason"] for choice in choices))):
+        return _BROKEN
+    return {"model": _last(events, "model"), "usage": _last(events, "usage"), "choices": choices}
+
+
+def _fold_choice(pieces: list[Any]) -> Json:
+    tool_calls = [
+        {"function": {field: _joined(parts, "function", field) for field in ("name", "arguments")}}
+        for parts in _by_index(pieces, "delta", "tool_calls")
+    ]
+    message = {field: _joined(pieces, "delta", field) for field in ("content", "refusal")}
+    return {"message": {**message, "tool_calls": tool_calls}, "finish_reason": _last(pieces, "finish_reason")}
+
+
+def _from_response(response: Json) -> Json:
+    items, status, usage = response["output"], as_text(response.get("status")), response.get("usage")
+    parts = [part for item in items if dig(item, "type") == "message" for part in as_list(dig(item, "content"))]
+    tool_calls = [
+        {"function": {"name": item["type"], **item}} for item in items if text_of(dig(item, "type")).endswith("_call")
+    ]
+    finish = status if status in ("completed", None) else "error"
+    if status == "incomplete":
+        finish = _FINISH_REASONS.get(text_of(dig(response, "incomplete_details", "reason")), "error")
+    message = {"content": text_of(parts), "refusal": _joined(parts, "refusal"), "tool_calls": tool_calls}
+    return {
+        "error": response.get("error"),
+        "model": response.get("model"),
+        "choices": [{"message": message, "finish_reason": finish}],
+        "usage": {
+            "prompt_tokens": dig(usage, "input_tokens"),
+            "completion_tokens": dig(usage, "output_tokens"),
+            "total_tokens": dig(usage, "total_tokens"),
+            "prompt_tokens_details": dig(usage, "input_tokens_details"),
+        },
+    }
