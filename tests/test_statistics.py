@@ -134,10 +134,11 @@ def test_n_eff_takes_each_pair_over_the_items_that_both_answered():
     assert independence.n_eff(sums).value == pytest.approx(4 / (1 + 3 * phi))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lost", [0, 0.3])
 def test_n_eff_covers_the_truth(lost):
     """A member copies a common result with chance 0.6, so each pair's correlation is 0.36."""
-    random, truth, covered, trials = np.random.default_rng(5), 4 / (1 + 3 * 0.36), 0, 60
+    random, truth, covered, trials = np.random.default_rng(5), 4 / (1 + 3 * 0.36), 0, 500
     for seed in range(trials):
         common, own = random.random(100) < 0.7, random.random((4, 100)) < 0.7
         scores, missing = np.where(random.random((4, 100)) < 0.6, common, own), random.random((4, 100)) < lost
