@@ -59,38 +59,41 @@ class InTotoStatement(msgspec.Struct, frozen=True, rename="camel"):
     predicate: Predicate
 
 
-class Signature(Record, frozen=True):
-    keyid: str
+class Signature(Record, frozen=True, kw_only=True):
+    keyid: str = ""
     sig: bytes
 
 
 class Envelope(Record, frozen=True, rename="camel"):
     payload_type: str
     payload: bytes
-    signatures: Annotated[list[Signature], msgspec.Meta(min_length=1, max_length=1)]
+    signatures: Annotated[list[Signature], msgspec.Meta(min_length=1, max_length=16)]
 
 
 def seal(blocks: Mapping[str, Any], format_name: str, predicate: Predicate, key: Ed25519PrivateKey) -> Iterator[bytes]:
     """The artefact's file. `blocks` are plain JSON data."""
     subjects = [Subject(name, _digest_set(blocks[name])) for name in BLOCKS]
     payload = msgspec.json.encode(InTotoStatement("https://in-toto.io/Statement/v1", subjects, format_name, predicate))
-    signature = Signature(fingerprint(key.public_key()), key.sign(_signed_bytes(payload)))
+    signature = Signature(keyid=fingerprint(key.public_key()), sig=key.sign(_signed_bytes(payload)))
     document = {**blocks, **msgspec.to_builtins(Envelope(PAYLOAD_TYPE, payload, [signature]))}
     return chain(json_file.lay_out(document), [b"\n"])
 
 
 def unseal(content: bytes, lifted: list[Spooled]) -> tuple[dict[str, Any], Envelope, InTotoStatement]:
-    """An artefact's blocks, once the signature is shown to cover them. Says nothing of who signed."""
+    """An artefact's blocks, once the signature is shown to cover them. Says nothing of whom to trust.
+
+    The envelope comes back with one signature, that of the predicate's key, and with its `keyid` filled in.
+    """
     document = _object(json_file.parse(content, lifted), needs="payload")
     if missing := [name for name in BLOCKS if name not in document]:
         raise CheckFailedError(f"its `{missing[0]}` block is missing")
     blocks = {name: document.pop(name) for name in BLOCKS}
     try:
-        envelope = msgspec.convert(document, Envelope)
+        envelope = msgspec.convert(_in_standard_base64(document), Envelope)
         statement = msgspec.convert(_object(json_file.parse(envelope.payload, []), needs="subject"), InTotoStatement)
     except (msgspec.ValidationError, UnicodeError, InputError) as error:
         raise CheckFailedError(f"its envelope is malformed, or holds a block that is not signed: {error}") from None
-    _check_signature(envelope, statement.predicate.public_key)
+    envelope = msgspec.structs.replace(envelope, signatures=[_own_signature(envelope, statement.predicate.public_key)])
     if sorted(subject.name for subject in statement.subject) != sorted(BLOCKS):
         raise CheckFailedError(f"its signature must cover exactly these blocks: {', '.join(BLOCKS)}")
     for subject in statement.subject:
@@ -103,18 +106,35 @@ def unseal(content: bytes, lifted: list[Spooled]) -> tuple[dict[str, Any], Envel
     return blocks, envelope, statement
 
 
-def _check_signature(envelope: Envelope, raw_key: bytes) -> None:
+def _own_signature(envelope: Envelope, raw_key: bytes) -> Signature:
+    """Anyone can add a signature to a file, so any other counts for nothing."""
     if envelope.payload_type != PAYLOAD_TYPE:
         raise CheckFailedError(f"its payloadType is not {PAYLOAD_TYPE}")
     if len(raw_key) != 32 or int.from_bytes(raw_key, "little") % 2**255 % _FIELD_PRIME in _SMALL_ORDER_Y:
         raise CheckFailedError("its public key is malformed or of small order, so its signature proves nothing")
-    key, (signature,) = Ed25519PublicKey.from_public_bytes(raw_key), envelope.signatures
-    try:
-        key.verify(signature.sig, _signed_bytes(envelope.payload))
-    except InvalidSignature:
-        raise CheckFailedError("its signature is not valid") from None
-    if signature.keyid != fingerprint(key):
-        raise CheckFailedError("its keyid is not that of the key that made the signature")
+    key, signed = Ed25519PublicKey.from_public_bytes(raw_key), _signed_bytes(envelope.payload)
+    for signature in envelope.signatures:
+        try:
+            key.verify(signature.sig, signed)
+        except InvalidSignature:
+            continue
+        if signature.keyid and signature.keyid != fingerprint(key):
+            raise CheckFailedError("its keyid is not that of the key that made the signature")
+        return Signature(keyid=fingerprint(key), sig=signature.sig)
+    raise CheckFailedError("its signature is not valid")
+
+
+def _in_standard_base64(node: Any) -> Any:
+    """DSSE allows the URL-safe alphabet too, which is often written without padding."""
+    if not isinstance(node, dict):
+        return node
+    converted = dict(node)
+    for name in ("payload", "sig"):
+        if isinstance(text := node.get(name), str):
+            converted[name] = text.replace("-", "+").replace("_", "/") + "=" * (-len(text) % 4)
+    if isinstance(signatures := node.get("signatures"), list):
+        converted["signatures"] = list(map(_in_standard_base64, signatures))
+    return converted
 
 
 def _signed_bytes(payload: bytes) -> bytes:
