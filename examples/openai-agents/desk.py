@@ -5,7 +5,7 @@ import os
 
 from agents import Agent, Runner, function_tool
 
-MODEL = "gpt-4.1-mini"
+MODEL = "gpt-6-luna"
 
 
 @function_tool

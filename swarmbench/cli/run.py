@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _NEXT_STEPS = """
 That was a replay of calls to six small open models. To measure your own:
-  swarmbench run everyday -m openai/gpt-5 -m anthropic/claude-opus-4-7 --dry-run
+  swarmbench run everyday -m openai/gpt-6.2-sol -m anthropic/claude-opus-5-6 --dry-run
   swarmbench run SPLIT --swarm swarm.yaml
   swarmbench run SPLIT --answers answers.csv"""
 
