@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 import types
 
@@ -7,18 +8,30 @@ from hypothesis import settings
 from provider_server import ProviderServer
 from workspace import Workspace
 
+from swarmbench.members import redaction
+from swarmbench.plan.providers import PROVIDERS
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def closed_url():
+    """A loopback port that refuses connections. It stays bound, so that nothing else can come to listen on it."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{bound.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
+def isolated(tmp_path, monkeypatch, closed_url):
     """No test sees the user's keys, or can reach a real provider."""
     for variable in os.environ:
-        if variable.startswith(("SWARMBENCH_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_")):
+        if variable.startswith(("SWARMBENCH_", "GOOGLE_", *(f"{kind.upper()}_" for kind in PROVIDERS))):
             monkeypatch.delenv(variable)
-    for variable in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"):
-        monkeypatch.setenv(variable, "http://127.0.0.1:9")
+    for provider in PROVIDERS.values():
+        monkeypatch.setenv(provider.url_variables[0], closed_url)
+    monkeypatch.setattr(redaction, "_remembered", set())
     monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.setenv("SWARMBENCH_HOME", str(tmp_path / "home"))
 

@@ -102,6 +102,7 @@ def test_one_providers_key_never_goes_to_another():
                 "http://me:1/hush@h",
                 "http://[hush",
                 "http://a..b",
+                "http://hush[::1]",
             ]
         ),
     ],
@@ -117,7 +118,9 @@ def test_bad_input_is_refused_without_being_shown(settings, environ):
     [
         ({}, "OPENAI_API_KEY is not set"),
         ({"base_url": LOCAL, "api_key_env": "OWN_KEY"}, "OWN_KEY is not set"),
-        ({"base_url": "https://api.openai.com/v1"}, "Remove base_url"),
+        ({"base_url": "https://api.openai.com/v1"}, "OPENAI_API_KEY is not set"),
+        ({"base_url": "https://mine.openai.azure.com"}, "Name its variable in api_key_env"),
+        ({"base_url": LOCAL, "headers": {"A": "${TEAM}"}}, "TEAM is not set"),
     ],
 )
 def test_a_missing_key_is_an_error_only_when_required(settings, named):

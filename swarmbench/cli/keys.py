@@ -8,7 +8,11 @@ from typer import Argument, Option, Typer
 from swarmbench.cli.output import tell
 from swarmbench.errors import InputError
 
-app = Typer(help="Make, show and trust signing keys.", no_args_is_help=True, rich_markup_mode=None)
+app = Typer(
+    help="Make, show and trust signing keys, and say where API keys may go.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
 
 
 @app.command()
@@ -48,3 +52,15 @@ def trust(key: Annotated[Path, Argument(help="A public key's PEM file, or a fold
 
     for public in map(keys.read_public_key, keys.key_files(key)):
         tell(f"Trusting {keys.fingerprint(public)}. To undo that, delete {keys.trust(public)}.")
+
+
+@app.command()
+def allow(
+    pairs: Annotated[list[str], Argument(metavar="VARIABLE=HOST...", help="As a refused run prints them.")],
+) -> None:
+    """Let swarm files send a variable's value to a host."""
+    from swarmbench.members.hosted import consent
+
+    for pair in [consent.parse_pair(text, "`keys allow`") for text in pairs]:
+        consent.agree(pair)
+        tell(f"Swarm files may send {pair.variable} to {pair.origin}. To undo that, delete {pair.path}.")

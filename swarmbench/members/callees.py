@@ -3,34 +3,40 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from swarmbench.calls import Reply
 from swarmbench.errors import InputError
 from swarmbench.members import local
 from swarmbench.members.functions import Function, load_function
+from swarmbench.members.hosted.consent import command_to_agree, lacking_consent, require_consent
+from swarmbench.members.hosted.default_caps import default_cap
 from swarmbench.members.hosted.dialects import describe_request
-from swarmbench.members.hosted.endpoints import KINDS as HOSTED
 from swarmbench.members.hosted.endpoints import Endpoint, find_endpoint, require_key
 from swarmbench.members.hosted.prices import list_price
 from swarmbench.members.programs.program import Program
+from swarmbench.members.redaction import Redactor, remember
+from swarmbench.members.secret_settings import secrets_of, shown_fields, shown_url
 from swarmbench.members.user_files import folder_matches
 from swarmbench.plan.member import Member, MemberSpec, Settings
 from swarmbench.plan.prompts import default_template
+from swarmbench.plan.providers import PROVIDERS
 from swarmbench.plan.split import Split
 
-HOSTED_MAX_TOKENS = 8192  # reasoning counts against it, and a truncated reply is no answer
 LOCAL_MAX_TOKENS = 512
 
 _COMMON = {"id", "model", "weight", "price"}
 _SAMPLING = {"system", "temperature", "max_tokens"}
+_HOSTED = {"base_url", "api_key_env", "headers", "extra", "max_tokens_field", "timeout"}
 _SETTINGS = {
     "recorded": {"id", "weight"},
     "python": _COMMON,
     "hf": _COMMON | _SAMPLING | {"mode", "revision"},
-    **dict.fromkeys(HOSTED, _COMMON | _SAMPLING | {"base_url", "api_key_env", "extra", "max_tokens_field", "timeout"}),
+    **dict.fromkeys(PROVIDERS, _COMMON | _SAMPLING | _HOSTED),
 }
 MODEL_PREFIXES = tuple(f"{kind}/" for kind in _SETTINGS if kind != "recorded")
 
@@ -57,6 +63,14 @@ class Callee:
             return files is not None and folder_matches(self.program.script.folder, files)
         return True
 
+    def without_secrets(self, reply: Reply) -> Reply:
+        text = reply.text and self._redactor.evidence(reply.text)
+        return reply if text is reply.text else msgspec.structs.replace(reply, text=text)
+
+    @cached_property
+    def _redactor(self) -> Redactor:
+        return Redactor([])
+
 
 def public_model(spec: MemberSpec) -> str | None:
     """The model's name, with a local folder's path cut down to its last part."""
@@ -64,7 +78,11 @@ def public_model(spec: MemberSpec) -> str | None:
 
 
 def check_settings(spec: MemberSpec) -> None:
-    """A setting that would have no effect is refused, since its owner believes that it has one."""
+    """A setting that would have no effect is refused, since its owner believes that it has one.
+
+    The entry's secrets are remembered here, since one that is then left out of the run has them too.
+    """
+    remember(secrets_of(spec, os.environ))
     if spec.model and not (spec.model.startswith(MODEL_PREFIXES) and spec.model_name):
         raise InputError(f"`{spec.model}` is not a model; start its name with one of {', '.join(MODEL_PREFIXES)}")
     if useless := sorted(msgspec.to_builtins(spec).keys() - _SETTINGS[spec.kind]):
@@ -76,14 +94,17 @@ def describe(spec: MemberSpec, template: str | None, split: Split, *, needs_pros
     endpoint = None
     if spec.kind == "hf":
         spec = _with_local_defaults(spec, split, needs_prose)
-    elif spec.kind in HOSTED:
-        spec = msgspec.structs.replace(spec, max_tokens=spec.max_tokens or HOSTED_MAX_TOKENS)
+    elif spec.kind in PROVIDERS:
+        spec = msgspec.structs.replace(spec, max_tokens=spec.max_tokens or default_cap(spec))
         endpoint = find_endpoint(spec, os.environ)
         describe_request(spec, endpoint, "")  # refuses extras that it could not send
+    redactor = Redactor([])
     shared: dict[str, Any] = {name: getattr(spec, name) for name in Settings.__struct_fields__} | {
         "model": public_model(spec),
         "weight": spec.weight or 1.0,
-        "base_url": endpoint.public_url if endpoint and not endpoint.official else None,
+        "base_url": shown_url(endpoint.public_url, spec) if endpoint and not endpoint.official else None,
+        "system": shown_fields(spec.system, redactor),
+        "extra": shown_fields(spec.extra, redactor),
     }
     return Callee(Member(**shared, prompt=template or default_template(split.scoring, spec.mode)), spec, endpoint)
 
@@ -103,18 +124,32 @@ def pin(callee: Callee, folders: Sequence[Path]) -> Callee:
 
 
 def key_routes(callees: Mapping[str, Callee]) -> list[str]:
-    """Which variable's key goes to which host."""
-    endpoints = (callee.endpoint for callee in callees.values() if callee.endpoint)
-    routes = (f"{endpoint.key_variable or 'No key'} goes to {endpoint.host}." for endpoint in endpoints)
+    """Which variable goes to which host, and what the user has yet to agree to."""
+    endpoints = _endpoints(callees)
+    routes = [
+        f"{variable} goes to {each.host}."
+        for each in endpoints
+        for variable in list(filter(None, (each.key_variable, *each.header_variables))) or ["No key"]
+    ]
+    if pairs := lacking_consent(endpoints):
+        routes.append(f"A run will need your consent first: {command_to_agree(pairs)}")
     return list(dict.fromkeys(routes))
 
 
 def require_keys(callees: Mapping[str, Callee], member: str) -> None:
-    """Raise InputError unless a call to this member would have every key that it needs."""
+    """Raise InputError unless a call to this member would have every key that it needs.
+
+    Consent is checked for all the members at once, so that a refusal comes before anything is paid for.
+    """
+    require_consent(_endpoints(callees))
     program = callees[member].program
     for callee in map(callees.__getitem__, program.reaches if program else [member]):
         if callee.endpoint:
             require_key(callee.spec, callee.endpoint)
+
+
+def _endpoints(callees: Mapping[str, Callee]) -> list[Endpoint]:
+    return [callee.endpoint for callee in callees.values() if callee.endpoint]
 
 
 def _with_local_defaults(spec: MemberSpec, split: Split, needs_prose: bool) -> MemberSpec:

@@ -1,9 +1,10 @@
-"""Keeps keys out of what a server, a program or a function sends back.
+"""Keeps secrets out of what a server, a program, a function or a file of answers says.
 
 Messages lose every word that might be part of a secret. Replies are evidence, so they lose only what a model
 could not have written by chance: a dummy key such as `EMPTY` or `1234` must leave an answer as it is.
 """
 
+import json
 import os
 import re
 from base64 import b64encode
@@ -13,15 +14,23 @@ from urllib.parse import quote, unquote, urlsplit
 from swarmbench.schema import storable
 
 HIDDEN = "[hidden]"
-_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?(?![A-Z])|(^|_)(PASS|PAT|AUTH)$", re.I)
+_URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@]+)@")
 _LINE_LENGTH = 240
 _PIECE_LENGTH = 8
+_UNLIKELY_LENGTH = 12
 
-_ORDINARY = re.compile(r".{,5}|[A-Za-z]{,15}|[\d.,-]{,19}|not-needed|lm-studio|no-key")
+_ORDINARY = re.compile(r".{,5}|[A-Za-z]{,15}|[\d.,-]{,19}|[A-Za-z][a-z]{,11}\d{1,4}|<.*>")
+_DUMMY = re.compile(
+    r"token-abc123|(?=[a-z_ -]{,40}$)(.*[_ -])?(your|no|not|dummy|example|placeholder|change|changeme)([_ -].*)?", re.I
+)
 _RANDOM_LOOKING = re.compile(r"[a-z][A-Z]|[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d")
 _KEY_WORD = re.compile(r"[\w-]+", re.ASCII)
 _MASKED_WORD = re.compile(r"(?<![\w-])([\w-]*+)([*•]{3,}|\.{3,}|…)([\w-]*)", re.ASCII)
 _MESSAGE_WORD = re.compile(r"""[^\s"'`,;()<>{}\[\]]+""")
+
+# For the whole process, since an exception or a server's words can turn up far from the member that owns a secret.
+_remembered: set[str] = set()
 
 
 def describe(error: BaseException) -> str:
@@ -39,30 +48,75 @@ def basic_credentials(url: str) -> str | None:
 
 def url_secrets(url: str) -> list[str | None]:
     parts = urlsplit(url)
-    values = [pair.split("=", 1)[-1] for pair in parts.query.split("&")]
-    return [parts.username, parts.password, basic_credentials(url), parts.query, *values]
+    values = [pair.split("=", 1)[-1] for pair in parts.query.split("&") if not pair.startswith("api-version=")]
+    return [parts.username, parts.password, basic_credentials(url), *values]
+
+
+def remember(secrets: Iterable[str | None]) -> None:
+    """Every Redactor made from now on hides these too."""
+    _remembered.update(secret for secret in secrets if secret and len(secret) >= _PIECE_LENGTH)
+
+
+def is_real(secret: str | None) -> bool:
+    """Whether it is too long or too odd for an answer to hold it by chance."""
+    if not secret or len(secret) < _PIECE_LENGTH or _ORDINARY.fullmatch(secret) or _DUMMY.fullmatch(secret):
+        return False
+    return len(secret) >= _UNLIKELY_LENGTH or bool(_RANDOM_LOOKING.search(secret))
+
+
+def forms_of(secrets: Iterable[str | None]) -> list[str]:
+    """As they may stand in text, a URL or JSON; the longest first, since one may hold another."""
+    texts = (storable(text) for text in secrets if text)
+    forms = {form for text in texts for form in (text, unquote(text), quote(text, safe=""), json.dumps(text)[1:-1])}
+    return sorted(forms, key=lambda form: (-len(form), form))
+
+
+def environment_secrets() -> dict[str, str]:
+    """The values of secret-looking variables and the passwords in any URL, each with its variable's name."""
+    found: dict[str, str] = {}
+    for variable, value in os.environ.items():
+        secrets = _URL_PASSWORD.findall(value)
+        if _SECRET_VARIABLE.search(variable) and not os.path.exists(value):  # noqa: PTH110 (a value may be too long)
+            secrets += [value.strip(), *value.split()]  # the words of `Bearer KEY`, and the lines of a PEM file
+        found |= dict.fromkeys(filter(is_real, secrets), variable)
+    return found
 
 
 class Redactor:
+    """It hides the given secrets, the remembered ones and those of the environment."""
+
     def __init__(self, secrets: Iterable[str | None]) -> None:
-        forms = {form for text in secrets if text for form in (text, unquote(text), quote(text, safe=""))}
-        self._all = sorted(forms, key=lambda form: (-len(form), form))
-        self._real = [form for form in self._all if not _ORDINARY.fullmatch(form)]
+        given = [secret for secret in (*secrets, *_remembered) if secret]
+        self._all, self._real = forms_of(given), forms_of(filter(is_real, given))
         self._ends = [end for secret in self._real for end in (secret[:6], secret[-4:])]
         self._pieces = [piece for secret in self._real for piece in _random_pieces(secret)]
-        self._clues = self._ends + self._pieces
+        self._clues = list(dict.fromkeys(self._ends + self._pieces))
+        # The environment's may be many, and are only guessed to be secrets, so they count only when whole.
+        self._variables = environment_secrets()
+        self._ambient = [form for form in forms_of(self._variables) if form not in self._real]
 
     def evidence(self, text: str) -> str:
         """Text that can be stored: with no secret, and no lone surrogate, which RFC 8785 cannot write."""
         text = storable(text)
+        for secret in self._ambient if len(text) >= _PIECE_LENGTH else ():
+            if secret in text:
+                text = text.replace(secret, HIDDEN)
         if not any(map(text.__contains__, self._clues)):
             return text
         for secret in self._real:
             text = text.replace(secret, HIDDEN)
         return _KEY_WORD.sub(self._hide_piece, _MASKED_WORD.sub(self._hide_masked, text))
 
+    def find(self, data: bytes) -> str | None:
+        """Words for a whole secret that the data holds, if it holds any."""
+        for secret in (*self._real, *self._ambient):
+            if secret.encode() in data:
+                variable = self._variables.get(secret)
+                return f"the value of {variable}" if variable else "a secret of a member or of the environment"
+        return None
+
     def message(self, text: str) -> str:
-        """One short line that is safe to print. It loses the secrets of the environment too."""
+        """One short line that is safe to print."""
         line = "".join(filter(str.isprintable, " ".join(text[:4000].split())))
         for secret in self._all:
             whole = re.escape(secret) if len(secret) > 5 else rf"(?<![\w-]){re.escape(secret)}(?![\w-])"
@@ -70,6 +124,8 @@ class Redactor:
         for variable, value in os.environ.items():
             if len(value) >= _PIECE_LENGTH and _SECRET_VARIABLE.search(variable):
                 line = line.replace(" ".join(value.split()), f"${variable}")
+        for secret in self._ambient:
+            line = line.replace(secret, HIDDEN)
         line = _MESSAGE_WORD.sub(self._hide_suspect, line)
         return line if len(line) <= _LINE_LENGTH else line[: _LINE_LENGTH - 1] + "…"
 

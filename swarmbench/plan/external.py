@@ -26,7 +26,7 @@ def as_member(protocol: External, members: Sequence[Member]) -> Member:
 
 def solo_program(protocol: AnyProtocol, member: Member) -> str | None:
     """The digest of the program through which a member answers alone, if there is one."""
-    return protocol.solo_digest if isinstance(protocol, External) and member.kind == "openai" else None
+    return protocol.solo_digest if isinstance(protocol, External) and member.dialect == "openai" else None
 
 
 def check(
@@ -48,9 +48,9 @@ def check(
 
 def _check_members(members: Sequence[Member]) -> None:
     for member in members:
-        if member.kind != "openai":
-            problem = f"a program can reach `openai/` members only, and `{member.id}` is not one; make it a --baseline"
-            raise MisfitError(["members"], problem)
+        if member.dialect != "openai":
+            problem = f"a program can reach members of the OpenAI dialect only, and `{member.id}` is not one"
+            raise MisfitError(["members"], f"{problem}; make it a --baseline")
     for one, other in permutations(members, 2):
         overlap = one.system in other.system if one.system and other.system else not (one.system or other.system)
         if one.model == other.model and overlap:

@@ -6,6 +6,7 @@ import msgspec
 
 from swarmbench.calls import Question
 from swarmbench.plan.price import Price
+from swarmbench.plan.providers import PROVIDERS
 from swarmbench.schema import Amount, Name, PositiveAmount, PositiveCount, SparseRecord
 
 Mode = Literal["generate", "letter", "text"]
@@ -36,11 +37,16 @@ class Settings(SparseRecord, frozen=True, kw_only=True):
     def model_name(self) -> str:
         return self.model.partition("/")[2] if self.model else ""
 
+    @property
+    def dialect(self) -> str | None:
+        return PROVIDERS[self.kind].dialect if self.kind in PROVIDERS else None
+
 
 class MemberSpec(Settings, frozen=True, kw_only=True):
     """An entry of a swarm file. It may hold local paths and credentials, so it is never stored."""
 
     api_key_env: Name | None = None
+    headers: dict[str, str] | None = None
     max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     timeout: PositiveAmount | None = None
 

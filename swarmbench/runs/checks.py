@@ -2,11 +2,14 @@
 
 import math
 
+import msgspec
+
 from swarmbench.calls import Question
 from swarmbench.errors import InputError
 from swarmbench.members.callees import Callee
 from swarmbench.members.cluster import check_cluster_use
 from swarmbench.members.programs.requests import unbounded
+from swarmbench.members.redaction import Redactor
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
@@ -24,6 +27,7 @@ def check_numbers(options: Options) -> None:
 
 
 def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Options) -> None:
+    _check_no_secret(plan, split, options)
     if options.scheduler is not None:
         check_cluster_use(options.scheduler, callees)
     if callees and (unasked := next((item for item in split.items if not item.prompt), None)):
@@ -43,12 +47,24 @@ def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Opti
                 f"--max-spend needs the price of `{member.id}`, which is unknown; "
                 "give it one in a swarm file, as in `price: {input: 0.5, output: 2}`"
             )
-        if options.max_spend is not None and not member.is_free and (part := next(unbounded(member.extra or {}), None)):
+        unpriced = (part for part in unbounded(member.extra or {}) if part != "service_tier")
+        if options.max_spend is not None and not member.is_free and (part := next(unpriced, None)):
             raise InputError(f"--max-spend cannot bound what `{part}` costs in the `extra` of `{member.id}`; drop one")
         if options.max_spend is not None and callee.function and not member.is_free:
             raise InputError(
                 f"--max-spend cannot see what `{member.id}` spends; "
                 "if that is nothing, say so in a swarm file with `price: {input: 0, output: 0}`"
+            )
+
+
+def _check_no_secret(plan: Plan, split: Split, options: Options) -> None:
+    """Hiding a secret in a prompt, a name or the gold would change what is measured."""
+    redactor = Redactor([])
+    for label, block in ((options.split or "the split", split), ("the plan", plan)):
+        if secret := redactor.find(msgspec.json.encode(block)):
+            raise InputError(
+                f"{label}: holds {secret}, which the artefact would publish; "
+                "take it out or, if it is no secret, unset the variable for this run"
             )
 
 

@@ -227,6 +227,7 @@ class LiveDriver:
 
     def _keep(self, call: Call, address: bytes, reply: Reply) -> None:
         callee = self._setup.callees[call.member]
+        reply = callee.without_secrets(reply)
         if files := self._user_files.get(call.member):
             seen = files.seen()
             for name in (name for name, other in self._user_files.items() if other is files):

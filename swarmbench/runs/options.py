@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_origin
 
+from swarmbench.plan.providers import PROVIDERS
+
 
 class Flag(NamedTuple):
     help: str
@@ -36,7 +38,8 @@ class Options:
     split: str | None = _one("A frozen split's file, or one of everyday, word-problems and incidents.", "SPLIT")
     swarm: Path | None = _one("A swarm file: members, protocol, faults.", "FILE")
     models: list[str] = _many(
-        "Add a member; repeat for each: openai/NAME, anthropic/NAME, gemini/NAME, hf/NAME or python/MODULE:FUNCTION.",
+        "Add a member; repeat for each: hf/NAME, python/MODULE:FUNCTION, or PROVIDER/NAME with one of "
+        f"{', '.join(PROVIDERS)}.",
         "MODEL",
         "-m",
         "--model",

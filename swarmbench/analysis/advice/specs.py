@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import msgspec
 from msgspec.structs import replace
 
 from swarmbench.errors import InputError
@@ -11,7 +12,7 @@ from swarmbench.plan.split import Split
 
 
 def spec_for(member: Member, split: Split, *, keep_price: bool) -> MemberSpec:
-    """The entry that describes a member. It never names a key's variable, so its `base_url` gets no key."""
+    """The entry that describes a member. It never names a variable, so no key goes to a stranger's `base_url`."""
     spec = MemberSpec(**{name: getattr(member, name) for name in Settings.__struct_fields__})
     spec = replace(
         spec,
@@ -26,6 +27,8 @@ def spec_for(member: Member, split: Split, *, keep_price: bool) -> MemberSpec:
 
 def describes(spec: MemberSpec, prompt: str | None, member: Member, split: Split) -> bool:
     """Whether `run` would take the entry for this member, and so find its replies."""
+    if b"[hidden" in msgspec.json.encode(spec):  # it would be sent in the secret's place
+        return False
     try:
         check_settings(spec)
         described = describe(spec, prompt, split, needs_prose=False).member
@@ -41,6 +44,6 @@ def risks_of(spec: MemberSpec) -> Iterator[str]:
     if spec.kind == "hf":
         yield f"loads the weights {spec.model}"
     if spec.base_url:
-        yield f"sends prompts to {spec.base_url} (with no key, unless you add api_key_env)"
+        yield f"sends prompts to {spec.base_url} (with no key, unless it is a provider's or you add api_key_env)"
     if spec.extra:
         yield f"sends `extra` settings to {spec.model}"

@@ -10,6 +10,8 @@ from swarmbench.errors import InputError
 from swarmbench.members.hosted.documents import as_list, as_text, as_tokens, dig, sum_tokens
 from swarmbench.members.hosted.endpoints import Endpoint
 from swarmbench.members.hosted.failures import Failure
+from swarmbench.members.redaction import Redactor
+from swarmbench.members.secret_settings import shown_fields, shown_url
 from swarmbench.plan.member import MemberSpec
 
 Json = dict[str, Any]
@@ -79,7 +81,7 @@ class OpenAI(Dialect):
         return "/chat/completions"
 
     def headers(self) -> dict[str, str]:
-        return _present({"Authorization": self.endpoint.key and f"Bearer {self.endpoint.key}"})
+        return self.endpoint.headers
 
     def own_fields(self, prompt: str, max_tokens: int) -> Json:
         spec = self.spec
@@ -106,7 +108,8 @@ class OpenAI(Dialect):
             why="refused" if refusal else self.why(finish, text),
             input_tokens=as_tokens(dig(usage, "prompt_tokens")),
             output_tokens=self._output_tokens(usage),
-            cache_read_tokens=as_tokens(dig(usage, "prompt_tokens_details", "cached_tokens")),
+            cache_read_tokens=as_tokens(dig(usage, "prompt_tokens_details", "cached_tokens"))
+            or as_tokens(dig(usage, "prompt_cache_hit_tokens")),
             cache_write_tokens=as_tokens(dig(usage, "prompt_tokens_details", "cache_write_tokens")),
             finish=finish,
             served_by=as_text(document.get("model")),
@@ -138,7 +141,7 @@ class Anthropic(Dialect):
 
     def headers(self) -> dict[str, str]:
         # The later version rejects every sampling field.
-        return _present({"x-api-key": self.endpoint.key, "anthropic-version": "2023-06-01"})
+        return {"anthropic-version": "2023-06-01"} | self.endpoint.headers
 
     def own_fields(self, prompt: str, max_tokens: int) -> Json:
         return _present(
@@ -185,7 +188,7 @@ class Gemini(Dialect):
         return f"/models/{quote(self.spec.model_name.removeprefix('models/'))}:generateContent"
 
     def headers(self) -> dict[str, str]:
-        return _present({"x-goog-api-key": self.endpoint.key})
+        return self.endpoint.headers
 
     def own_fields(self, prompt: str, max_tokens: int) -> Json:
         spec = self.spec
@@ -234,19 +237,20 @@ _DIALECTS: dict[str, type[Dialect]] = {"openai": OpenAI, "anthropic": Anthropic,
 
 
 def dialect_for(spec: MemberSpec, endpoint: Endpoint) -> Dialect:
-    return _DIALECTS[spec.kind](spec, endpoint)
+    return _DIALECTS[str(spec.dialect)](spec, endpoint)
 
 
 def cap_field(spec: MemberSpec, endpoint: Endpoint) -> str:
     """OpenAI's reasoning models reject the old name, and Ollama ignores the new one."""
-    return spec.max_tokens_field or ("max_completion_tokens" if endpoint.official else "max_tokens")
+    serves_openai = endpoint.operator in ("openai", "azure") or spec.kind == "azure"
+    return spec.max_tokens_field or ("max_completion_tokens" if serves_openai else "max_tokens")
 
 
 def describe_request(spec: MemberSpec, endpoint: Endpoint, prompt: str) -> tuple[str, Json]:
-    """The public URL and the exact body of a call."""
+    """The URL and the body of a call, with their secrets hidden."""
     assert spec.max_tokens is not None
     dialect = dialect_for(spec, endpoint)
-    return dialect.url, dialect.body(prompt, spec.max_tokens)
+    return shown_url(dialect.url, spec), shown_fields(dialect.body(prompt, spec.max_tokens), Redactor([]))
 
 
 def _present(fields: Json) -> Json:

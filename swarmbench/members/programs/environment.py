@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from swarmbench.members.hosted.endpoints import KEY_VARIABLES, URL_VARIABLES, Endpoint
-from swarmbench.members.redaction import url_secrets
+from swarmbench.members.hosted.endpoints import KEY_VARIABLES, URL_VARIABLES, Endpoint, named_variables
+from swarmbench.members.redaction import is_real, url_secrets
+from swarmbench.members.secret_settings import secrets_of
 from swarmbench.plan.member import MemberSpec
 
 _WITHHELD = re.compile(
@@ -23,7 +24,8 @@ _SHORTEST_SECRET = 8  # a dummy key such as `1` is in many values by chance
 def provider_secrets(listed: Sequence[MemberSpec], endpoints: Iterable[Endpoint]) -> list[str]:
     keys = [os.environ.get(name, "").strip() for name in (*KEY_VARIABLES, *_key_variables(listed))]
     in_addresses = [secret for endpoint in endpoints for secret in url_secrets(endpoint.base_url)]
-    return [secret for secret in (*keys, *in_addresses) if secret and len(secret) >= _SHORTEST_SECRET]
+    in_settings = [secret for spec in listed for secret in secrets_of(spec, os.environ) if secret and is_real(secret)]
+    return [secret for secret in (*keys, *in_addresses, *in_settings) if secret and len(secret) >= _SHORTEST_SECRET]
 
 
 def without_providers(listed: Sequence[MemberSpec], endpoints: Sequence[Endpoint]) -> dict[str, str]:
@@ -49,4 +51,4 @@ def gateway_variables(url: str, token: str) -> dict[str, str]:
 
 
 def _key_variables(listed: Sequence[MemberSpec]) -> list[str]:
-    return [spec.api_key_env for spec in listed if spec.api_key_env]
+    return [name for spec in listed for name in named_variables(spec)]
