@@ -22,6 +22,11 @@ inputs:
     description: Requirements such as `uplift.low >= 0.1`, one to a line. The step fails unless all are met.
   max-spend:
     description: Stop before the run's calls could cost more than this many dollars.
+  allow:
+    description: Pairs such as `MY_KEY=models.example.com`, one to a line. The swarm file may send that variable to that host.
+  cache:
+    description: Keep a stopped run's paid replies in the job's cache, so that the next attempt resumes. `false` turns it off.
+    default: "true"
   output:
     description: Where to write the artefact. By default, the runner's temporary folder.
   extras:
@@ -47,9 +52,27 @@ runs:
         EXTRAS: ${{ inputs.extras }}
       run: |
         folder=$(mktemp -d "$RUNNER_TEMP/swarmbench.XXXXXX")
-        "$PYTHON" -m venv --system-site-packages "$folder"
+        bash "$GITHUB_ACTION_PATH/.github/action/venv.sh" "$folder"
         "$folder/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
+
+    - id: store
+      name: Find the store of replies
+      shell: bash
+      env:
+        FOLDER: ${{ steps.install.outputs.folder }}
+        CACHE: ${{ inputs.cache }}
+        SPLIT: ${{ inputs.split }}
+        SWARM: ${{ inputs.swarm }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/store.sh"
+
+    - name: Restore the replies of a stopped run
+      if: ${{ steps.store.outputs.restore }}
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.store.outputs.path }}
+        key: ${{ steps.store.outputs.key }}
+        restore-keys: ${{ steps.store.outputs.prefix }}
 
     - id: run
       name: Run or replay, and sign
@@ -65,7 +88,16 @@ runs:
         REQUIRE: ${{ inputs.require }}
         MAX_SPEND: ${{ inputs.max-spend }}
         OUTPUT: ${{ inputs.output }}
+        ALLOW: ${{ inputs.allow }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/run.sh"
+
+    # After a signed run too: its emptied store must supersede the stopped one, or later runs would get old replies.
+    - name: Keep the replies that no artefact holds
+      if: ${{ always() && steps.store.outputs.path }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.store.outputs.path }}
+        key: ${{ steps.store.outputs.key }}
 
     - id: gate
       name: Verify, gate and write the job summary

@@ -13,6 +13,7 @@ if [[ $REUSE =~ [^[:space:]] ]]; then
   swarmbench verify "${arguments[@]}"
 fi
 
+export SWARMBENCH_ALLOW="${SWARMBENCH_ALLOW:-} $ALLOW"
 artefact=${OUTPUT:-$FOLDER/artefact.json}
 arguments=("--output=$artefact")
 add --swarm= "$SWARM"
