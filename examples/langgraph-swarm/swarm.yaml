@@ -2,8 +2,8 @@
 # swarmbench run word-problems --swarm examples/langgraph-swarm/swarm.yaml --max-spend 5
 name: langgraph-team
 members:
-  - {id: generalist, model: openai/gpt-6-luna}
-  - {id: specialist, model: openai/gpt-6.2-sol}
+  - {id: generalist, model: openai/gpt-5.4-mini}
+  - {id: specialist, model: openai/gpt-5.4}
 protocol:
   name: external
   command: [python, team.py]

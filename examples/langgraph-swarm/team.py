@@ -23,8 +23,8 @@ def multiply(factors: list[float]) -> float:
 def team():
     handoff = create_handoff_tool(agent_name="specialist", description="Hand over any question that needs arithmetic.")
     agents = [
-        create_agent(ChatOpenAI(model="gpt-6-luna"), [handoff], system_prompt=GENERALIST, name="generalist"),
-        create_agent(ChatOpenAI(model="gpt-6.2-sol"), [multiply], system_prompt=SPECIALIST, name="specialist"),
+        create_agent(ChatOpenAI(model="gpt-5.4-mini"), [handoff], system_prompt=GENERALIST, name="generalist"),
+        create_agent(ChatOpenAI(model="gpt-5.4"), [multiply], system_prompt=SPECIALIST, name="specialist"),
     ]
     return create_swarm(agents, default_active_agent="generalist").compile()
 
