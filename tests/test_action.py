@@ -13,7 +13,7 @@ from workspace import ROOT, Outcome
 from swarmbench.attest import keys
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-STEPS = ACTION["runs"]["steps"]
+STEPS = [step for step in ACTION["runs"]["steps"] if "run" in step]
 
 
 class Job:
@@ -37,7 +37,7 @@ class Job:
             f"inputs.{name}": given.get(name, spec.get("default", "")) for name, spec in ACTION["inputs"].items()
         }
         context["steps.install.outputs.folder"] = str(self.temporary)
-        for step in STEPS[1:]:
+        for step in (step for step in STEPS if step["id"] in ("run", "gate")):
             done = self._step(step, context)
             if done.returncode:
                 break
@@ -96,6 +96,15 @@ def test_a_replay_needs_a_trusted_signer(job):
     trust = job.space.write("author.pub", job.space.cli("keys", "show").out)
     assert job.run(reuse=job.space.last, trust=trust, require="caveats == 0").status == 0
     assert job.space.read(job.artefact)["report"] == job.space.read()["report"]
+
+
+def test_allow_lets_a_variable_go_to_a_host(job, server, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url)  # so that the call stays on loopback
+    monkeypatch.setenv("LAB_KEY", "k")
+    members = ["openai/m", {"model": "openai/n", "base_url": "http://lab.invalid", "api_key_env": "LAB_KEY"}]
+    inputs = {"split": job.space.split("a"), "swarm": job.space.swarm(members=members)}
+    job.run(**inputs).fails(2, "LAB_KEY to http://lab.invalid")
+    assert job.run(**inputs, allow="A=b.invalid\r\nLAB_KEY=http://lab.invalid\n").status == 0
 
 
 def test_bad_inputs_stop_it_before_anything_is_signed(job):

@@ -18,7 +18,7 @@ def to_the_program(server, *actions):
 
     def respond(request):
         if not request.system:
-            return Text("a", output_tokens=0)
+            return Text("a", output_tokens=1)
         seen.append(request)
         action = actions[min(len(seen), len(actions)) - 1]
         return action(request) if callable(action) else action
@@ -100,7 +100,7 @@ def test_max_spend_holds_across_attempts_when_usage_is_unknown(space, server, fi
     body = f'return [attempt("m", prompt, "Team", {fields}) for _ in range(12)][0]'
     arguments = external(space, body, members=pair(**A_DOLLAR_A_TOKEN_OUT))
     for _ in range(2):
-        space.cli("run", *arguments, "--max-spend", 100, "--concurrency", 1).fails(5, "--max-spend")
+        space.cli("run", *arguments, "--max-spend", 102, "--concurrency", 1).fails(5, "--max-spend")
         assert len(seen) == calls
     cost = space.run(*arguments)["cost"]["swarm"]
     assert (len(seen), cost["calls"]["value"], cost["tokens"], cost["dollars"]) == (12, 12, None, None)

@@ -48,7 +48,7 @@ def test_an_unknown_price_is_unknown(space, server):
 
 
 def test_a_long_call_is_charged_at_its_tier(space, server):
-    server.respond = lambda request: Text("a", input_tokens=101 if request.model == "m" else 100, output_tokens=0)
+    server.respond = lambda request: Text("a", input_tokens=101 if request.model == "m" else 100, output_tokens=1)
     price = {
         "input": 1e6,
         "output": 0,

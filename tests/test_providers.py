@@ -199,3 +199,13 @@ def test_the_default_cap_suits_the_model(cap, names):
 
 def test_a_model_that_is_told_to_reason_gets_room_to():
     assert default_cap(member("azure/production", extra={"reasoning_effort": "high"})) == 32_000
+
+
+def test_a_member_keeps_the_earlier_default_cap_with_its_paid_replies(space, server):
+    models = "openai/gpt-6-luna", "anthropic/claude-opus-5-6"
+    space.run(
+        space.split("ab"), "--swarm", space.swarm(members=[{"model": each, "max_tokens": 8192} for each in models])
+    )
+    server.requests.clear()
+    space.run("split.yaml", "--reuse", space.last, "--swarm", space.swarm(members=[*models, "openai/gpt-6.2-sol"]))
+    assert [(each.model, each.max_tokens) for each in server.requests] == [("gpt-6.2-sol", 32_000)] * 2

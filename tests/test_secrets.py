@@ -139,3 +139,18 @@ def test_advice_never_sends_the_mark_in_a_secrets_place(space):
     member = described(space, extra={"api_key": SECRET})
     split = load_split(Path("split.yaml"))
     assert not describes(spec_for(member, split, keep_price=False), None, member, split)
+
+
+@pytest.mark.parametrize("column", ["answer", "text"])
+def test_recorded_answers_lose_their_secrets(space, monkeypatch, column):
+    monkeypatch.setenv("DEPLOY_TOKEN", SECRET)
+    answers = space.write("answers.csv", f"item,member,{column}\nq0,m,a\nq0,n,use {SECRET}\n")
+    space.run(space.split("a"), "--answers", answers)
+    assert "hidden" in str(space.read())
+    assert SECRET.lower() not in str(space.read()).lower()
+
+
+def test_a_reused_artefact_does_not_pass_a_secret_on(space, script, monkeypatch):
+    space.run(space.split("a"), "--swarm", space.swarm(members=script(m=lambda _: "a", n=lambda _: SECRET)))
+    monkeypatch.setenv("DEPLOY_TOKEN", SECRET)
+    space.cli("run", "--reuse", space.last).fails(2, "`n` holds the value of DEPLOY_TOKEN")

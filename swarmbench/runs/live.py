@@ -266,7 +266,7 @@ class LiveDriver:
             reply = self._stored.find(call, address)
         if reply:
             self._gauges[call.member].found += 1
-            self._record(call, reply)
+            self._record(call, self._setup.callees[call.member].without_secrets(reply))
         return reply is not None
 
     def _before_calling(self, member: str) -> None:

@@ -1,5 +1,6 @@
 """Resolving what the user asked for into a plan. Every check that can come before a call happens here."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from swarmbench.evidence import Replies
 from swarmbench.importers.answers import RecordedAnswers
 from swarmbench.members.callees import Callee, describe, pin
 from swarmbench.members.programs.naming import Programs
+from swarmbench.members.redaction import Redactor
+from swarmbench.members.secret_settings import secrets_of
 from swarmbench.plan.document import Document, MisfitError
 from swarmbench.plan.member import Member, MemberSpec
 from swarmbench.plan.plan import Plan
@@ -28,6 +31,7 @@ from swarmbench.protocols.outsiders import External, Recorded
 from swarmbench.reading import READERS, Reader, newest_reader
 from swarmbench.runs import checks
 from swarmbench.runs.drafting import choose_protocol, draft_plan
+from swarmbench.runs.earlier_caps import with_earlier_caps
 from swarmbench.runs.membership import Membership, Wishes, choose_members
 from swarmbench.runs.options import Options
 from swarmbench.runs.reuse import Reusable, check_recorded_once
@@ -64,8 +68,11 @@ def prepare(options: Options) -> Iterator[Setup]:
 
     with _naming_lines(swarm, document):
         protocol, programs = _protocol(wishes)
-        answers = RecordedAnswers(options.answers, split, take_scores=isinstance(protocol, Recorded))
-        membership = choose_members(wishes, answers.members, protocol)
+        redactor = Redactor(secret for spec in swarm.members or () for secret in secrets_of(spec, os.environ))
+        answers = RecordedAnswers(
+            options.answers, split, take_scores=isinstance(protocol, Recorded), hide=redactor.evidence
+        )
+        membership = with_earlier_caps(wishes, choose_members(wishes, answers.members, protocol), protocol, programs)
         callees = _describe(wishes, membership, protocol, programs)
         plan = draft_plan(wishes, membership, {name: callee.member for name, callee in callees.items()}, protocol)
         # Names are checked before any of the user's code is imported; the rest, once prices are known.
@@ -163,6 +170,8 @@ def _with_known_replies(
     check_recorded_once(artefacts, plan, answers.members)
     reusable = [Reusable(verified, plan, callees) for verified in artefacts]
     reused = [earlier for earlier in reusable if earlier.members or earlier.stale]
+    for earlier in (earlier for earlier in reused if earlier.members):
+        earlier.check_no_secret()
     reader = newest_reader()
     if wishes.base and len(artefacts) == 1 and not (answers.members or plan.changes_from(wishes.base)):
         # A mere replay gives the artefact's own report.

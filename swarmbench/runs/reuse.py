@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+import msgspec
+
 from swarmbench.attest.verification import Verified
 from swarmbench.calls import SOLO, Call, Reply
 from swarmbench.errors import InputError
-from swarmbench.evidence import Replies
+from swarmbench.evidence import Replies, rows_with_texts
 from swarmbench.members.callees import Callee
+from swarmbench.members.redaction import Redactor
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.prompts import render
 from swarmbench.plan.split import Split
@@ -27,6 +30,17 @@ class Reusable:
         self.members = {name: member for name, member in same.items() if name not in self.stale}
         self._split, self._evidence = artefact.split, Replay(artefact.plan, artefact.evidence)
         self._positions = {item.id: position for position, item in enumerate(artefact.split.items)}
+
+    def check_no_secret(self) -> None:
+        """Hiding one now would change the prompts that quoted it, and so lose their replies."""
+        redactor, sheets = Redactor([]), self.verified.artefact.evidence.replies
+        sheets = [replies for replies in sheets if replies.sheet.member in self.members]
+        for number, row in rows_with_texts(sheets):
+            if secret := redactor.find(msgspec.json.encode(sheets[number].texts(row))):
+                raise InputError(
+                    f"{self.verified.path}: a reply of `{sheets[number].sheet.member}` holds {secret}, which the new "
+                    "artefact would publish too; replace that secret, and then reuse the file"
+                )
 
     def whole_sheets(self, split: Split, reader: Reader) -> dict[str, Replies]:
         """The members' solo sheets, if the split asks just what the artefact's did."""

@@ -71,6 +71,12 @@ def _rows(journal: sqlite3.Connection) -> Iterator[tuple[bytes, float | None, Co
         yield key, dollars, Content(receipt=msgspec.msgpack.decode(receipt, type=Receipt))
 
 
+def has_journal(store: Store, plan: Plan) -> bool:
+    """Whether these members have replies from a journal on this split. No journal is moved."""
+    held = {path.stem.partition("-")[0] for path in journal_paths()} | _taken_in(store)
+    return not held.isdisjoint(_near_names(plan))
+
+
 class Journals:
     """Where in the store a plan's calls may lie, if its members had journals on this split."""
 
@@ -80,13 +86,10 @@ class Journals:
         self.own: str | None = None  # the name of this very plan's journal, if there is one
         self._names: list[bytes] = []
         self._unchanged: set[str] = set()
-        if held := {
-            name for (name,) in store.query("SELECT plan FROM origins WHERE swarm = ? AND design = ''", _LABEL)
-        }:
+        if held := _taken_in(store):
             own = _name(plan, plan.protocol.name if plan.protocol.talks else None, plan.control)
-            near = (_name(plan, conversation, control) for conversation in _CONVERSATIONS for control in (False, True))
             self.own = own if own in held else None
-            self._names = [name.encode() for name in dict.fromkeys([own, *near]) if name in held]
+            self._names = [name.encode() for name in dict.fromkeys([own, *_near_names(plan)]) if name in held]
             self._unchanged = {name for name, callee in callees.items() if callee.is_unchanged(None)}
 
     def of_call(self, call: Call) -> list[bytes]:
@@ -115,6 +118,14 @@ class Journals:
         for address, packed in self._store.rows("SELECT address, content FROM replies WHERE origin = ?", origin):
             if reply := Content.unpack(packed).reply:
                 yield max((dollars_of(member, reply) or 0 for member in owners.get(address, members)), default=0)
+
+
+def _taken_in(store: Store) -> set[str]:
+    return {name for (name,) in store.query("SELECT plan FROM origins WHERE swarm = ? AND design = ''", _LABEL)}
+
+
+def _near_names(plan: Plan) -> Iterator[str]:
+    return (_name(plan, conversation, control) for conversation in _CONVERSATIONS for control in (False, True))
 
 
 def _name(plan: Plan, conversation: str | None, control: bool) -> str:

@@ -1,7 +1,7 @@
 """Recorded answers, which make a member of each name."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
@@ -25,16 +25,19 @@ class RecordedAnswers:
     """Every member's replies to a split, read row by row from the user's files.
 
     A score stands in for a missing answer. With `take_scores`, it does so for any answer.
+    `hide` takes the secrets out of a cell.
     """
 
-    def __init__(self, paths: Sequence[Path], split: Split, *, take_scores: bool) -> None:
+    def __init__(
+        self, paths: Sequence[Path], split: Split, *, take_scores: bool, hide: Callable[[str], str] = str
+    ) -> None:
         self._split = split
         self._positions = {item.id: position for position, item in enumerate(split.items)}
         self._replies: dict[str, list[RecordedReply | None]] = {}
         self._found_in: dict[str, RowBlock] = {}
         self._side_columns: dict[tuple[Path, str], tuple[int, SideColumn]] = {}  # each with its header's line
         self._failures = Failures(split)
-        parser = RowParser(split, self._failures, take_scores=take_scores)
+        parser = RowParser(split, self._failures, take_scores=take_scores, hide=hide)
         for path in paths:
             blocks = read_blocks(path, self._set_aside, wide_scores=split.scoring == "given")
             if not sum(self._read(block, parser) for block in blocks):

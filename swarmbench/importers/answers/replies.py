@@ -1,6 +1,7 @@
 """One member's recorded reply to one item, from the cells that hold it."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,7 +43,8 @@ class RecordedReply(NamedTuple):
 class RowParser:
     """Makes a reply of a row's cells. Equal short rows share one, which makes millions of them quick and small."""
 
-    def __init__(self, split: Split, failures: Failures, *, take_scores: bool) -> None:
+    def __init__(self, split: Split, failures: Failures, *, take_scores: bool, hide: Callable[[str], str]) -> None:
+        self._hide = hide
         self._scoring, self._take_scores, self._spool = split.scoring, take_scores, Spool()
         self._failures = failures
         self._choices = [tuple(item.choices) if item.choices else None for item in split.items]
@@ -62,6 +64,7 @@ class RowParser:
         return self._recent(*cells)
 
     def _new_reply(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> RecordedReply:
+        answer, text = self._hide(answer), self._hide(text)
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
         sureness = fraction("confidence", confidence)

@@ -101,7 +101,7 @@ def _spaced(text: str) -> str:
 
 def unbounded(request: Json) -> Iterator[str]:
     """The parts of a request whose cost its size and the list price do not bound."""
-    if request.get("service_tier") == "priority":
+    if request.get("service_tier") not in (None, "auto", "default", "flex"):
         yield "service_tier"
     yield from (name for name in _UNBOUNDED_FIELDS if request.get(name) is not None)
     yield from (name for name in _CANDIDATES if request.get(name) is not None and not as_tokens(request[name]))
