@@ -15,6 +15,7 @@ from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.hosted.endpoints import KINDS as HOSTED
 from swarmbench.members.hosted.endpoints import Endpoint, find_endpoint, require_key
 from swarmbench.members.hosted.prices import list_price
+from swarmbench.members.local.defaults import open_manners
 from swarmbench.members.programs.program import Program
 from swarmbench.members.user_files import folder_matches
 from swarmbench.plan.member import Member, MemberSpec, Settings
@@ -22,7 +23,6 @@ from swarmbench.plan.prompts import default_template
 from swarmbench.plan.split import Split
 
 HOSTED_MAX_TOKENS = 8192  # reasoning counts against it, and a truncated reply is no answer
-LOCAL_MAX_TOKENS = 512
 
 _COMMON = {"id", "model", "weight", "price"}
 _SAMPLING = {"system", "temperature", "max_tokens"}
@@ -75,7 +75,7 @@ def describe(spec: MemberSpec, template: str | None, split: Split, *, needs_pros
     """Fill in the defaults. Nothing is imported or contacted."""
     endpoint = None
     if spec.kind == "hf":
-        spec = _with_local_defaults(spec, split, needs_prose)
+        spec = open_manners(spec, split, needs_prose=needs_prose)[0].of(spec)
     elif spec.kind in HOSTED:
         spec = msgspec.structs.replace(spec, max_tokens=spec.max_tokens or HOSTED_MAX_TOKENS)
         endpoint = find_endpoint(spec, os.environ)
@@ -115,16 +115,3 @@ def require_keys(callees: Mapping[str, Callee], member: str) -> None:
     for callee in map(callees.__getitem__, program.reaches if program else [member]):
         if callee.endpoint:
             require_key(callee.spec, callee.endpoint)
-
-
-def _with_local_defaults(spec: MemberSpec, split: Split, needs_prose: bool) -> MemberSpec:
-    has_options = split.scoring == "choice" and all(item.choices for item in split.items)
-    generates = spec.temperature is not None or spec.max_tokens is not None
-    mode = spec.mode or ("letter" if has_options and not (generates or needs_prose) else "generate")
-    if mode == "generate":
-        return msgspec.structs.replace(spec, mode=mode, max_tokens=spec.max_tokens or LOCAL_MAX_TOKENS)
-    if not has_options:
-        raise InputError(f"`{spec.id}` scores options, so it needs a `choice` split with choices; use mode: generate")
-    if generates:
-        raise InputError(f"`{spec.id}` scores options, so temperature and max_tokens have no effect; remove them")
-    return msgspec.structs.replace(spec, mode=mode)

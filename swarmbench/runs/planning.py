@@ -1,6 +1,6 @@
 """Resolving what the user asked for into a plan. Every check that can come before a call happens here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +27,7 @@ from swarmbench.protocols.outsiders import External, Recorded
 from swarmbench.reading import READERS, Reader, newest_reader
 from swarmbench.runs import checks
 from swarmbench.runs.drafting import choose_protocol, draft_plan
+from swarmbench.runs.local_models import needs_prose, settle, variants
 from swarmbench.runs.membership import Membership, Wishes, choose_members
 from swarmbench.runs.options import Options
 from swarmbench.runs.reuse import Reusable, check_recorded_once
@@ -51,8 +52,8 @@ class Setup:
 
 
 @contextmanager
-def prepare(options: Options) -> Iterator[Setup]:
-    """Read the user's files, settle the plan, and load the functions that it names. No member is called."""
+def prepare(options: Options, note: Callable[[str], None] = lambda _: None) -> Iterator[Setup]:
+    """Read the user's files, settle the plan, and load the functions that it names. No member sees an item."""
     checks.check_numbers(options)
     reused = list(map(verify, [bundled.EXAMPLE_ARTEFACT] if options.wants_example else options.reuse))
     if not (options.split or reused):
@@ -69,9 +70,13 @@ def prepare(options: Options) -> Iterator[Setup]:
         plan = draft_plan(wishes, membership, {name: callee.member for name, callee in callees.items()}, protocol)
         # Names are checked before any of the user's code is imported; the rest, once prices are known.
         replace(plan, budget=None).check(split)
-        plan, callees = _pin(wishes, membership, plan, callees)
+        plan, callees = _pin(wishes, membership, protocol, plan, callees)
         plan.check(split)
         checks.check_callees(list(callees.values()), plan, split, options)
+        # This may run a model, so it waits for the checks that need not know its outcome.
+        if local := settle(wishes, membership, protocol, callees, [each.artefact for each in reused], note):
+            plan, callees = _with_members(plan, {name: each.member for name, each in local.items()}), callees | local
+            plan.check(split)
         checks.check_budget(plan, [str(entry.id) for entry in membership.members if not entry.max_tokens])
     if programs and callees:
         callees |= programs.together(plan)
@@ -111,34 +116,40 @@ def _describe(
         raise MisfitError(["prompt"], "the template has no place for the item; put {prompt} in it")
     if template is not None and not specs:
         raise MisfitError(["prompt"], "no member is called, so the template would have no effect; remove it")
-    callees = (describe(spec, template, wishes.split, needs_prose=protocol.needs_prose) for spec in specs)
+    callees = (
+        describe(spec, template, wishes.split, needs_prose=needs_prose(spec, membership, protocol)) for spec in specs
+    )
     return {callee.member.id: programs.alone(callee) if programs else callee for callee in callees}
 
 
 def _pin(
-    wishes: Wishes, membership: Membership, plan: Plan, callees: dict[str, Callee]
+    wishes: Wishes, membership: Membership, protocol: AnyProtocol, plan: Plan, callees: dict[str, Callee]
 ) -> tuple[Plan, dict[str, Callee]]:
     """The plan with each member's revision and price, and the members that may be called."""
     options = wishes.options
     # A model that only an artefact names is never called, so such a run is offline too.
     has_inherited_models = any(isinstance(entry, Member) and entry.model for entry in membership.everyone)
     if options.offline or wishes.base or has_inherited_models:
-        pinned, callees = {name: _as_pinned_in(wishes.earlier, callee.member) for name, callee in callees.items()}, {}
-    else:
-        folders = [options.swarm.parent, Path.cwd()] if options.swarm else [Path.cwd()]
-        callees = {name: pin(callee, folders) for name, callee in callees.items()}
-        pinned = {name: callee.member for name, callee in callees.items()}
-    members, baselines = ([pinned.get(each.id, each) for each in side] for side in (plan.members, plan.baselines))
-    return replace(plan, members=members, baselines=baselines), callees
+        forms = {name: variants(wishes, membership, protocol, callee) for name, callee in callees.items()}
+        return _with_members(plan, {name: _as_pinned_in(wishes.earlier, forms[name]) for name in forms}), {}
+    folders = [options.swarm.parent, Path.cwd()] if options.swarm else [Path.cwd()]
+    callees = {name: pin(callee, folders) for name, callee in callees.items()}
+    return _with_members(plan, {name: callee.member for name, callee in callees.items()}), callees
 
 
-def _as_pinned_in(earlier: Sequence[Plan], member: Member) -> Member:
-    """Offline, a revision or price that the user left open is the one that an artefact recorded."""
+def _with_members(plan: Plan, settled: dict[str, Member]) -> Plan:
+    members, baselines = ([settled.get(each.id, each) for each in side] for side in (plan.members, plan.baselines))
+    return replace(plan, members=members, baselines=baselines)
+
+
+def _as_pinned_in(earlier: Sequence[Plan], forms: Sequence[Callee]) -> Member:
+    """Offline, a revision, price or local mode that the user left open is the one that an artefact recorded."""
     for other in (other for plan in earlier for other in plan.everyone):
-        pinned = replace(member, revision=member.revision or other.revision, price=member.price or other.price)
-        if pinned.identity() == other.identity():
-            return pinned
-    return member
+        for member in (form.member for form in forms):
+            pinned = replace(member, revision=member.revision or other.revision, price=member.price or other.price)
+            if pinned.identity() == other.identity():
+                return pinned
+    return forms[0].member
 
 
 def _with_known_replies(

@@ -2,40 +2,77 @@
 
 Confidence is the geometric mean of the model's own probabilities, before any temperature, for the tokens
 that it wrote, the one that ends the reply included.
+
+Replies are written in stages that double in length. Most end in the first, so a high `max_tokens` does not
+shrink their batches, and a reply that runs on does not keep its neighbours computing.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import torch
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 
 from swarmbench.calls import Question, Reply
+from swarmbench.members.local import chat
 from swarmbench.members.local.batching import batches, padded
 from swarmbench.members.local.device import not_a_number
 from swarmbench.members.local.model import Model
 from swarmbench.members.local.prompts import Tokens, encode_prompt
 from swarmbench.plan.member import MemberSpec
 
-# Prompts and the longest replies allowed, which together bound the attention cache.
+# Prompts and replies at the end of a stage, which together bound the attention cache.
 CPU_BATCH_TOKENS = 4096
 GPU_BATCH_TOKENS = 16384
+FIRST_STAGE_TOKENS = 512
+
+
+@dataclass
+class _Draft:
+    """A reply that is being written."""
+
+    prompt: Tokens
+    opener: str  # the tag with which the chat template opened the reasoning, if it did
+    limit: int
+    stream: torch.Generator
+    tokens: list[int] = field(default_factory=list)
+    log_probabilities: list[float] = field(default_factory=list)
+
+    @property
+    def next_stage(self) -> int:
+        return min(max(FIRST_STAGE_TOKENS, len(self.tokens)), self.limit - len(self.tokens))
 
 
 def replies(
     model: Model, spec: MemberSpec, questions: Sequence[Question], seeds: Sequence[int]
 ) -> Iterator[list[tuple[int, Reply]]]:
-    assert spec.max_tokens is not None
-    prompts = [encode_prompt(model, spec, question.prompt) for question in questions]
-    limits = [min(spec.max_tokens, _room_to_reply(model, prompt)) for prompt in prompts]
-    if too_long := [index for index, limit in enumerate(limits) if limit <= 0]:
+    drafts = dict(enumerate(_drafts(model, spec, questions, seeds)))
+    if too_long := [index for index, draft in drafts.items() if draft.limit <= 0]:
         yield [(index, Reply(why="too_long")) for index in too_long]
-    for batch in _batches(model, prompts, limits):
-        picker = _TokenPicker(model, spec.temperature or 0, [seeds[index] for index in batch])
-        finished = _generate(model, [prompts[index] for index in batch], limits[batch[0]], picker)
-        yield list(zip(batch, finished, strict=True))
+    drafts = {index: draft for index, draft in drafts.items() if draft.limit > 0}
+    while drafts:
+        for batch in _batches(model, drafts):
+            _write_stage(model, [drafts[index] for index in batch], spec.temperature or 0)
+            if finished := [index for index in batch if _is_finished(model, drafts[index])]:
+                yield [(index, _reply(model, drafts.pop(index))) for index in finished]
+
+
+def _drafts(model: Model, spec: MemberSpec, questions: Sequence[Question], seeds: Sequence[int]) -> Iterator[_Draft]:
+    assert spec.max_tokens is not None
+    opener = chat.reasoning_opener(model.tokenizer, spec)
+    for question, seed in zip(questions, seeds, strict=True):
+        prompt = encode_prompt(model, spec, question.prompt)
+        # Some templates let a word in the message switch thinking off.
+        is_open = opener and chat.render(model.tokenizer, spec, question.prompt).endswith(opener)
+        limit = min(spec.max_tokens, _room_to_reply(model, prompt))
+        yield _Draft(prompt, opener if is_open else "", limit, torch.Generator(model.network.device).manual_seed(seed))
+
+
+def _is_finished(model: Model, draft: _Draft) -> bool:
+    return not draft.next_stage or any(token in model.stop_tokens for token in draft.tokens)
 
 
 def _room_to_reply(model: Model, prompt: Tokens) -> int:
@@ -44,13 +81,13 @@ def _room_to_reply(model: Model, prompt: Tokens) -> int:
     return model.context - len(model.decoder_start) if len(prompt) <= model.context else 0
 
 
-def _batches(model: Model, prompts: Sequence[Tokens], limits: Sequence[int]) -> Iterator[list[int]]:
-    """A batch has one limit on its replies, and one prompt length too if padding might not be ignored."""
+def _batches(model: Model, drafts: dict[int, _Draft]) -> Iterator[list[int]]:
+    """A batch has one length of stage, and one prompt length too if padding might not be ignored."""
     can_pad = not model.is_causal or model.maskable_length > 0
     groups: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
-    for index, (prompt, limit) in enumerate(zip(prompts, limits, strict=True)):
-        if limit > 0:
-            groups[limit, 0 if can_pad else len(prompt)][index] = len(prompt) + limit
+    for index, draft in drafts.items():
+        size = len(draft.prompt) + len(draft.tokens) + draft.next_stage
+        groups[draft.next_stage, 0 if can_pad else len(draft.prompt)][index] = size
     for sizes in groups.values():
         yield from batches(sizes, CPU_BATCH_TOKENS if model.on_cpu else GPU_BATCH_TOKENS)
 
@@ -61,9 +98,8 @@ class _TokenPicker(LogitsProcessor):
     `generate` would sample every row from one random stream, so that a reply depended on its batch.
     """
 
-    def __init__(self, model: Model, temperature: float, seeds: Sequence[int]) -> None:
-        self._temperature = temperature
-        self._streams = [torch.Generator(model.network.device).manual_seed(seed) for seed in seeds]
+    def __init__(self, temperature: float, streams: Sequence[torch.Generator]) -> None:
+        self._temperature, self._streams = temperature, streams
         self.tokens: list[torch.Tensor] = []  # each of shape (rows, 1)
         self.log_probabilities: list[torch.Tensor] = []
 
@@ -82,35 +118,42 @@ class _TokenPicker(LogitsProcessor):
 
 
 @torch.inference_mode()
-def _generate(model: Model, prompts: Sequence[Tokens], limit: int, picker: _TokenPicker) -> list[Reply]:
-    inputs = padded(model, prompts, left=model.is_causal)
-    if not model.is_causal:
-        inputs["decoder_input_ids"] = model.tensor([model.decoder_start] * len(prompts))
+def _write_stage(model: Model, drafts: Sequence[_Draft], temperature: float) -> None:
+    if model.is_causal:
+        inputs = padded(model, [(*draft.prompt, *draft.tokens) for draft in drafts], left=True)
+    else:
+        inputs = padded(model, [draft.prompt for draft in drafts])
+        inputs["decoder_input_ids"] = model.tensor([model.decoder_start + draft.tokens for draft in drafts])
+    picker = _TokenPicker(temperature, [draft.stream for draft in drafts])
     settings = GenerationConfig(  # type: ignore[no-untyped-call]
         do_sample=False,
-        max_new_tokens=limit,
+        max_new_tokens=drafts[0].next_stage,
         eos_token_id=model.stop_tokens or None,
         decoder_start_token_id=None if model.is_causal else model.decoder_start[0],
     )
     model.network.generate(**inputs, generation_config=settings, logits_processor=LogitsProcessorList([picker]))
     tokens = torch.cat(picker.tokens, -1).tolist()
     log_probabilities = torch.cat(picker.log_probabilities, -1).tolist()
-    return [_reply(model, *row) for row in zip(prompts, tokens, log_probabilities, strict=True)]
+    for draft, more_tokens, more_probabilities in zip(drafts, tokens, log_probabilities, strict=True):
+        draft.tokens += more_tokens
+        draft.log_probabilities += more_probabilities
 
 
-def _reply(model: Model, prompt: Tokens, tokens: list[int], log_probabilities: list[float]) -> Reply:
+def _reply(model: Model, draft: _Draft) -> Reply:
+    tokens = draft.tokens
     stop = next((at for at, token in enumerate(tokens) if token in model.stop_tokens), None)
     written = len(tokens) if stop is None else stop + 1
-    confidence = math.exp(fmean(log_probabilities[:written]))
+    confidence = math.exp(fmean(draft.log_probabilities[:written]))
     if math.isnan(confidence):
         raise not_a_number(model.name)
     # Other special tokens stay: some models mark their reasoning with them, as with <think>.
     filler = (model.tokenizer.pad_token_id, model.tokenizer.bos_token_id)
     visible = [token for token in tokens[:stop] if token not in filler]
+    text = model.tokenizer.decode(visible, skip_special_tokens=False, clean_up_tokenization_spaces=False)
     return Reply(
-        text=model.tokenizer.decode(visible, skip_special_tokens=False, clean_up_tokenization_spaces=False),
+        text=draft.opener + text,  # without its opening tag, unfinished reasoning would be read as an answer
         why="truncated" if stop is None else None,
         confidence=round(confidence, 6),
-        input_tokens=len(prompt),
+        input_tokens=len(draft.prompt),
         output_tokens=written,
     )

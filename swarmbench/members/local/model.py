@@ -3,6 +3,8 @@
 import inspect
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -64,12 +66,29 @@ class Model:
 
 
 def load(spec: MemberSpec) -> Model:
+    folder = source.fetch(spec)
+    with _loading(spec):
+        network = _read_network(folder)
+    tokenizer = load_tokenizer(spec, folder)
+    shipped = network.generation_config
+    # `generate` fills every unset option from here: penalties, beams and the like would leak in.
+    network.generation_config = transformers.GenerationConfig()  # type: ignore[no-untyped-call]
+    stop_tokens = _token_ids(shipped.eos_token_id, tokenizer.eos_token_id)
+    decoder_start = _decoder_start(shipped) if network.config.is_encoder_decoder else []
+    return Model(spec.model_name, spec.revision, network, tokenizer, stop_tokens, decoder_start)
+
+
+def load_tokenizer(spec: MemberSpec, folder: Path) -> Any:
+    with _loading(spec):
+        return transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+
+
+@contextmanager
+def _loading(spec: MemberSpec) -> Iterator[None]:
     transformers.logging.set_verbosity(logging.ERROR)
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    folder = source.fetch(spec)
     try:
-        network = _read_network(folder)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        yield
     except Exception as error:  # a bad file raises whatever its parser does
         if device.is_out_of_memory(error):
             raise MemoryError from error
@@ -77,12 +96,6 @@ def load(spec: MemberSpec) -> Model:
             f"{spec.model} cannot be loaded ({source.first_line(error)}); use a causal or encoder-decoder "
             "model with its tokenizer, safetensors weights and no custom code"
         ) from error
-    shipped = network.generation_config
-    # `generate` fills every unset option from here: penalties, beams and the like would leak in.
-    network.generation_config = transformers.GenerationConfig()  # type: ignore[no-untyped-call]
-    stop_tokens = _token_ids(shipped.eos_token_id, tokenizer.eos_token_id)
-    decoder_start = _decoder_start(shipped) if network.config.is_encoder_decoder else []
-    return Model(spec.model_name, spec.revision, network, tokenizer, stop_tokens, decoder_start)
 
 
 def _read_network(folder: Path) -> Any:

@@ -11,8 +11,9 @@ from swarmbench.errors import InputError, StoppedError
 from swarmbench.members.local import folder_of
 from swarmbench.plan.member import MemberSpec
 
-# Weights, settings and tokenizer. Pickles and Python files could run code, so they are never fetched.
-NEEDED_FILES = ["model*.safetensors", "*.json", "*.jinja", "*.model", "*.spm", "*.txt"]
+# Pickles and Python files could run code, so they are never fetched.
+SETTINGS_FILES = ["*.json", "*.jinja", "*.model", "*.spm", "*.txt"]  # the tokenizer's too
+WEIGHTS_FILES = ["model*.safetensors"]
 
 
 def revision_of(spec: MemberSpec) -> str:
@@ -25,10 +26,12 @@ def fetch(spec: MemberSpec) -> Path:
     if folder := folder_of(spec):
         _checked_digest(folder, spec)  # hours may have passed since it was pinned
         return folder
-    folder = _snapshot_folder(spec)
-    if not hub.is_offline_mode():
-        _download(spec.model_name, commit=folder.name)
-    return folder
+    return _download(spec, WEIGHTS_FILES + SETTINGS_FILES)
+
+
+def fetch_settings(spec: MemberSpec) -> Path:
+    """Likewise, though it may lack the weights."""
+    return folder_of(spec) or _download(spec, SETTINGS_FILES)
 
 
 def first_line(error: BaseException) -> str:
@@ -87,11 +90,14 @@ def _why_not_found(error: Exception, spec: MemberSpec) -> str:
             return f"{first_line(error)}; check the name, the connection and the Hugging Face cache"
 
 
-def _download(name: str, commit: str) -> None:
+def _download(spec: MemberSpec, patterns: list[str]) -> Path:
+    name, folder = spec.model_name, _snapshot_folder(spec)
     try:
-        hub.snapshot_download(name, revision=commit, allow_patterns=NEEDED_FILES, ignore_patterns="*/*")
+        if not hub.is_offline_mode():
+            hub.snapshot_download(name, revision=folder.name, allow_patterns=patterns, ignore_patterns="*/*")
     except Exception as error:  # the hub's transports share no base class
         raise StoppedError(
             f"downloading {name} failed ({first_line(error)}); "
             "check the connection and disk space, then run the same command again"
         ) from error
+    return folder
