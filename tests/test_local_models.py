@@ -16,6 +16,7 @@ from swarmbench.calls import Question, Reply
 from swarmbench.errors import InputError, StoppedError
 from swarmbench.members import local
 from swarmbench.members.local import LocalModels, pin
+from swarmbench.members.local.probe import Probe
 from swarmbench.plan.member import MemberSpec
 
 pytestmark = pytest.mark.slow
@@ -63,7 +64,7 @@ def ask(models, spec, questions, seeds=None):
     batches = models.answer(spec, questions, seeds or range(len(questions)))
     replies = sorted((pair for batch in batches for pair in batch), key=lambda pair: pair[0])
     assert [index for index, _ in replies] == list(range(len(questions)))
-    return [reply for _, reply in replies]
+    return [replace(reply, seconds=None) for _, reply in replies]
 
 
 def assert_same(replies, expected):
@@ -258,12 +259,12 @@ def test_other_designs_equal_the_reference(models, tiny, design):
     assert_same(written, [plain.generate(question, 3) for question in QUESTIONS])
 
 
-def test_samples_follow_the_tempered_distribution(models, tiny):
+def test_samples_follow_the_tempered_distribution():
     import torch
 
     from swarmbench.members.local.generation import _TokenPicker
 
-    picker = _TokenPicker(models._load(member(tiny(), "generate")), 2.0, range(4000))
+    picker = _TokenPicker(2.0, [torch.Generator().manual_seed(seed) for seed in range(4000)])
     picker(None, torch.tensor([[0.9, 0.1]]).log().expand(4000, 2))
     assert picker.tokens[0].float().mean().item() == pytest.approx(0.25, abs=0.025)
 
@@ -282,14 +283,80 @@ def test_a_reply_that_fills_the_context_is_truncated(models, tiny):
     assert {(reply.why, reply.input_tokens + reply.output_tokens) for reply in replies} == {("truncated", 16)}
 
 
-def test_reasoning_tags_stay_visible(models, tiny):
-    from swarmbench.members.local.generation import _reply
+@pytest.mark.parametrize(
+    "written",
+    [
+        "<think>A?</think>B",
+        "<|channel>thought\nA?<channel|>B",
+        "<|channel|>analysis<|message|>A?<|end|><|start|>assistant<|channel|>final<|message|>B",
+    ],
+)
+def test_reasoning_marks_stay_visible(models, tiny, written):
+    from swarmbench.members.local.generation import _Draft, _reply
 
     model = models._load(member(tiny(), "generate"))
-    model.tokenizer.add_special_tokens({"extra_special_tokens": ["<think>", "</think>"]})
-    tokens = model.tokenizer.encode("<think>A?</think>B<|im_end|>unused")
-    assert _reply(model, (1,), tokens, [0.0] * len(tokens)).text == "<think>A?</think>B"
+    model.tokenizer.add_special_tokens({"extra_special_tokens": re.findall("<.*?>", written)})
+    tokens = model.tokenizer.encode(f"{written}<|im_end|>unused")
+    assert _reply(model, _Draft((1,), "", 99, None, tokens, [0.0] * len(tokens))).text == written
     models.close()
+
+
+@pytest.mark.parametrize("temperature", [None, 1.5])
+def test_a_reply_written_in_stages_is_the_same(models, real, monkeypatch, temperature):
+    spec = member(real, "generate", max_tokens=11, temperature=temperature)
+    at_once = ask(models, spec, QUESTIONS)
+    monkeypatch.setattr("swarmbench.members.local.generation.FIRST_STAGE_TOKENS", 2)
+    assert_same(ask(models, spec, QUESTIONS), at_once)
+    assert max(reply.output_tokens for reply in at_once) > 2
+
+
+def test_a_high_cap_does_not_shrink_the_first_batch(models):
+    spec = member(SMOL, "generate", max_tokens=32768)
+    questions = [Question(f"What is the capital of {country}? Reply in one word.") for country in ("France", "Japan")]
+    assert [len(batch) for batch in models.answer(spec, questions, [0, 1])] == [2]
+
+
+TURNS = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant"
+OFF = "enable_thinking is defined and not enable_thinking"
+# What a template adds to its turns, how the model then thinks, and what a reply opens with.
+ENDINGS = {
+    "plain": ("\n", "never", ""),
+    "open-tag": ("\n<think>\n", "always", "<think>\n"),
+    "open-tag-and-words": ("\n<seed:think>Okay,", "always", "<seed:think>Okay,"),
+    "closed-tag": ("\n<think></think>", "never", ""),
+    "before-a-channel": ("{% if false %}<|channel|>final<|message|>{% endif %}", "always", ""),
+    "inside-a-channel-header": ("<|channel|>", "always", "<|channel|>"),
+    "final-channel": ("<|channel|>final<|message|>", "never", ""),
+    "thought-channel": ("\n<|channel>thought\n", "always", "<|channel>thought\n"),
+    "switch-closes-it": ("\n{% if " + OFF + " %}<think></think>{% endif %}", "optional", ""),
+    "switch-opens-it": ("\n{% if not (" + OFF + ") %}<think>{% endif %}", "optional", "<think>"),
+    "other-switch": ("\n{% if thinking is false %}</think>{% else %}<think>{% endif %}", "optional", "<think>"),
+    "off-by-default": ("\n{% if not enable_thinking %}<|channel>thought\n<channel|>{% endif %}", "optional", ""),
+    "idle-switch": ("\n{% if " + OFF + " %}Briefly: {% endif %}<think>", "always", "<think>"),
+}
+
+
+def probe(spec, models):
+    return Probe(spec, None, None, lambda batch: [r.text for r in ask(models, batch.spec, batch.questions)])
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+def test_a_template_tells_how_a_model_thinks_and_its_reply_shows_where(models, tiny, name):
+    from swarmbench.members.local.thinking import thinking_of
+
+    ending, thinking, opener = ENDINGS[name]
+    spec = member(tiny(template=TURNS + ending + "{{ '' }}"), "generate", max_tokens=2, system="<think>")
+    assert thinking_of(probe(spec, models)) == thinking
+    (reply,) = ask(models, spec, [Question("What is <think> for?")])
+    assert reply.text.startswith(opener)
+    assert "<" not in reply.text.removeprefix(opener)
+
+
+def test_a_model_that_opens_its_own_reasoning_always_thinks(tiny):
+    from swarmbench.members.local.thinking import thinking_of
+
+    spec = member(tiny(template="{# </think> #}" + TURNS), None)
+    assert thinking_of(Probe(spec, None, None, lambda batch: ["<think>\nOkay, so"])) == "always"
 
 
 @pytest.mark.parametrize(
