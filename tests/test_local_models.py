@@ -243,6 +243,13 @@ def test_a_prompt_too_long_is_a_result(models, real, mode):
     assert short.text
 
 
+def test_relative_positions_reach_past_the_declared_context(models):
+    question = Question("It rained all day. " * 200 + "Tom lives in Paris. Where does Tom live?", ["Tokyo", "Paris"])
+    (reply,) = ask(models, member(T5, "text"), [question])
+    assert reply.text == "(B)"
+    assert reply.input_tokens > 1000
+
+
 def test_a_tie_is_marked_and_favours_no_position(models, real):
     replies = ask(models, member(real, "text"), [Question("Say yes.", ["yes indeed", "yes indeed"])] * 8)
     assert {(reply.finish, reply.confidence) for reply in replies} == {("tie", 0.5)}

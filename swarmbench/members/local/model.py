@@ -19,6 +19,8 @@ from swarmbench.members.local import device, source
 from swarmbench.plan.member import MemberSpec
 
 CONTEXT_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len")
+# T5 and its kin declare 512, but have only relative positions and go on answering well past that.
+RELATIVE_CONTEXT = 2048
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,11 @@ class Model:
 
     @cached_property
     def context(self) -> int:
-        """The most tokens that the model's makers say it can read."""
+        """The most tokens that the model can read."""
         config = self.network.config.get_text_config()
         limits = (getattr(config, setting, None) for setting in CONTEXT_SETTINGS)
-        return int(next((limit for limit in limits if limit and limit > 0), self.tokenizer.model_max_length))
+        declared = int(next((limit for limit in limits if limit and limit > 0), self.tokenizer.model_max_length))
+        return max(declared, RELATIVE_CONTEXT) if hasattr(config, "relative_attention_num_buckets") else declared
 
     @cached_property
     def maskable_length(self) -> int:
