@@ -120,7 +120,7 @@ def _forecast(options: Options, requirements: list["Requirement"], as_json: bool
     from swarmbench.runs.forecast import rehearse
     from swarmbench.runs.planning import prepare
 
-    with redirect_stdout(sys.stderr), prepare(options) as setup:
+    with redirect_stdout(sys.stderr), prepare(options, tell) as setup:
         check_names(requirements, options, setup)
         expected, _ = rehearse(setup, options)
     if as_json:

@@ -18,6 +18,7 @@ from swarmbench.members.hosted.default_caps import default_cap
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.hosted.endpoints import Endpoint, find_endpoint, require_key
 from swarmbench.members.hosted.prices import list_price
+from swarmbench.members.local.defaults import open_manners
 from swarmbench.members.programs.program import Program
 from swarmbench.members.redaction import Redactor, remember
 from swarmbench.members.secret_settings import secrets_of, shown_fields, shown_url
@@ -26,8 +27,6 @@ from swarmbench.plan.member import Member, MemberSpec, Settings
 from swarmbench.plan.prompts import default_template
 from swarmbench.plan.providers import PROVIDERS
 from swarmbench.plan.split import Split
-
-LOCAL_MAX_TOKENS = 512
 
 _COMMON = {"id", "model", "weight", "price"}
 _SAMPLING = {"system", "temperature", "max_tokens"}
@@ -93,7 +92,7 @@ def describe(spec: MemberSpec, template: str | None, split: Split, *, needs_pros
     """Fill in the defaults. Nothing is imported or contacted."""
     endpoint = None
     if spec.kind == "hf":
-        spec = _with_local_defaults(spec, split, needs_prose)
+        spec = open_manners(spec, split, needs_prose=needs_prose)[0].of(spec)
     elif spec.kind in PROVIDERS:
         spec = msgspec.structs.replace(spec, max_tokens=spec.max_tokens or default_cap(spec))
         endpoint = find_endpoint(spec, os.environ)
@@ -150,16 +149,3 @@ def require_keys(callees: Mapping[str, Callee], member: str) -> None:
 
 def _endpoints(callees: Mapping[str, Callee]) -> list[Endpoint]:
     return [callee.endpoint for callee in callees.values() if callee.endpoint]
-
-
-def _with_local_defaults(spec: MemberSpec, split: Split, needs_prose: bool) -> MemberSpec:
-    has_options = split.scoring == "choice" and all(item.choices for item in split.items)
-    generates = spec.temperature is not None or spec.max_tokens is not None
-    mode = spec.mode or ("letter" if has_options and not (generates or needs_prose) else "generate")
-    if mode == "generate":
-        return msgspec.structs.replace(spec, mode=mode, max_tokens=spec.max_tokens or LOCAL_MAX_TOKENS)
-    if not has_options:
-        raise InputError(f"`{spec.id}` scores options, so it needs a `choice` split with choices; use mode: generate")
-    if generates:
-        raise InputError(f"`{spec.id}` scores options, so temperature and max_tokens have no effect; remove them")
-    return msgspec.structs.replace(spec, mode=mode)

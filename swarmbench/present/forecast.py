@@ -9,7 +9,7 @@ from swarmbench.runs.forecast import SUPPOSED_REPLY_TOKENS, Bill, Forecast
 
 def show_forecast(screen: Screen, forecast: Forecast) -> None:
     """Print the calls that a run would make, and what they would cost."""
-    screen.say("A dry run: nothing is called, and nothing is written.", style="bold")
+    screen.say("A dry run: no member sees an item, and no artefact is written.", style="bold")
     if request := forecast.first_request:
         screen.heading(f"The first request, for {request['member']}")
         screen.line(request["to"])

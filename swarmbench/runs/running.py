@@ -44,7 +44,7 @@ class Result:
 
 def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambda _: None) -> Result:
     """Measure a swarm, and write its signed artefact. `vet` may refuse the plan, by raising, before any call."""
-    with within_memory(), prepare(options) as setup:
+    with within_memory(), prepare(options, watcher.note) as setup:
         vet(setup)
         plan, split = setup.plan, setup.split
         destination = Destination(options, plan, split.name)

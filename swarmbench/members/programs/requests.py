@@ -8,7 +8,7 @@ from swarmbench.errors import InputError
 from swarmbench.members.callees import Callee
 from swarmbench.members.hosted.dialects import Json, cap_field
 from swarmbench.members.hosted.documents import as_list, as_tokens, dig
-from swarmbench.members.programs.responses import text_of
+from swarmbench.members.hosted.folding import text_of
 
 CHAT, RESPONSES = "/chat/completions", "/responses"
 

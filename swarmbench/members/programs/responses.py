@@ -6,9 +6,7 @@ from typing import Any
 
 from swarmbench.calls import CUT_SHORT, Completion, Relayed, Reply, ToolCall
 from swarmbench.members.hosted.documents import as_list, dig, parse
-from swarmbench.members.hosted.folding import as_chat_completion, text_of
-
-__all__ = ["as_chat_completion", "record", "text_of", "without_usage_chunk"]
+from swarmbench.members.hosted.folding import text_of
 
 _EVENT = re.compile(rb"^data: ?(.*?)\r?\n\r?\n", re.MULTILINE)
 
