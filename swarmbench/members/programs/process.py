@@ -1,4 +1,4 @@
-"""One process of a program, under a reaper, with bounded output."""
+"""One process of a program or a checker, under a reaper, with bounded output."""
 
 import asyncio
 import io
@@ -26,8 +26,9 @@ class Ending(NamedTuple):
 class Process(asyncio.SubprocessProtocol):
     """A command answers one prompt and exits. An entry point's worker answers one after another."""
 
-    def __init__(self, script: Script) -> None:
-        self._script = script
+    def __init__(self, script: Script, only_the_end: bool = False) -> None:
+        """With `only_the_end`, a command may print any amount, and the start of it is dropped."""
+        self._script, self._only_the_end = script, only_the_end
         self._out, self._err = bytearray(), b""
         self._answered, self._exited = asyncio.Event(), asyncio.Event()
 
@@ -52,12 +53,19 @@ class Process(asyncio.SubprocessProtocol):
         """Whether it can take another prompt."""
         return self._script.is_entry_point and not (self._exited.is_set() or self._out)
 
-    async def ask(self, prompt: str) -> Ending:
+    @property
+    def errors(self) -> str:
+        """The end of its standard error since it was last asked, not yet redacted."""
+        return self._err.decode(errors="replace")
+
+    async def ask(self, prompt: str | Mapping[str, object]) -> Ending:
+        """A command reads text as it is, and anything else as JSON."""
+        self._err = b""
         stdin = cast("asyncio.WriteTransport", self._transport.get_pipe_transport(0))
         if self._script.is_entry_point:
             stdin.write(json.dumps(prompt).encode() + b"\n")
         else:
-            stdin.write(prompt.encode())
+            stdin.write((prompt if isinstance(prompt, str) else json.dumps(prompt) + "\n").encode())
             stdin.write_eof()
         await self._answered.wait()
         self._answered.clear()
@@ -72,6 +80,9 @@ class Process(asyncio.SubprocessProtocol):
         assert isinstance(data, bytes)
         if fd == 2:
             self._err = (self._err + data)[-_KEPT_OF_STDERR:]
+        elif self._only_the_end and not self._script.is_entry_point:
+            self._out += data
+            del self._out[:-MOST_OUTPUT]
         elif len(self._out) <= MOST_OUTPUT:
             self._out += data
             if len(self._out) > MOST_OUTPUT or self._has_result_line():
@@ -95,6 +106,6 @@ class Process(asyncio.SubprocessProtocol):
             return Ending(result["text"]) if "text" in result else Ending(failure="raised", said=result["error"])
         status = self._transport.get_returncode()
         if status or self._script.is_entry_point:
-            last_line = self._err.decode(errors="replace").strip().rpartition("\n")[2]
+            last_line = self.errors.strip().rpartition("\n")[2]
             return Ending(failure=f"exited with status {status}", said=last_line)
         return Ending(self._out.decode(errors="replace"))

@@ -29,6 +29,10 @@ class Script:
     digest: str
     sources: Sequence[Path]  # the files that the digest covers
 
+    @property
+    def label(self) -> str:
+        return self.public if isinstance(self.public, str) else " ".join(self.public)
+
 
 @dataclass(frozen=True)
 class Program:
@@ -40,25 +44,24 @@ class Program:
 
     @property
     def label(self) -> str:
-        public = self.script.public
-        return public if isinstance(public, str) else " ".join(public)
+        return self.script.label
 
     @property
     def overran(self) -> str:
         return f"took more than {self.settings.timeout:g} seconds"
 
 
-def find_script(setting: str, command: Command, folder: Path) -> Script:
-    """Files are only read. Nothing is run or imported."""
+def find_script(setting: str, command: Command, folder: Path, within: Sequence[str | int] = ("protocol",)) -> Script:
+    """Files are only read. Nothing is run or imported. `within` is where the setting lies in the swarm file."""
     try:
         if isinstance(command, str) and (entry_point := _ENTRY_POINT.fullmatch(command)):
             return _entry_point(command, entry_point[1], folder)
         return _command(shlex.split(command) if isinstance(command, str) else command, folder)
     except ValueError as error:
-        raise MisfitError(["protocol", setting], f"`{setting}` cannot be run: {error}") from None
+        raise MisfitError([*within, setting], f"`{setting}` cannot be run: {error}") from None
     except OSError as error:
         problem = f"`{setting}` names a file that cannot be read ({error.strerror}); check its permissions"
-        raise MisfitError(["protocol", setting], problem) from None
+        raise MisfitError([*within, setting], problem) from None
 
 
 def _entry_point(name: str, module: str, folder: Path) -> Script:
