@@ -25,7 +25,7 @@ from sympy.core.function import AppliedUndef
 from sympy.parsing import sympy_parser
 
 _CACHED_TEXTS = 4096
-_NUMBER = re.compile(r"[\d\s.eE+/-]+")
+_NUMERAL_OR_WORD = re.compile(r"[\d\s.eE+/-]+|\w+")  # neither can call anything
 # Only the whole text is read: by default, what cannot be parsed is searched for any number or fraction inside it.
 _WHOLE_BOX = [math_verify.LatexExtractionConfig(boxed_match_priority=0)]
 
@@ -113,13 +113,13 @@ def _die_with(lifeline: int) -> None:
 def _never_run_text() -> None:
     r"""Guard sympy's two ways from text to Python, since `\text{...}` gives a symbol any name at all.
 
-    `sympify` and `parse_expr` evaluate a string; the parser needs that for numerals alone. `lambdify` writes an
-    expression out as source, names and all; an infinite sum needs that for a ratio of terms in its index alone.
+    `sympify` and `parse_expr` evaluate a string: the parser needs that for numerals, and sympy for names of its own.
+    `lambdify` writes an expression out as source, names and all: an infinite sum needs that for its index alone.
     """
     stringify, lambdify = sympy_parser.stringify_expr, sympy.lambdify
 
-    def stringify_number(text: str, *arguments: Any, **options: Any) -> Any:
-        if not _NUMBER.fullmatch(text):
+    def stringify_harmless(text: str, *arguments: Any, **options: Any) -> Any:
+        if not _NUMERAL_OR_WORD.fullmatch(text):
             raise sympy.SympifyError(text)
         return stringify(text, *arguments, **options)
 
@@ -130,7 +130,7 @@ def _never_run_text() -> None:
             raise NotImplementedError("it holds a name")
         return lambdify(list(nameless.values()), expression, *arguments, **options)
 
-    sympy_parser.stringify_expr = stringify_number
+    sympy_parser.stringify_expr = stringify_harmless
     for module in list(sys.modules.values()):
         if getattr(module, "__dict__", {}).get("lambdify") is lambdify:
             vars(module)["lambdify"] = lambdify_nameless
