@@ -32,7 +32,7 @@ def run(split: Place | None = None, **options: Any) -> Result:
     asked = Options(split=None if split is None else os.fspath(split), **options)
     requirements = parse_requirements(asked.require, Report)
     result = running.run(asked, Watcher(), partial(check_names, requirements, asked))
-    insist(judge(requirements, result.report), result.path, result)
+    insist(judge(requirements, *result.reports), result.path, result)
     return result
 
 
@@ -52,7 +52,7 @@ def verify(
     any_signer = of_kind("any_signer", any_signer, bool)
     if not any_signer and verified.signer not in keys.trusted_signers(map(Path, as_list(trust))):
         raise UnknownSignerError(f"{artefact}: is sound, but its signer {verified.signer} is unknown; pass `trust`")
-    insist(judge(requirements, verified.artefact.report), artefact, verified)
+    insist(judge(requirements, *verified.reports), artefact, verified)
     return verified
 
 

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from swarmbench.calls import SOLO, CallKey, Cause, Relayed, Reply
-from swarmbench.schema import Amount, Count, Fraction, SparseRecord
+from swarmbench.schema import Amount, Count, Fraction, Record, SparseRecord
 from swarmbench.spool import Spool, Spooled
 
 LONGEST_ANSWER = 300  # characters; a longer one is abridged
@@ -24,8 +24,9 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
     asked: list[str] | None = None  # each question's digest; absent in the solo step
     answer: list[str | None]
     why: list[Cause | None] | None = None
-    score: list[Fraction | None] | None = None  # imported in place of an answer, and taken as given
+    score: list[Fraction | None] | None = None  # imported, and taken as given
     confidence: list[Fraction | None] | None = None
+    rating: list[float | None] | None = None  # imported, for `best-of`
     input_tokens: list[Count | None] | None = None
     output_tokens: list[Count | None] | None = None
     cache_read_tokens: list[Count | None] | None = None
@@ -107,12 +108,38 @@ class Trace(NamedTuple):
         return {position: msgspec.json.decode(self.entries[position].read()) for position in sorted(self.entries)}
 
 
+Pair = tuple[str, str]  # a gold or another answer, and an answer; each abridged if it is long
+
+
+class Comparisons(Record, frozen=True):
+    """What math-verify made of each pair that marking and voting needed, by column."""
+
+    library: str  # its version
+    answers: list[str]
+    first: list[Count]  # places in `answers`
+    second: list[Count]
+    same: list[bool | None]  # null for a time-out
+
+    @classmethod
+    def of(cls, compared: Mapping[Pair, bool | None], library: str) -> "Comparisons":
+        pairs, answers = sorted(compared), sorted({answer for pair in compared for answer in pair})
+        places = {answer: place for place, answer in enumerate(answers)}
+        first, second = ([places[pair[side]] for pair in pairs] for side in (0, 1))
+        return cls(library, answers, first, second, list(map(compared.__getitem__, pairs)))
+
+    def by_pair(self) -> dict[Pair, bool | None]:
+        """Raises IndexError or ValueError if the columns do not fit."""
+        rows = zip(self.first, self.second, self.same, strict=True)
+        return {(self.answers[first], self.answers[second]): same for first, second, same in rows}
+
+
 @dataclass(frozen=True)
 class Evidence:
     reader: int  # the revision of the reader that took the answers from the texts
     replies: list[Replies]  # the solo sheets come first
     # For each function and program: the digests of the user's other files that it read. An absent one's are unknown.
     files: dict[str, dict[str, str]] = field(default_factory=dict)
+    comparisons: Comparisons | None = None  # under `math`
 
     @property
     def sheets(self) -> list[Sheet]:

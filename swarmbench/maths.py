@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Self
 
 from swarmbench.errors import StoppedError
+from swarmbench.evidence import Pair
 
 SECONDS = 5.0  # of processor time, for each parse and each comparison, so that a busy machine changes no mark
 MEMORY = 2**30  # bytes, for each worker
@@ -26,8 +27,6 @@ _WORKER = sys.executable, "-P", str(Path(__file__).with_name("maths_worker.py"))
 _NEEDED_TO_START = "HOME", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE"
 _MOST_WORKERS = 8
 _PAIRS_AT_A_TIME = 64  # fewer are not worth starting another worker for
-
-Pair = tuple[str, str]
 
 
 def library_version() -> str:
@@ -71,7 +70,7 @@ class MathWorkers:
             self._workers.pop().end()
 
     def _compare(self, pair: Pair) -> bool | None:
-        steps = [*pair, pair]
+        steps: list[str | Pair] = [*pair, pair]
         if not self._too_hard.isdisjoint(steps):
             return None
         worker = self._take_worker()

@@ -75,7 +75,7 @@ def test_a_benefit_without_a_control_says_how_to_add_one(space, script):
     assert "swarmbench run split.yaml --swarm swarm.yaml --control --reuse first.json" in first.err
 
     calls = len(script.prompts)
-    report = space.run("--reuse", "first.json", "--control")
+    report = space.run(*first.err.rpartition("swarmbench run ")[2].split())
     assert [name for name, _ in script.prompts[calls:]] == ["m"] * 600
     assert report["caveats"] in (["no_better_than_control"], ["no_better_than_control", "worse_than_control"])
 

@@ -35,10 +35,10 @@ class Board(NamedTuple):
 
 
 def build_boards(entries: Iterable[Entry]) -> list[Board]:
-    """Make a leaderboard for each split among these runs, the open boards first."""
+    """Make a leaderboard for each split and checker or grader among these runs, the open boards first."""
     by_split = defaultdict(list)
     for entry in entries:
-        by_split[entry.plan.split].append(entry)
+        by_split[entry.plan.split, entry.marked_by].append(entry)
     return sorted(map(_board, by_split.values()), key=lambda board: (not board.is_open, board.name, board.split))
 
 
@@ -72,7 +72,10 @@ def _board(entries: list[Entry]) -> Board:
         sound = sorted(ranked, key=lambda standing: standing.rank or 0)  # equals stay in order of date
     standings = [*sound, *(standing for standing in standings if standing.doubts)]
     strongest = max((run for runs in swarms for run in runs), key=lambda run: run.report.best_single.value)
-    return Board(strongest.plan.split, strongest.split_name, standings, is_open, strongest)
+    name, referee = strongest.split_name, strongest.plan.referee
+    if referee and strongest.marked_by:
+        name += f", marked by {referee.model} ({strongest.marked_by.removeprefix('sha256:')[:8]})"
+    return Board(strongest.plan.split, name, standings, is_open, strongest)
 
 
 def _standing(runs: list[Entry]) -> Standing:

@@ -14,6 +14,7 @@ from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import Sums, Table, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.plan.split import Split
+from swarmbench.reading import WHOLE_REPLY
 
 MOST_TOPICS = 60
 MOST_LABELS = 30
@@ -78,7 +79,7 @@ def _by_label(split: Split) -> list[_Group]:
 
 
 def _labels(split: Split) -> list[str]:
-    if split.scoring in ("contains", "given"):
+    if split.scoring in ("contains", "given", *WHOLE_REPLY):
         return []
     gold, offered = split.gold(), [item.choices or [] for item in split.items]
     # Where every item offers the same choices, in any order, the class is the choice and not its letter.

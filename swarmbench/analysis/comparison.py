@@ -124,6 +124,11 @@ class Comparison(Record, frozen=True):
 def compare(a: Verified, b: Verified) -> Comparison:
     """Compare two verified artefacts on the items that both measured."""
     first, second = a.artefact, b.artefact
+    if first.plan.split == second.plan.split and first.marked_by != second.marked_by:
+        raise InputError(
+            f"{a.path} and {b.path} were marked by different checkers or graders, so their scores cannot be compared; "
+            "run one again with --reuse and the other's"
+        )
     if first.plan.split != second.plan.split:
         raise InputError(
             f"{a.path} and {b.path} are on different splits ({first.plan.split[:19]} and {second.plan.split[:19]}), "

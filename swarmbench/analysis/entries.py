@@ -22,6 +22,7 @@ class Entry:
     created: datetime | None
     reused: frozenset[str]  # the digests of the artefacts whose replies it took
     split_name: str
+    marked_by: str | None
     plan: Plan
     report: Report
     traits: frozenset[str]  # runs that share one are of the same swarm
@@ -35,6 +36,7 @@ def enter(verified: Verified) -> Entry:
         created=_moment(verified.predicate.created),
         reused=frozenset(reused.artefact for reused in verified.predicate.reused),
         split_name=artefact.split.name,
+        marked_by=artefact.marked_by,
         plan=artefact.plan,
         report=artefact.report,
         traits=_traits(verified),

@@ -15,6 +15,7 @@ from swarmbench.play.driver import finish
 from swarmbench.play.episode import SWARM
 from swarmbench.play.replay import Place, Replay
 from swarmbench.play.results import Results, SoloArm, SwarmArm
+from swarmbench.scoring.referees import MARKING_STEPS
 
 
 class Answered(NamedTuple):
@@ -93,7 +94,7 @@ class _ReplayThatRemembers(Replay):
 
     def locate(self, call: Call) -> Place | None:
         place = super().locate(call)
-        if place and call.step != SOLO:
+        if place and call.step not in (SOLO, *MARKING_STEPS):
             self.calls.setdefault(place, call)
         return place
 

@@ -73,10 +73,10 @@ def parse_requirements(texts: Iterable[str], record: type) -> list[Requirement]:
     return [_parse(text.strip(), record) for text in texts]
 
 
-def judge(requirements: Sequence[Requirement], record: Record) -> list[Finding]:
-    """Hold a record to each requirement."""
-    fields = msgspec.to_builtins(record) if requirements else None
-    return [requirement.judge(fields) for requirement in requirements]
+def judge(requirements: Sequence[Requirement], *records: Record) -> list[Finding]:
+    """Hold a record to each requirement. Of several records, the less favourable one counts."""
+    fields = list(map(msgspec.to_builtins, records)) if requirements else []
+    return [min(map(requirement.judge, fields), key=lambda finding: finding.met) for requirement in requirements]
 
 
 def insist(findings: Sequence[Finding], subject: object, result: object = None) -> None:

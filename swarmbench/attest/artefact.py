@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from swarmbench import canonical
 from swarmbench.evidence import Evidence, Trace
 from swarmbench.measure.report import Report
 from swarmbench.plan.plan import Plan
@@ -19,6 +20,12 @@ class Artefact:
     plan: Plan
     split: Split
     evidence: Evidence
+
+    @property
+    def marked_by(self) -> str | None:
+        """The digest of its checker or grader. Marks can be compared only where this is the same."""
+        referee = self.plan.referee
+        return canonical.digest([referee.identity(), self.evidence.files.get(referee.id)]) if referee else None
 
 
 class StoredTrace(Record, frozen=True):

@@ -20,7 +20,17 @@ import zstandard
 from swarmbench.attest import json_file
 from swarmbench.attest.artefact import Artefact, Opened, StoredTrace
 from swarmbench.errors import CheckFailedError, InputError, LimitError
-from swarmbench.evidence import LONGEST_ANSWER, Evidence, Replies, Sheet, Texts, Trace, rows_by_item, rows_with_texts
+from swarmbench.evidence import (
+    LONGEST_ANSWER,
+    Comparisons,
+    Evidence,
+    Replies,
+    Sheet,
+    Texts,
+    Trace,
+    rows_by_item,
+    rows_with_texts,
+)
 from swarmbench.measure.report import Report
 from swarmbench.plan.limits import MOST_SAMPLES
 from swarmbench.plan.plan import Plan
@@ -43,13 +53,14 @@ class Chunk(Record, frozen=True):
     zstd: Spooled  # base64 of a JSON list of so many Texts
 
 
-class StoredEvidence(Record, frozen=True):
+class StoredEvidence(Record, frozen=True, omit_defaults=True):
     reader: PositiveCount
     files: dict[str, dict[str, str]]
     sheets: list[Sheet]
     traces: list[StoredTrace] | None
     chunked: list[Count]  # the sheets whose rows have texts
     chunks: list[Chunk]
+    comparisons: Comparisons | None = None
 
 
 class Blocks(Record, frozen=True):
@@ -64,6 +75,8 @@ def check_room(plan: Plan, split: Split, existing: Sequence[Sheet]) -> None:
     most_calls = plan.protocol.most_calls(len(plan.members))
     later = most_calls * plan.passes + (max(len(plan.members) + most_calls, MOST_SAMPLES) if plan.control else 0)
     rows = (len(plan.sources) - len(existing) + later) * len(split.items)
+    if plan.referee:  # a call for each answer
+        rows += (len(plan.sources) + later) * len(split.items)
     answer_bytes = 0 if split.scoring in ("choice", "number") else _ABRIDGED_BYTES
     known = msgspec.json.encode([plan, split, existing], enc_hook=_plain)
     if rows * (_ROW_BYTES + answer_bytes) + len(known) + 2 * MOST_TRACE_BYTES > json_file.BYTES.most:
@@ -90,6 +103,7 @@ def to_blocks(artefact: Artefact, traces: Sequence[Trace], characters_needed: in
         traces=_stored_traces(traces),
         chunked=[number for number, replies in enumerate(evidence.replies) if replies.load],
         chunks=[],
+        comparisons=evidence.comparisons,
     )
     blocks: dict[str, Any] = msgspec.to_builtins(
         Blocks(artefact.report, artefact.plan, artefact.split, stored), enc_hook=_plain
@@ -108,7 +122,8 @@ def open_blocks(document: dict[str, Any]) -> Opened:
         Replies(sheet, partial(chunks.load, number) if number in chunks.places else None)
         for number, sheet in enumerate(stored.sheets)
     ]
-    artefact = Artefact(blocks.report, blocks.plan, blocks.split, Evidence(stored.reader, replies, stored.files))
+    evidence = Evidence(stored.reader, replies, stored.files, stored.comparisons)
+    artefact = Artefact(blocks.report, blocks.plan, blocks.split, evidence)
     return Opened(artefact, stored.traces, MAX_EXPANSION * sum(len(chunk.zstd) * 3 // 4 for chunk in stored.chunks))
 
 

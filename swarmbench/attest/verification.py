@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -18,7 +18,7 @@ from swarmbench.attest.artefact import Artefact, Opened, StoredTrace
 from swarmbench.attest.envelope import Predicate, unseal
 from swarmbench.attest.formats import FORMATS
 from swarmbench.calls import SOLO
-from swarmbench.errors import CheckFailedError, InputError, LimitError, SwarmbenchError, WriteError
+from swarmbench.errors import CheckFailedError, InputError, LimitError, StoppedError, SwarmbenchError, WriteError
 from swarmbench.evidence import NO_TEXTS, REPLY_COLUMNS, Evidence, Replies, Sheet, Texts
 from swarmbench.measure.methods import METHODS, measure, newest_method
 from swarmbench.measure.report import Report
@@ -34,6 +34,9 @@ from swarmbench.play.replay import check_relayed, where
 from swarmbench.play.results import Results
 from swarmbench.play.sheets import Reading, SheetReader
 from swarmbench.reading import READERS, newest_reader
+
+if TYPE_CHECKING:
+    from swarmbench.attest.remarking import Remarked
 
 TOLERANCE = 1e-9
 
@@ -57,6 +60,12 @@ class Verified:
     texts: int  # replies that were read again
     relayed: int  # calls that went through the gateway
     read_otherwise: int  # replies that today's reader reads differently from the artefact's
+    remarked: "Remarked | None"  # under `math`
+
+    @property
+    def reports(self) -> list[Report]:
+        """Its own and, where marking again gave another, that one. A gate must pass on both."""
+        return [self.artefact.report, *filter(None, [self.remarked and self.remarked.report])]
 
 
 def verify(path: Path) -> Verified:
@@ -73,6 +82,7 @@ def verify(path: Path) -> Verified:
             evidence = _checked_evidence(opened.artefact, seen)
             results = _replay(opened, evidence)
             report = _checked_report(opened.artefact, results)
+            remarked = _mark_again(opened, evidence, report)
         except SwarmbenchError as error:
             raise type(error)(f"{path}: {error}") from None
         return Verified(
@@ -86,6 +96,7 @@ def verify(path: Path) -> Verified:
             texts=seen["texts"],
             relayed=seen["relayed"],
             read_otherwise=_read_otherwise(evidence, opened.artefact.split),
+            remarked=remarked,
         )
 
 
@@ -114,8 +125,8 @@ def _check_plan(artefact: Artefact) -> None:
 def _checked_evidence(artefact: Artefact, seen: Counter[str]) -> Evidence:
     """The evidence, once each reply is shown to read as its recorded answer."""
     plan, split, evidence = artefact.plan, artefact.split, artefact.evidence
-    members = {member.id: member for member in plan.sources}
-    _check_shapes(evidence.sheets, list(members), len(split.items))
+    members = {member.id: member for member in plan.parties}
+    _check_shapes(evidence.sheets, plan, len(split.items))
     to_read = []
     for replies in evidence.replies:
         sheet, member = replies.sheet, members[replies.sheet.member]
@@ -136,16 +147,19 @@ def _checked_evidence(artefact: Artefact, seen: Counter[str]) -> Evidence:
     )
 
 
-def _check_shapes(sheets: Sequence[Sheet], members: list[str], items: int) -> None:
+def _check_shapes(sheets: Sequence[Sheet], plan: Plan, items: int) -> None:
+    members, parties = [member.id for member in plan.sources], {member.id for member in plan.parties}
     for number, member in enumerate(members):
         if number >= len(sheets) or (sheets[number].member, sheets[number].step) != (member, SOLO):
             raise CheckFailedError(f"its evidence from {where(member, SOLO)} is missing")
     for number, sheet in enumerate(sheets):
         is_solo, source = number < len(members), where(sheet.member, sheet.step)
-        if not is_solo and (sheet.step == SOLO or sheet.member not in members or not sheet.answer):
+        if not is_solo and (sheet.step == SOLO or sheet.member not in parties or not sheet.answer):
             raise CheckFailedError(f"it holds unused evidence, from {source}")
         rows = items if is_solo else len(sheet.answer)
-        is_whole = all(len(sheet.column(name)) == rows for name in ("items", "asked", "score", *REPLY_COLUMNS))
+        is_whole = all(
+            len(sheet.column(name)) == rows for name in ("items", "asked", "score", "rating", *REPLY_COLUMNS)
+        )
         if not is_whole or (sheet.items is None, sheet.asked is None) != (is_solo, is_solo):
             raise CheckFailedError(f"its evidence from {source} does not have one reply for each item asked")
         if max(sheet.items or [0]) >= items:
@@ -154,7 +168,7 @@ def _check_shapes(sheets: Sequence[Sheet], members: list[str], items: int) -> No
 
 def _checked_texts(plan: Plan, member: Member, replies: Replies, seen: Counter[str], row: int) -> Texts:
     sheet, texts = replies.sheet, replies.texts(row) if replies.load else NO_TEXTS
-    if member.model and (sheet.score or texts.unread_text is not None or texts.answer is not None):
+    if member.model and (sheet.score or sheet.rating or texts.unread_text is not None or texts.answer is not None):
         raise CheckFailedError(f"`{member.id}` was called, so its replies must be read, not taken as given")
     if member.runs_program != (texts.relayed is not None):
         problem = "must hold relayed calls if a program gave it, and none otherwise"
@@ -194,12 +208,20 @@ def _replay(opened: Opened, evidence: Evidence) -> Results:
         results = finish(play(plan, split, replay, Allowance(split, opened.reply_characters)))
     except (LimitError, WriteError):
         raise
-    except (MisfitError, InputError) as error:
+    except (MisfitError, InputError, StoppedError) as error:
         raise _cannot_be_carried_out(error) from None
     replay.check_all_used()
     if opened.traces is not None:
         _check_equal(opened.traces, list(map(StoredTrace.of, results.traces)), "traces")
     return results
+
+
+def _mark_again(opened: Opened, evidence: Evidence, report: Report) -> "Remarked | None":
+    if evidence.comparisons is None:
+        return None
+    from swarmbench.attest.remarking import mark_again
+
+    return mark_again(opened.artefact, evidence, report, Allowance(opened.artefact.split, opened.reply_characters))
 
 
 def _cannot_be_carried_out(error: Exception) -> CheckFailedError:

@@ -88,7 +88,7 @@ def _measure(options: Options, requirements: list["Requirement"], as_json: bool)
         print_json(result.report)
     else:
         show_report(Screen(), result.artefact)
-    findings = judge(requirements, result.report)
+    findings = judge(requirements, *result.reports)
     if findings and not as_json:
         print()
     show_findings(Screen(stderr=as_json), findings)

@@ -48,7 +48,7 @@ def verify(
             complain(error)
             results.append({"artefact": str(path), "status": error.status, "sound": False, "error": str(error)})
             continue
-        findings = judge(requirements, verified.artefact.report)
+        findings = judge(requirements, *verified.reports)
         results.append(_result(verified, verified.signer in trusted, findings))
         if not as_json:
             show_checks(screen, verified, trusted.get(verified.signer))
@@ -70,6 +70,7 @@ def _result(verified: "Verified", trusted: bool, findings: list["Finding"]) -> d
         "signer": verified.signer,
         "trusted": trusted,
         "read_otherwise": verified.read_otherwise,
+        "marked_otherwise": verified.remarked.differences if verified.remarked else 0,
         "requirements": findings,
         "report": verified.artefact.report,
     }

@@ -13,7 +13,7 @@ from swarmbench.measure import estimators, wording
 from swarmbench.measure.bootstrap import Sparse
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import bounds, counted, estimate, percent, plain, points
-from swarmbench.measure.report import Caveat, Informed, Missing, Ratio, Report
+from swarmbench.measure.report import Caveat, Informed, Marking, Missing, Ratio, Report
 from swarmbench.measure.summary import Summary
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
@@ -57,6 +57,7 @@ class _Method2:
             "missing_answers": held_down_by is not None,
             "worse_than_control": control is not None and control.high < 0,
             "no_control": uplift.low > 0 and self._wants_a_control(best),
+            "grader_is_member": _grades_itself(plan),
             "members_unused": bool(results.unused),
             "earlier_rules": plan.played_by != TODAYS_RULES and (plan.control or plan.protocol.name in _RULED),
         }
@@ -68,6 +69,7 @@ class _Method2:
             missing=held_down_by and Missing(held_down_by.member.id, int(held_down_by.missing.sum()), as_wrong),
             n_eff_informed=self._n_eff_without_guessers(),
             unused_members=results.unused,
+            marking=self._marking(),
             control=report.control
             and results.control
             and replace(report.control, matched_on=results.control.matched_on),
@@ -109,6 +111,19 @@ class _Method2:
         without = [name for name, is_informed in zip(counted_in, informed, strict=True) if not is_informed]
         return Informed(**asdict(self.summary.n_eff(self.summary.headline_n_eff, only=informed)), without=without)
 
+    def _marking(self) -> Marking | None:
+        scorer, given = self.results.marker.scorer, self.results.given
+        if not (scorer or given):
+            return None
+        own = scorer.name if scorer else "matching"
+        return Marking(
+            by="given scores" if given and given.taken else own,
+            answers=len(scorer.marks) if scorer else 0,
+            timed_out=scorer.timed_out if scorer else 0,
+            given_scores=given.scores if given else 0,
+            disagreeing=given.disagreeing if given else None,
+        )
+
     def _cost_ratio(self, best: int) -> Ratio | None:
         meter, single = self.results.swarm.meter, self.results.everyone[best]
         if not (common := in_common_unit(meter.calls, meter.spent, single.calls, single.cost)):
@@ -121,6 +136,12 @@ class _Method2:
             _extremes(single_cost),
         )
         return Ratio(**asdict(ratio), unit=unit)
+
+
+def _grades_itself(plan: Plan) -> bool:
+    """One model may be reached through several providers, and a recorded member is known only by its id."""
+    names = [(member.model or member.id).rpartition("/")[2].casefold() for member in plan.parties]
+    return plan.grader is not None and names[-1] in names[:-1]
 
 
 def _extremes(values: Floats) -> tuple[float, float]:

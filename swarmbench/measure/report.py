@@ -25,6 +25,7 @@ Caveat = Literal[
     "few_units",
     "arms_may_differ",
     "scores_as_given",
+    "grader_is_member",
     "members_left_out",
     "members_unused",
     "earlier_rules",
@@ -136,6 +137,16 @@ class Outlook(Record, frozen=True):
     items: int
 
 
+class Marking(Record, frozen=True):
+    """Where answers were not simply matched with gold."""
+
+    by: Literal["math-verify", "checker", "grader", "given scores", "matching"]
+    answers: int  # distinct ones that the library, the checker or the grader marked
+    timed_out: int  # comparisons, each of which was taken to show a difference
+    given_scores: int  # that came with recorded answers
+    disagreeing: int | None  # of those, with the split's own scoring
+
+
 class Report(Record, frozen=True):
     verdict: Verdict
     sentence: str
@@ -163,3 +174,4 @@ class Report(Record, frozen=True):
     missing: Missing | UnsetType | None = UNSET
     n_eff_informed: Informed | UnsetType | None = UNSET  # null if every member beats the best constant
     unused_members: list[str] | UnsetType = UNSET  # never asked by the swarm, so that faulting them changes little
+    marking: Marking | UnsetType | None = UNSET

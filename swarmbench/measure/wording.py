@@ -26,6 +26,7 @@ CAVEATS: dict[Caveat, str] = {
     "few_units": "there are too few independent units to rely on",
     "arms_may_differ": "the arms' prompts or tools may differ",
     "scores_as_given": "scores were taken as given",
+    "grader_is_member": "the grader's model is also among those graded, and may favour its own answers",
     "members_left_out": "other members were left out",
     "members_unused": "some members were never asked",
     "earlier_rules": "it was played by an earlier release's rules",
@@ -71,4 +72,6 @@ def _setting(plan: Plan, split: Split, report: Report) -> str:
     recorded = [not member.model for member in plan.sources]
     if any(recorded):
         setting += ", recorded replies" if all(recorded) else ", some replies recorded"
+    if plan.referee:
+        setting += ", marks attested from a checker" if plan.checker else ", graded by a model"
     return setting

@@ -1,5 +1,6 @@
 """What the live driver asks of each kind of member."""
 
+import os
 import typing
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
@@ -14,10 +15,11 @@ class Concurrency(NamedTuple):
     waiting: int = 16  # for each endpoint, and for coroutines
     threads: int = 1  # a plain function may not be safe in threads, so it runs in parallel only on request
     programs: int = 8  # each is a process, often with a whole framework loaded
+    checks: int = os.cpu_count() or 1  # more would slow each, and a checker may have a time limit of its own
 
     @classmethod
     def of(cls, option: int | None) -> "Concurrency":
-        return cls(option, option, option) if option else cls()
+        return cls(option, option, option, min(option, cls().checks)) if option else cls()
 
 
 class Backend(typing.Protocol):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Backends:
     def __init__(self, callees: Mapping[str, Callee], concurrency: Concurrency, waiting: WaitingThread) -> None:
         self.by_member: dict[str, Backend] = {}  # all but the local models
-        self.user_files: dict[str, UserFiles] = {}  # for the members that read them on other machines
+        self.user_files: dict[str, UserFiles] = {}  # for a checker, and members that read them on other machines
         self._callees, self._concurrency = callees, concurrency
         self._local = LocalBackend(waiting)
         self.batches: BatchBackend = self._local
@@ -36,6 +36,7 @@ class Backends:
             await self._open_cluster(scheduler)
         else:
             self._open_functions()
+        self._open_checker()
         if any(callee.endpoint for callee in self._callees.values()):
             hosted = await self._open_hosted(spending)
             await self._open_programs(hosted, spending, receipts)
@@ -57,7 +58,7 @@ class Backends:
             self._open.push_async_callback(self._cluster.close)
             await self._cluster.open(callees)
             self.by_member |= self._cluster.functions
-            self.user_files = {name: function.files for name, function in self._cluster.functions.items()}
+            self.user_files |= {name: function.files for name, function in self._cluster.functions.items()}
 
     def _open_functions(self) -> None:
         threads = ThreadPoolExecutor(self._concurrency.threads)
@@ -65,6 +66,15 @@ class Backends:
         for name, callee in self._callees.items():
             if callee.function:
                 self.by_member[name] = FunctionBackend(callee.function, self._concurrency, threads)
+
+    def _open_checker(self) -> None:
+        for name, callee in self._callees.items():
+            if callee.checker:
+                from swarmbench.members.checker import Checker
+
+                checker = self.by_member[name] = Checker(callee.checker, self._concurrency.checks)
+                self.user_files[name] = checker.user_files
+                self._open.push_async_callback(checker.close)
 
     async def _open_hosted(self, spending: Spending) -> dict[str, "HostedModel"]:
         from swarmbench.members.hosted.client import Client, HostedBackend

@@ -19,7 +19,7 @@ from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.members.hosted.endpoints import Endpoint, find_endpoint, require_key
 from swarmbench.members.hosted.prices import list_price
 from swarmbench.members.local.defaults import open_manners
-from swarmbench.members.programs.program import Program
+from swarmbench.members.programs.program import Program, Script
 from swarmbench.members.redaction import Redactor, remember
 from swarmbench.members.secret_settings import secrets_of, shown_fields, shown_url
 from swarmbench.members.user_files import folder_matches
@@ -49,6 +49,7 @@ class Callee:
     endpoint: Endpoint | None = None
     function: Function | None = None
     program: Program | None = None
+    checker: Script | None = None
 
     def is_unchanged(self, files: Mapping[str, str] | None) -> bool:
         """Whether the user's files that a function or program once read are still the same.
@@ -58,8 +59,8 @@ class Callee:
         """
         if self.function:
             return not self.function.files.seen() if files is None else self.function.files.match(files)
-        if self.program:
-            return files is not None and folder_matches(self.program.script.folder, files)
+        if script := self.program.script if self.program else self.checker:
+            return files is not None and folder_matches(script.folder, files)
         return True
 
     def without_secrets(self, reply: Reply) -> Reply:

@@ -6,10 +6,14 @@ Its failure says nothing of the answer, so it stops the run and is never a zero.
 import asyncio
 import os
 import re
+from collections.abc import Hashable
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from swarmbench.attest.keys import KEY_VARIABLE
+from swarmbench.calls import Call, Reply
 from swarmbench.errors import StoppedError
 from swarmbench.members.programs import environment
 from swarmbench.members.programs.process import Ending, Process
@@ -20,6 +24,7 @@ from swarmbench.plan.split import Item
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|-0\.?0*", re.ASCII | re.IGNORECASE)
 _LINES_SHOWN = 3
+SECONDS = 600.0
 
 
 def find_checker(command: str | list[str], folder: Path) -> Script:
@@ -27,7 +32,9 @@ def find_checker(command: str | list[str], folder: Path) -> Script:
 
 
 class Checker:
-    def __init__(self, script: Script, width: int, seconds: float) -> None:
+    def __init__(self, script: Script, width: int, seconds: float = SECONDS) -> None:
+        self.lane: Hashable = self
+        self.width = width
         self._script = replace(script, words=[*script.words, "mark"]) if script.is_entry_point else script
         self._room, self._seconds = asyncio.Semaphore(width), seconds
         self._started: set[Process] = set()
@@ -38,6 +45,10 @@ class Checker:
         self._environment = {name: value for name, value in variables.items() if not (key and key in value)}
         self._redactor = Redactor(environment.provider_secrets([], []))
         self.user_files: UserFiles = watch_folder(script.folder, script.sources)
+
+    async def call(self, call: Call) -> Reply:
+        request = msgspec.json.decode(call.question.prompt)
+        return Reply(text=repr(await self.check(Item(**request["item"]), request["answer"], request["folder"])))
 
     async def check(self, item: Item, answer: str, folder: str | None = None) -> float:
         shown = {"id": item.id, "prompt": item.prompt, "answer": item.answer, "meta": item.meta or {}}

@@ -34,6 +34,8 @@ class Plan(Record, frozen=True, omit_defaults=True):
     coached: bool  # its prompts tell members how to think; kept, since that turns on default prompts, which may change
     exploratory: bool  # chosen after seeing replies to this split
     rules: Rules | None = None
+    checker: Member | None = None  # under `checked`; its `revision` is the digest of its code
+    grader: Member | None = None  # under `graded`
 
     @property
     def played_by(self) -> Rules:
@@ -45,8 +47,17 @@ class Plan(Record, frozen=True, omit_defaults=True):
 
     @property
     def sources(self) -> list[Member]:
-        """All whose replies are in the evidence."""
+        """All who answer the items."""
         return [*self.everyone, *filter(None, [self.outsider])]
+
+    @property
+    def referee(self) -> Member | None:
+        return self.checker or self.grader
+
+    @property
+    def parties(self) -> list[Member]:
+        """All whose replies are in the evidence."""
+        return [*self.sources, *filter(None, [self.referee])]
 
     @property
     def passes(self) -> int:
@@ -65,9 +76,8 @@ class Plan(Record, frozen=True, omit_defaults=True):
         def design(plan: Plan) -> dict[str, object]:
             members = [replace(member, price=None) for member in plan.members]
             baselines = [replace(member, price=None) for member in plan.baselines]
-            return asdict(
-                replace(plan, method=0, rules=None, name="", exploratory=False, members=members, baselines=baselines)
-            )
+            bare = replace(plan, members=members, baselines=baselines, grader=plan.grader and plan.grader.identity())
+            return asdict(replace(bare, method=0, rules=None, name="", exploratory=False))
 
         ours, theirs = design(self), design(other)
         return [part for part in ours if ours[part] != theirs[part]]
@@ -100,8 +110,7 @@ class Plan(Record, frozen=True, omit_defaults=True):
             )
         self._check_protocol()
         external.check(self.protocol, self.members, self.baselines, self.outsider)
-        if split.scoring == "given" and (not self.outsider or any(member.model for member in self.sources)):
-            raise MisfitError(["protocol"], "a `given` split has no gold answers; use `recorded`, with scores")
+        self._check_marking(split)
         if self.gate:
             self._check_gate(self.gate, split)
         if self.control:
@@ -110,6 +119,18 @@ class Plan(Record, frozen=True, omit_defaults=True):
             self._check_schedule(schedule, position)
         if self.budget:
             self._check_budget(self.budget)
+
+    def _check_marking(self, split: Split) -> None:
+        is_called = any(member.model for member in self.sources)
+        if split.scoring == "given" and is_called:
+            raise MisfitError(["members"], "a `given` split has no gold answers; use recorded answers, with scores")
+        for role, scoring, referee in (("checker", "checked", self.checker), ("grader", "graded", self.grader)):
+            if referee and split.scoring != scoring:
+                raise MisfitError([role], f"a {role} has no effect under `{split.scoring}` scoring; remove it")
+            if split.scoring == scoring and is_called and not referee:
+                raise MisfitError([role], f"`{scoring}` scoring needs a {role}; name one with --{role}")
+            if referee and (not referee.model or referee.id in [member.id for member in self.sources]):
+                raise MisfitError([role], f"the {role} needs a model, and no member may have its id `{referee.id}`")
 
     def _check_protocol(self) -> None:
         protocol, listed = self.protocol, [member.id for member in self.members]

@@ -11,10 +11,11 @@ from swarmbench.plan.yaml_tree import Bare
 from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSpec
+from swarmbench.protocols.outsiders import Command
 from swarmbench.schema import Name, SparseRecord, as_stored
 
 # Under each of these keys, plain text is short for a mapping with that one field.
-SHORT_FORMS = {"protocol": "name", "gate": "member", "members": "model", "faults": "kind"}
+SHORT_FORMS = {"protocol": "name", "gate": "member", "members": "model", "faults": "kind", "grader": "model"}
 
 _LISTS = ("members", "faults")
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -33,6 +34,8 @@ class SwarmFile(SparseRecord, frozen=True):
     budget: Budget | None = None
     gate: Gate | None = None
     control: bool | None = None
+    checker: Command | None = None
+    grader: MemberSpec | None = None
 
 
 def load_swarm(path: Path) -> tuple[SwarmFile, Document]:

@@ -4,14 +4,14 @@
 """
 
 from collections import Counter
-from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from swarmbench.arrays import NO_ANSWER, Floats, Mask
 from swarmbench.calls import DIED, Call
-from swarmbench.errors import InputError
 from swarmbench.evidence import Replies
 from swarmbench.plan import prompts
 from swarmbench.plan.limits import Allowance
@@ -24,28 +24,27 @@ from swarmbench.play.driver import Driver, Work
 from swarmbench.play.episode import SWARM, Arm, ItemEpisode
 from swarmbench.play.part import Part
 from swarmbench.play.results import FaultArms, Results, SoloArm, SwarmArm, strongest_first
-from swarmbench.play.sheets import commonest_unreadable
+from swarmbench.play.solo import mark_solo, solo_replies
 from swarmbench.protocols.budget import Meter
 from swarmbench.protocols.conversation import Conversation, Decision, Observed
 from swarmbench.protocols.faults import Fault
 from swarmbench.protocols.outsiders import Recorded
 from swarmbench.protocols.poll import Measure, Poll, Vote, Voters
+from swarmbench.scoring import scorer_for
 from swarmbench.scoring.answers import as_rows
 from swarmbench.spool import Spool
 
 _LEARNT_DECIMALS = 6  # coarse enough for every machine's logarithm to agree
 
 
-class NobodyAnsweredError(InputError):
-    pass
-
-
 async def play(plan: Plan, split: Split, driver: Driver, allowance: Allowance) -> Results:
     """Play every arm on every item, and mark the answers. Each stage waits only for what it needs."""
     held_out, measured = calibration.part(split, plan.protocol.held_out)
-    solo = driver.start(_solo_replies(plan, split, driver))
-    learnt = await _learn(Part(plan, split, held_out, driver.reader, allowance), driver, solo) if held_out else {}
-    return await _Arms(Part(plan, split, measured, driver.reader, allowance), driver, learnt).play(solo)
+    scorer = scorer_for(plan, split, driver.reader, driver, allowance)
+    part = partial(Part, plan, split, reader=driver.reader, allowance=allowance, scorer=scorer)
+    solo = driver.start(solo_replies(plan, split, driver, scorer))
+    learnt = await _learn(part(held_out), driver, solo) if held_out else {}
+    return await _Arms(part(measured), driver, learnt).play(solo)
 
 
 class _Arms:
@@ -55,14 +54,16 @@ class _Arms:
         self.played: dict[str, Played] = {}  # by arm
         self.spool = Spool()
 
-    async def play(self, solo_replies: Awaitable[dict[str, Replies]]) -> Results:
+    async def play(self, replies: Awaitable[dict[str, Replies]]) -> Results:
         part, plan, driver = self.part, self.plan, self.driver
         schedules = range(len(plan.faults))
         first_aimed = next((number for number in schedules if plan.faults[number].needs_answers), len(schedules))
         unaimed = driver.start(self._play_episodes(schedules[:first_aimed], [], with_swarm=True))
 
-        solo = {member: part.alone(replies) for member, replies in (await solo_replies).items()}
+        solo, given = await mark_solo(part, await replies)
         members, baselines = [solo[member] for member in part.ids], [solo[member.id] for member in plan.baselines]
+        if any(schedule.kind == "collude" for schedule in plan.faults):  # it must know which choices are wrong
+            await part.marker.mark(injection.choices_of(part))
         aimed = driver.start(self._play_episodes(schedules[first_aimed:], members))
 
         await unaimed
@@ -70,7 +71,7 @@ class _Arms:
         if isinstance(plan.protocol, Recorded):
             swarm = _as_recorded(solo[plan.protocol.member])
         else:
-            swarm = mark_swarm(part, self.swarm_arm, voters, self.played.get(SWARM), best)
+            swarm = await mark_swarm(part, self.swarm_arm, voters, self.played.get(SWARM), best)
         control = await play_control(part, driver, [*members, *baselines], swarm.meter) if plan.control else None
 
         await aimed
@@ -79,9 +80,9 @@ class _Arms:
             together, alone, measures = [swarm.scores], [best.scores], [dict[str, Measure]()]
             for arm in self._fault_arms(number, members):
                 assert arm.fault
-                level = mark_swarm(part, arm, voters, self.played.get(arm.name), best)
+                level = await mark_swarm(part, arm, voters, self.played.get(arm.name), best)
                 together.append(level.scores)
-                alone.append(self._alone_under(arm.fault, best, members))
+                alone.append(await self._alone_under(arm.fault, best, members))
                 measures.append(level.measures if plan.protocol.talks else {})
             faults.append(FaultArms(schedule, np.stack(together), np.stack(alone), measures))
 
@@ -93,14 +94,15 @@ class _Arms:
             baselines=baselines,
             best_in_swarm=best,
             swarm=swarm,
-            last_ballots=self._last_ballots(voters),
-            prior_scores=self._prior_scores(),
+            last_ballots=await self._last_ballots(voters),
+            prior_scores=await self._prior_scores(),
             unused=[]
             if isinstance(plan.protocol, Recorded)
             else [name for name in part.listed if name not in swarm.asked],
             faults=faults,
             control=control,
-            constant=part.marker.best_constant(),
+            constant=await part.marker.best_constant(),
+            given=given,
             traces=[trace for played in self.played.values() for trace in played.traces()],
             book=part.book,
             marker=part.marker,
@@ -131,6 +133,7 @@ class _Arms:
         episode, protocol = ItemEpisode(self.part, self.driver, arm, number), self.plan.protocol
         decision = await (protocol.play(episode) if isinstance(protocol, Conversation) else self._run(episode, arm))
         self.played[arm.name].add(episode, decision)
+        await episode.mark(decision.answers)
 
     async def _run(self, episode: ItemEpisode, arm: Arm) -> Decision:
         """A swarm that is a program. With no member down, its run is the outsider's solo call."""
@@ -144,7 +147,7 @@ class _Arms:
         answers = [] if reply.answer is None else [reply.answer]
         return Decision(answers, measures={"program_died": Observed(reply.why in DIED, "share"), **measures})
 
-    def _alone_under(self, fault: Fault, best: SoloArm, members: Sequence[SoloArm]) -> Floats:
+    async def _alone_under(self, fault: Fault, best: SoloArm, members: Sequence[SoloArm]) -> Floats:
         """The single arm's marks under a fault. Where the swarm would fail over for nothing, so does it."""
         part, seat = self.part, members.index(best)
         answers = fault.alone(seat, best.answers)
@@ -154,28 +157,29 @@ class _Arms:
             for other in map(part.ids.index, part.listed[place + 1 :] + part.listed[:place]):
                 answers = np.where(waiting & ~fault.struck[other], members[other].answers, answers)
                 waiting = waiting & fault.struck[other]
-        return part.marker.scores(answers)
+        # Its own answers keep their own scores, where those were given.
+        return np.where(answers == best.answers, best.scores, await part.marker.mark(answers))
 
-    def _last_ballots(self, voters: Voters) -> tuple[Floats, Mask] | None:
+    async def _last_ballots(self, voters: Voters) -> tuple[Floats, Mask] | None:
         if not (revisers := list(map(self.part.ids.index, self.plan.protocol.revisers(self.part.ids)))):
             return None
         ballots = self.played[SWARM].revised(voters.answers)[revisers]
-        return self.part.marker.scores(ballots), ballots == NO_ANSWER
+        return await self.part.marker.mark(ballots), ballots == NO_ANSWER
 
-    def _prior_scores(self) -> Floats | None:
+    async def _prior_scores(self) -> Floats | None:
         part, protocol, learnt = self.part, self.plan.protocol, self.swarm_arm.learnt
         if not (learnt and isinstance(protocol, Conversation)) or protocol.guess(part.task(0), learnt) is None:
             return None
         guesses = (protocol.guess(part.task(number), learnt) or () for number in range(len(part)))
-        return part.marker.tied_scores(as_rows([list(map(part.book.code, guess)) for guess in guesses]))
+        return await part.marker.mark_tied(as_rows([list(map(part.book.code, guess)) for guess in guesses]))
 
 
 async def _learn(part: Part, driver: Driver, solo: Awaitable[dict[str, Replies]]) -> dict[str, float]:
     """What the protocol makes of the calibration items, with no fault, budget or gate."""
     protocol = part.plan.protocol
     if isinstance(protocol, Vote):
-        replies = await solo
-        poll = Poll(part.voters([part.alone(replies[member]) for member in part.listed]))
+        arms, _ = await mark_solo(part, await solo)
+        poll = Poll(part.voters([arms[member] for member in part.listed]))
         learnt = protocol.learn(poll, part.marker.scores)
     else:
         assert isinstance(protocol, Conversation)
@@ -191,7 +195,7 @@ async def _practise(protocol: Conversation, part: Part, driver: Driver) -> list[
         labelled[number] = [(label, part.book.code(answer)) for label, answer in answers]
 
     await driver.each(map(practise, range(len(part))), len(part))
-    marks = part.marker.scores(as_rows([[code for _, code in answers] for answers in labelled]))
+    marks = await part.marker.mark(as_rows([[code for _, code in answers] for answers in labelled]))
     return [
         (label, float(marks[place, number]))
         for number, answers in enumerate(labelled)
@@ -203,42 +207,3 @@ def _as_recorded(outsider: SoloArm) -> SwarmArm:
     meter = Meter(len(outsider.answers))
     meter.calls[:] = meter.spent[:] = np.nan
     return SwarmArm(outsider.answers[None], None, outsider.scores, meter, {})
-
-
-async def _solo_replies(plan: Plan, split: Split, driver: Driver) -> dict[str, Replies]:
-    solo = await driver.solo()
-    _check_scores(solo, plan, split)
-    _check_answers([solo[member.id] for member in plan.members], plan, split)
-    return solo
-
-
-def _check_scores(solo: Mapping[str, Replies], plan: Plan, split: Split) -> None:
-    """Scores cannot vote, and arms that are marked in different ways cannot be compared."""
-    if split.scoring != "given" and not any(sheet.score for sheet, _ in solo.values()):
-        return
-    if not plan.outsider:
-        raise InputError(f"`{plan.protocol.name}` needs answers, and scores cannot vote; use the `recorded` protocol")
-    for sheet, _ in solo.values():
-        if answered := next((item for item, answer in zip(split.items, sheet.answer, strict=True) if answer), None):
-            raise InputError(
-                f"`{sheet.member}` has an answer but no score for item `{answered.id}`, where scores are given; "
-                "give every answer a score, so that both arms are marked alike"
-            )
-
-
-def _check_answers(members: Sequence[Replies], plan: Plan, split: Split) -> None:
-    if not any(any(sheet.answer) or sheet.score for sheet, _ in members):
-        causes = Counter(cause for sheet, _ in members for cause in sheet.column("why"))
-        counts = ", ".join(f"{count:,} {cause}" for cause, count in causes.most_common())
-        example = "".join(f', such as "{end}"' for end, _ in commonest_unreadable(members, 1))
-        raise NobodyAnsweredError(
-            f"no member answered any item ({counts}{example}), so nothing was signed; "
-            f"check that the replies suit `{split.scoring}` scoring, and the prompt and max_tokens"
-        )
-    for sheet, _ in members if plan.protocol.needs_confidence else ():
-        for item, answer, confidence in zip(split.items, sheet.answer, sheet.column("confidence"), strict=True):
-            if answer is not None and confidence is None:
-                raise InputError(
-                    f"`{plan.protocol.name}` needs a confidence with every answer, and `{sheet.member}` gave none "
-                    f"for item `{item.id}`; supply confidences, or choose another protocol"
-                )

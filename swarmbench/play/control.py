@@ -15,6 +15,7 @@ from swarmbench.play.part import Part
 from swarmbench.play.results import ControlArm, SoloArm, SwarmArm, strongest_first
 from swarmbench.protocols.budget import Meter
 from swarmbench.protocols.conversation import Ask, Decision
+from swarmbench.protocols.judge import pick_own
 from swarmbench.protocols.votes import vote
 from swarmbench.spool import Spool
 
@@ -33,13 +34,19 @@ async def play_control(part: Part, driver: Driver, singles: Sequence[SoloArm], s
         nonlocal must_vary
         episode = ItemEpisode(part, driver, arm, number)
         prompt = episode.question(member)
-        asks = [Ask(member, f"{SAMPLE}{draw + 1}", prompt) for draw in range(int(samples[number]))]
+        # Whole answers seldom agree, so the member's last call picks among its others.
+        picks = part.has_whole_answers and samples[number] > 2
+        asks = [Ask(member, f"{SAMPLE}{draw + 1}", prompt) for draw in range(int(samples[number]) - picks)]
         replies = list(filter(None, await episode.ask_each(asks)))
         if must_vary:
             own = (await episode.aside().solo([member]))[member]
             must_vary = must_vary and all(reply.text == own.text for reply in replies)
         answers = [reply.answer for reply in replies]
-        played.add(episode, Decision(vote("plurality", answers, [1.0] * len(answers)) if answers else []))
+        chosen = vote("plurality", answers, [1.0] * len(answers)) if answers else []
+        if picks and len(set(filter(None, answers))) > 1:
+            chosen = await pick_own(episode, member, replies, f"{SAMPLE}pick") or chosen
+        played.add(episode, Decision(chosen))
+        await episode.mark(chosen)
 
     await driver.each(map(sample, range(len(part))), len(part))
     if must_vary:

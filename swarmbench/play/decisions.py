@@ -78,7 +78,7 @@ def admitted(part: Part) -> Mask:
     return np.array([gate.admits(item.meta) for item in part.split.items]) if gate else np.ones(len(part), bool)
 
 
-def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None, best: SoloArm) -> SwarmArm:
+async def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None, best: SoloArm) -> SwarmArm:
     """One arm of the swarm: a vote is held here, and a conversation has been `played`."""
     plan, protocol = part.plan, part.plan.protocol
     poll, swarm_takes = Poll(voters, arm.budget, arm.fault), admitted(part)
@@ -97,7 +97,7 @@ def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None, best
         if not arm.fault:
             decisions.measures.update(_savings(poll, gate_seat))
 
-    scores, measures = part.marker.tied_scores(decisions.answers), dict(decisions.measures)
+    scores, measures = await part.marker.mark_tied(decisions.answers), dict(decisions.measures)
     for name, by_seat in played.solo_measures.items() if played else ():
         single = by_seat[part.ids.index(best.member.id)]
         measures[f"{name}_single"] = measures[name]._replace(values=single)

@@ -1,18 +1,18 @@
 """What `play` asks of whatever supplies its replies."""
 
 import typing
-from collections.abc import Awaitable, Coroutine, Generator, Iterable, Sequence
+from collections.abc import Awaitable, Coroutine, Generator, Iterable
 from typing import Any, Generic, TypeVar
 
-from swarmbench.calls import Call, Reply
 from swarmbench.evidence import Replies
 from swarmbench.reading import Reader
+from swarmbench.scoring.scorer import Source
 
 T = TypeVar("T")
 Work = Coroutine[Any, Any, T]
 
 
-class Driver(typing.Protocol):
+class Driver(Source, typing.Protocol):
     """The live driver overlaps all the work that it is given. Timing must therefore never change a result."""
 
     reader: Reader
@@ -20,14 +20,8 @@ class Driver(typing.Protocol):
     async def solo(self) -> dict[str, Replies]:
         """Every member's replies to every item."""
 
-    async def replies(self, calls: Sequence[Call]) -> list[Reply]:
-        """Each call's reply, with its answer read. The same call always gets the same reply."""
-
     def start(self, work: Work[T]) -> Awaitable[T]:
         """Begin work whose result is needed later."""
-
-    async def each(self, episodes: Iterable[Work[None]], count: int) -> None:
-        """Play these episodes, beginning them in order."""
 
 
 class InTurn:

@@ -39,7 +39,9 @@ class ItemEpisode:
         self.weights: Mapping[str, float] = part.weights
         self.learnt, self.number, self.is_faulted = arm.learnt, number, arm.fault is not None
         self.rules = part.plan.played_by
+        self.has_whole_answers = part.has_whole_answers
         self.crashed: set[str] = set()
+        self._leaders: dict[str, str] = {}  # each answer heard so far, and the first that is the same
         self.spent = costs.Spent()
         self._part, self._driver, self._arm = part, driver, arm
         self._item, self._position, self._round = part.split.items[number], part.positions[number], 0
@@ -65,6 +67,15 @@ class ItemEpisode:
 
     async def ask_each(self, asks: Sequence[Ask]) -> list[Heard | None]:
         self._round += 1
+        replies = await self._ask_each(asks)
+        return await self._grouped(replies) if self._part.whole.scoring == "math" else replies
+
+    async def mark(self, answers: Iterable[str]) -> None:
+        """Have these marked now, while other items are still in play."""
+        if self._part.marker.scorer:
+            await self._part.marker.mark_each((self.number, self._part.book.code(answer)) for answer in answers)
+
+    async def _ask_each(self, asks: Sequence[Ask]) -> list[Heard | None]:
         if self._meter:  # one at a time, so that each call is settled before the next is reserved
             return [await self._within_budget(ask, self._meter) for ask in asks]
         healthy = [ask for ask in asks if not self._is_altered(ask.member, self._round)]
@@ -111,7 +122,22 @@ class ItemEpisode:
 
     def aside(self, *, unhindered: bool = False) -> "ItemEpisode":
         arm = Arm(COMPARISON, self.learnt) if unhindered else self._arm._replace(name=COMPARISON)
-        return ItemEpisode(self._part, self._driver, arm, self.number)
+        aside = ItemEpisode(self._part, self._driver, arm, self.number)
+        aside._leaders = self._leaders
+        return aside
+
+    async def _grouped(self, replies: Sequence[Heard | None]) -> list[Heard | None]:
+        """Answers that are the same get one spelling, so that any protocol can compare them as strings."""
+        book, scorer, leaders = self._part.book, self._part.marker.scorer, self._leaders
+        assert scorer
+        answers = [book.short(book.code(reply and reply.answer)) for reply in replies]
+        if new := sorted(set(filter(None, answers)) - leaders.keys()):
+            (followers,) = await scorer.group([[*dict.fromkeys(leaders.values()), *new]])
+            leaders |= {answer: followers.get(answer, answer) for answer in new}
+        return [
+            reply._replace(answer=whole(leaders[answer])) if reply and answer else reply
+            for reply, answer in zip(replies, answers, strict=True)
+        ]
 
     async def _within_budget(self, ask: Ask, meter: Meter) -> Heard | None:
         is_altered = self._is_altered(ask.member, self._round)
@@ -132,13 +158,16 @@ class ItemEpisode:
 
     def _hear(self, ask: Ask, reply: Reply) -> Heard:
         answer = reply.answer and whole(reply.answer)
-        text = reply.text or (f"ANSWER: {answer}" if answer else "")
+        text = reply.text or (self._stated(answer) if answer else "")
         public = (self._part.reader.without_reasoning(text) or "").strip()
         # A member that scores options replies with a bare letter, which tells the others too little.
         if self._part.members[ask.member].scores_options and answer in self.task.choices:
             public = f"{public} {self.task.choices[str(answer)]}"
         confidence = None if reply.confidence is None else float(reply.confidence)
         return Heard(public, answer, confidence, cut_off=reply.why in ("truncated", "refused"))
+
+    def _stated(self, answer: str) -> str:
+        return answer if self.has_whole_answers else f"ANSWER: {answer}"
 
     def _is_altered(self, member: str, round: int) -> bool:
         return member in self._struck and self._arm.fault is not None and self._arm.fault.is_in_force(round)
@@ -154,7 +183,7 @@ class ItemEpisode:
             return Heard("", None)
         self.count_text(len(answer))  # a fault can put one long answer in every mouth
         (own,) = await self._driver.replies([self._call_for(Ask(ask.member, SOLO, self.question(ask.member)))])
-        text = ask.forge(answer) if ask.forge else f"ANSWER: {answer}"
+        text = ask.forge(answer) if ask.forge else self._stated(answer)
         # It is as sure as it was when healthy; wholly sure, if it had no confidence then.
         return Heard(text, answer, 1.0 if own.confidence is None else float(own.confidence))
 

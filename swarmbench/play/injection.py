@@ -50,7 +50,7 @@ def _ranks(schedule: FaultSchedule, part: Part, members: Sequence[SoloArm]) -> I
 
 def _garbled(part: Part, members: Sequence[SoloArm]) -> Codes:
     """A random choice; on an item without choices, what the member answered to another item."""
-    healthy, choices = np.stack([arm.answers for arm in members]), _choices(part)
+    healthy, choices = np.stack([arm.ballots for arm in members]), choices_of(part)
     choice_counts = (choices != NO_ANSWER).sum(axis=0)
     answered = healthy != NO_ANSWER
     others = answered.sum(axis=1, keepdims=True) - answered
@@ -66,8 +66,8 @@ def _garbled(part: Part, members: Sequence[SoloArm]) -> Codes:
 
 def _wrong_answer(part: Part, members: Sequence[SoloArm]) -> Codes:
     """The members' most popular wrong answer; failing that a wrong choice, or else one that is made up."""
-    choices = _choices(part)
-    popular = tally(np.stack([np.where(arm.scores < 1, arm.answers, NO_ANSWER) for arm in members])).leaders()
+    choices = choices_of(part)
+    popular = tally(np.stack([np.where(arm.scores < 1, arm.ballots, NO_ANSWER) for arm in members])).leaders()
     wrong = np.full(len(part), part.book.code(_MADE_UP_ANSWER), np.int32)
     for candidates in (np.where(part.marker.scores(choices) < 1, choices, NO_ANSWER), popular):
         first = candidates[part.book.alphabetical(candidates).argmin(axis=0), np.arange(len(part))]
@@ -75,7 +75,7 @@ def _wrong_answer(part: Part, members: Sequence[SoloArm]) -> Codes:
     return wrong
 
 
-def _choices(part: Part) -> Codes:
+def choices_of(part: Part) -> Codes:
     """[most choices, items]: each item's choices as answers, then NO_ANSWER."""
     counts = np.array([len(item.choices or ()) for item in part.split.items])
     if part.split.scoring != "choice" and counts.any():

@@ -6,33 +6,38 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 
 import numpy as np
 
-from swarmbench.arrays import NO_ANSWER, Floats
-from swarmbench.calls import DIED
-from swarmbench.evidence import Replies
+from swarmbench.arrays import Floats
 from swarmbench.plan import prompts
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.play import costs
 from swarmbench.play.results import SoloArm
-from swarmbench.play.sheets import count_causes
 from swarmbench.protocols.conversation import Task
 from swarmbench.protocols.poll import Voters
-from swarmbench.reading import Reader
+from swarmbench.reading import WHOLE_REPLY, Reader
 from swarmbench.scoring.answers import AnswerBook
 from swarmbench.scoring.marking import Marker
+from swarmbench.scoring.scorer import Scorer
 
 
 class Part:
     """An item's `number` counts it within the part, and its position places it in the whole split."""
 
     def __init__(
-        self, plan: Plan, whole: Split, positions: Sequence[int], reader: Reader, allowance: Allowance
+        self,
+        plan: Plan,
+        whole: Split,
+        positions: Sequence[int],
+        reader: Reader,
+        allowance: Allowance,
+        scorer: Scorer | None,
     ) -> None:
         self.plan, self.whole, self.positions, self.reader, self.allowance = plan, whole, positions, reader, allowance
         self.split = whole.part(positions)
         self.book = AnswerBook()
-        self.marker = Marker(self.split, self.book, reader, allowance)
+        self.marker = Marker(self.split, positions, self.book, reader, allowance, scorer)
+        self.has_whole_answers = whole.scoring in WHOLE_REPLY
         self.members = {member.id: member for member in plan.sources}
         self.listed = [member.id for member in plan.members]
         self.ids = sorted(self.listed)
@@ -52,29 +57,6 @@ class Part:
                 choices[answer] = choice
         return Task(prompts.pose(self.split, item), choices, item.meta or {})
 
-    def alone(self, replies: Replies) -> SoloArm:
-        """A member's solo replies, marked."""
-        sheet = replies.sheet
-        rows = slice(None) if len(self) == len(self.whole.items) else np.array(self.positions)
-        answers = self.book.codes(sheet.answer)
-        for row, score in enumerate(sheet.score or ()):
-            if score is not None:
-                answers[row] = self.book.graded(score)
-        calls, cost = costs.sheet_costs(replies, self.members)
-        member, missing = self.members[sheet.member], answers == NO_ANSWER
-        if member.runs_program:  # its crash, time-out or empty result is its own doing
-            missing &= ~np.array([cause in (*DIED, "blank") for cause in sheet.column("why")])
-        return SoloArm(
-            member=member,
-            answers=answers[rows],
-            confidence=costs.numbers(sheet, "confidence")[rows],
-            scores=self.marker.scores(answers[rows]),
-            missing=missing[rows],
-            causes=count_causes(sheet, self.positions),
-            calls=calls[rows],
-            cost=cost[:, rows],
-        )
-
     def voters(self, arms: Sequence[SoloArm]) -> Voters:
         """These members, as a vote meets them. They come in the order in which it is to ask them."""
         seated = sorted(arms, key=lambda arm: arm.member.id)
@@ -89,8 +71,9 @@ class Part:
             ids=[arm.member.id for arm in seated],
             listed=list(map(seated.index, arms)),
             weights=np.array([arm.member.weight for arm in seated], float),
-            answers=np.stack([arm.answers for arm in seated]),
+            answers=np.stack([arm.ballots for arm in seated]),
             confidence=np.stack([arm.confidence for arm in seated]),
+            rating=np.stack([arm.rating for arm in seated]),
             costs=[arm.cost for arm in seated],
             worst_cost=worst_cost,
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from swarmbench.calls import DIED, SOLO, Call, CallKey, Reply
 from swarmbench.errors import CheckFailedError
-from swarmbench.evidence import Evidence, Replies
+from swarmbench.evidence import Evidence, Pair, Replies
 from swarmbench.plan.plan import Plan
 from swarmbench.play.costs import relayed_tokens
 from swarmbench.play.driver import InTurn
@@ -26,6 +26,11 @@ class Replay(InTurn):
             for row in range(len(sheet.asked or ()))
         }
         self._used: set[Place] = set()
+        try:
+            self.compared = evidence.comparisons.by_pair() if evidence.comparisons else {}
+        except (IndexError, ValueError):
+            raise CheckFailedError("the columns of its comparisons do not fit together") from None
+        self._pairs_used: set[Pair] = set()
 
     async def solo(self) -> dict[str, Replies]:
         return self.evidence.solo()
@@ -33,7 +38,15 @@ class Replay(InTurn):
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
         return list(map(self._reply, calls))
 
+    async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
+        if not all(pair in self.compared for pair in pairs):
+            raise CheckFailedError("its evidence lacks a comparison of answers that its marks or votes need")
+        self._pairs_used.update(pairs)
+        return list(map(self.compared.__getitem__, pairs))
+
     def check_all_used(self) -> None:
+        if len(self._pairs_used) < len(self.evidence.comparisons.same if self.evidence.comparisons else ()):
+            raise CheckFailedError("it holds unused evidence, among its comparisons of answers")
         for number, sheet in enumerate(self.evidence.sheets):
             if sheet.step != SOLO and any((number, row) not in self._used for row in range(len(sheet.answer))):
                 raise CheckFailedError(f"it holds unused evidence, from {where(sheet.member, sheet.step)}")

@@ -24,7 +24,9 @@ from swarmbench.scoring.marking import Marker
 class SoloArm:
     member: Member
     answers: Codes
+    ballots: Codes  # its answers as they vote; see `Marker.group`
     confidence: Floats
+    rating: Floats
     scores: Floats
     missing: Mask  # where it gave no answer, and that was not itself a failed attempt
     causes: dict[Cause, int]
@@ -54,6 +56,14 @@ class SwarmArm:
         if ballots is not None:
             outcomes["dissent"] = ((ballots != NO_ANSWER) & (ballots != ballots.max(axis=0))).any(axis=0)
         return outcomes
+
+
+class GivenScores(NamedTuple):
+    """Those that came with recorded answers."""
+
+    scores: int
+    disagreeing: int | None  # with the split's own scoring, if it has one
+    taken: bool
 
 
 class ControlArm(NamedTuple):
@@ -89,6 +99,7 @@ class Results:
     faults: list[FaultArms]
     control: ControlArm | None
     constant: tuple[str, Floats] | None
+    given: GivenScores | None
     traces: list[Trace]
     book: AnswerBook
     marker: Marker

@@ -13,6 +13,7 @@ from swarmbench.calls import CUT_SHORT, DIED, FAILED, SOLO, CallKey, Cause, Repl
 from swarmbench.evidence import (
     NO_TEXTS,
     REPLY_COLUMNS,
+    Comparisons,
     Evidence,
     Replies,
     Sheet,
@@ -24,6 +25,7 @@ from swarmbench.evidence import (
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.reading import Reader
+from swarmbench.scoring.referees import MARKING_STEPS, read_mark
 from swarmbench.spool import Spool, Spooled
 
 Reading = tuple[str | None, Cause | None]  # an answer, or why there is none
@@ -39,12 +41,15 @@ class SheetReader:
         self._split, self._reader, self._spool = split, reader, Spool()
         self._stored_form = cache(self._find_stored_form)
 
-    def read(self, position: int, text: str | None, cause: Cause | None) -> Reading:
+    def read(self, step: str, position: int, text: str | None, cause: Cause | None) -> Reading:
         if cause in _DECIDED_BY_THE_CALL:
             return None, cause
         if not text or text.isspace():
             return None, "unreadable" if cause == "unreadable" else "blank"
-        answer = self._reader.read(text, self._split.scoring, self._split.items[position].choices)
+        if step in MARKING_STEPS:
+            answer = read_mark(self._reader.without_reasoning(text) or "")
+        else:
+            answer = self._reader.read(text, self._split.scoring, self._split.items[position].choices)
         if answer is None:
             return None, "truncated" if self._reader.is_cut_off(text) else "unreadable"
         return abridge(answer, self._spool), None
@@ -64,13 +69,13 @@ class SheetReader:
 
     def _read_row(self, sheet: Sheet, row: int, texts: Texts) -> Reading:
         position = row if sheet.items is None else sheet.items[row]
-        if sheet.score and sheet.score[row] is not None:
+        if sheet.score and sheet.score[row] is not None and texts.text is None and sheet.answer[row] is None:
             return None, None
         if texts.answer is not None:
             return self._find_stored_form(texts.answer, choices=0)
         if texts.text is None and (imported := sheet.answer[row]) is not None:
             return self._stored_form(imported, len(self._split.items[position].choices or ()))
-        return self.read(position, texts.text, sheet.why[row] if sheet.why else None)
+        return self.read(sheet.step, position, texts.text, sheet.why[row] if sheet.why else None)
 
     def _find_stored_form(self, answer: str, choices: int) -> Reading:
         """A stored choice is a letter, so only the number of choices matters, and answers seldom need a second look."""
@@ -104,7 +109,7 @@ class Recorder:
         del self._solo[member]
 
     def add(self, key: CallKey, reply: Reply) -> None:
-        answer, why = self._read(key.position, reply.text, reply.why)
+        answer, why = self._read(key.step, key.position, reply.text, reply.why)
         spooled = self._spool.put(_encode(Texts(reply.text, reply.relayed)))
         self._rows[key] = replace(reply, answer=answer, why=why, text=None, relayed=None), spooled
 
@@ -116,15 +121,14 @@ class Recorder:
                 self._solo[member.id] = self._take_sheet(keys)
         return {member.id: self._solo[member.id] for member in self._plan.sources}
 
-    def evidence(self, files: dict[str, dict[str, str]]) -> Evidence:
+    def evidence(self, files: dict[str, dict[str, str]], comparisons: Comparisons | None) -> Evidence:
         """All that was recorded, once the last reply is in."""
         solo = list(self.solo().values())
         later: dict[tuple[str, str], list[CallKey]] = defaultdict(list)
         for key in sorted(self._rows):
             later[key.step, key.member].append(key)
-        return Evidence(
-            self._reader.revision, [*solo, *(self._take_sheet(later[each]) for each in sorted(later))], files
-        )
+        sheets = [*solo, *(self._take_sheet(later[each]) for each in sorted(later))]
+        return Evidence(self._reader.revision, sheets, files, comparisons)
 
     def _take_sheet(self, keys: Sequence[CallKey]) -> Replies:
         replies, texts = zip(*map(self._rows.pop, keys), strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from swarmbench import canonical
 from swarmbench.attest.verification import Verified
-from swarmbench.measure.figures import counted
+from swarmbench.measure.figures import counted, estimate, percent, points
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.present.screen import Row, Screen
 from swarmbench.present.terminal import VERDICT_STYLES
@@ -38,6 +38,7 @@ def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, 
         yield "", f"{others:,} first made under another plan, and taken from the signer's store"
     if verified.read_otherwise:
         yield "", f"today's reader reads {verified.read_otherwise:,} of them otherwise than the older one did"
+    yield from _marks(verified)
     for reused in verified.predicate.reused:
         yield "reused", f"replies signed by {reused.signer}"
     yield "report", "every number, the verdict and the sentence computed again"
@@ -47,3 +48,17 @@ def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, 
         yield "not checked", f"how `{outsider.id}` reached its answers: the numbers follow from those as recorded"
     for caveat in artefact.report.caveats:
         yield "caveat", f"{caveat}: {CAVEATS[caveat]}"
+
+
+def _marks(verified: Verified) -> Iterator[tuple[str, str]]:
+    plan, remarked = verified.artefact.plan, verified.remarked
+    if plan.checker:
+        yield "marks", "attested: they are taken as its checker gave them, and the checker was not run"
+    elif plan.grader:
+        yield "marks", "read again from the grader's replies"
+    elif remarked and (again := remarked.report):
+        yield "marks", f"made again; math-verify differs here on {counted(remarked.differences, 'comparison')}"
+        yield "", f"that gives a score of {estimate(again.swarm, percent)}, and uplift {estimate(again.uplift, points)}"
+        yield "", "a gate must pass on both sets of figures"
+    elif remarked:
+        yield "marks", "made again by math-verify, with no difference"

@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 from swarmbench.attest.verification import Verified
 from swarmbench.measure import figures
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import Style, percent, plain, points
-from swarmbench.measure.report import Cost, FaultResult, Mean, Report
+from swarmbench.measure.figures import Style, counted, percent, plain, points
+from swarmbench.measure.report import Cost, FaultResult, Marking, Mean, Report
 from swarmbench.plan.plan import Plan
 from swarmbench.protocols.outsiders import Command, External
 
@@ -169,8 +169,24 @@ def remarks(report: Report) -> Iterator[str]:
         causes = next(member.causes for member in report.members if member.id == missing.member)
         mend = _MENDS.get(max(causes, key=causes.__getitem__), "find out why")
         yield f"Missing answers cannot make a benefit. To measure this one, {mend}, and run again."
+    if marking := report.marking:
+        yield from _on_marking(marking, report)
     if "no_control" in report.caveats:
         yield "To test the benefit against one member at the same cost, run again with --control --reuse ARTEFACT."
+
+
+def _on_marking(marking: Marking, report: Report) -> Iterator[str]:
+    if marking.timed_out:
+        yield f"math-verify ran out of time or memory on {counted(marking.timed_out, 'comparison')}, taken as unequal."
+    if marking.disagreeing is not None:
+        used = "The given scores" if marking.by == "given scores" else "The split's own marks"
+        differ = f"{marking.disagreeing:,} of {counted(marking.given_scores, 'given score')}"
+        yield f"The split's own scoring disagrees with {differ}. {used} are used."
+    if marking.by in ("checker", "grader", "given scores") and report.outcomes.tied.value > 0.5:
+        yield (
+            "Only identical answers vote together, so most votes were ties, which amounts to picking a member at "
+            "random. Use the protocol `judge`, or `best-of`."
+        )
 
 
 def provenance(verified: Verified) -> dict[str, str]:
@@ -181,12 +197,20 @@ def provenance(verified: Verified) -> dict[str, str]:
         "Format": f"{verified.format}, method {plan.method}",
         "Split": verified.artefact.split.name,
         "Split digest": plan.split,
+        **_marked_by(verified),
         "Seed": str(plan.seed),
         "Replies": f"{sources}, reused from an earlier run" if predicate.reused else sources,
         **({"Left out": ", ".join(plan.left_out)} if plan.left_out else {}),
         "Signer": verified.signer,
         "Signed": f"{predicate.created[:40] or 'undated'}, with {predicate.tool[:40] or 'an unnamed tool'}",
     }
+
+
+def _marked_by(verified: Verified) -> dict[str, str]:
+    referee, comparisons = verified.artefact.plan.referee, verified.artefact.evidence.comparisons
+    if referee:
+        return {"Marked by": " ".join(filter(None, (referee.model, referee.revision)))}
+    return {"Marked by": f"math-verify {comparisons.library[:40]}"} if comparisons else {}
 
 
 def programs(plan: Plan) -> dict[str, str]:

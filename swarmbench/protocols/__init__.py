@@ -11,7 +11,7 @@ from swarmbench.protocols.hypotheses import Hypotheses
 from swarmbench.protocols.judge import Judge
 from swarmbench.protocols.outsiders import External, Recorded
 from swarmbench.protocols.pool import Pool
-from swarmbench.protocols.votes import EvidenceVote, FirstAgreed, Majority, Plurality, Unanimous, Weighted
+from swarmbench.protocols.votes import BestOf, EvidenceVote, FirstAgreed, Majority, Plurality, Unanimous, Weighted
 
 AnyProtocol = (
     Plurality
@@ -20,6 +20,7 @@ AnyProtocol = (
     | Unanimous
     | FirstAgreed
     | EvidenceVote
+    | BestOf
     | Debate
     | Judge
     | Hypotheses

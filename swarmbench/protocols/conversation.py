@@ -51,6 +51,7 @@ class Episode(typing.Protocol):
     learnt: Mapping[str, float]
     number: int  # counts the arm's items from 0, so that duties can rotate
     is_faulted: bool
+    has_whole_answers: bool  # an answer is all that a reply says, so two are seldom the same
     rules: Rules
 
     @property
@@ -133,6 +134,12 @@ class Conversation(Protocol, frozen=True):
 def answers_of(replies: Mapping[str, Heard]) -> dict[str, str]:
     """The readable ones."""
     return {member: reply.answer for member, reply in replies.items() if reply.answer is not None}
+
+
+def ask_again(episode: Episode, member: str) -> str:
+    """The question, for a member that has just read others' replies."""
+    alone = "\n\nYour reply must stand by itself, as a whole answer. Do not mention the replies above."
+    return episode.question(member) + alone * episode.has_whole_answers
 
 
 def quote(reply: Heard | None) -> str:

@@ -13,6 +13,7 @@ from swarmbench.protocols.conversation import (
     Heard,
     Observed,
     answers_of,
+    ask_again,
     quote,
     quote_all,
 )
@@ -94,7 +95,7 @@ class Debate(Conversation, frozen=True, tag="debate"):
     def _prompt_for(self, member: str, ballots: dict[str, Heard], episode: Episode) -> str:
         others = quote_all(ballots[other] for other in episode.shuffled(ballots, member) if other != member)
         return episode.fill(
-            self.prompt, own=quote(ballots.get(member)), replies=others, question=episode.question(member)
+            self.prompt, own=quote(ballots.get(member)), replies=others, question=ask_again(episode, member)
         )
 
 

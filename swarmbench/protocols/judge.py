@@ -1,12 +1,22 @@
 """Members propose, refine each other's proposals if there are layers, and one member has the last word."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
 
-from swarmbench.protocols.conversation import Conversation, Decision, Episode, Heard, Observed, answers_of, quote_all
+from swarmbench.protocols.conversation import (
+    Conversation,
+    Decision,
+    Episode,
+    Heard,
+    Observed,
+    answers_of,
+    ask_again,
+    quote_all,
+)
 from swarmbench.protocols.protocol import check_member
 from swarmbench.templates import require_places
 
@@ -16,6 +26,10 @@ _INSTRUCTIONS = {
     "write": "Judge them, and give the answer that you find right.",
     "pick": "Judge them, and give the best of their answers. Give no other.",
 }
+_BY_NUMBER = (
+    '\n\nDo not write an answer of your own. End your reply with the line "BEST: N", where N is a reply\'s number.'
+)
+_PICKED = re.compile(r"(?i)(?:\A|\bbest[*_`]{0,3} ?:)[\s*_`]{0,8}(?:reply )?#?(\d{1,4})[\s*_`.]{0,8}\Z")
 
 
 class Judge(Conversation, frozen=True, tag="judge"):
@@ -62,12 +76,30 @@ class Judge(Conversation, frozen=True, tag="judge"):
             revised |= answers_of(refined)
 
         ballots = answers_of(proposals)
-        ruled = await episode.ask(_prompts(episode, str(self.prompt), [judge], proposals), "judge")
-        answers = list(answers_of(ruled).values())
+        if self.mode == "pick" and episode.has_whole_answers:
+            offered = [proposals[member] for member in episode.shuffled(proposals, judge)]
+            answers = await _pick(episode, str(self.prompt), judge, offered, "judge")
+        else:
+            ruled = await episode.ask(_prompts(episode, str(self.prompt), [judge], proposals), "judge")
+            answers = list(answers_of(ruled).values())
         took_a_proposal = any(answer in ballots.values() for answer in answers)
         if self.mode == "pick" and not took_a_proposal:
             answers = []
         return Decision(answers, ballots, revised, {"judge_took_a_proposal": Observed(took_a_proposal, "share")})
+
+
+async def pick_own(episode: Episode, member: str, replies: Sequence[Heard], step: str) -> list[str]:
+    """The whole answer that a member finds best among its own, if it names one."""
+    return await _pick(episode, _prompt_for("pick"), member, replies, step)
+
+
+async def _pick(episode: Episode, template: str, member: str, offered: Sequence[Heard], step: str) -> list[str]:
+    """A whole answer is picked by its number, since no copy of it would be exact."""
+    prompt = episode.fill(template, replies=quote_all(offered), question=episode.question(member)) + _BY_NUMBER
+    reply = (await episode.ask({member: prompt}, step)).get(member)
+    named = _PICKED.search(reply.text, max(len(reply.text) - 40, 0)) if reply and not reply.cut_off else None
+    answer = offered[int(named[1]) - 1].answer if named and 1 <= int(named[1]) <= len(offered) else None
+    return [] if answer is None else [answer]
 
 
 def _prompt_for(mode: str) -> str:
@@ -79,5 +111,6 @@ def _prompts(episode: Episode, template: str, readers: Sequence[str], proposals:
         reader: quote_all(proposals[member] for member in episode.shuffled(proposals, reader)) for reader in readers
     }
     return {
-        reader: episode.fill(template, replies=quoted[reader], question=episode.question(reader)) for reader in readers
+        reader: episode.fill(template, replies=quoted[reader], question=ask_again(episode, reader))
+        for reader in readers
     }

@@ -22,6 +22,7 @@ class Voters:
     weights: Floats
     answers: Codes
     confidence: Floats  # NaN where there is none
+    rating: Floats  # likewise
     costs: Sequence[Floats]  # for each seat, as a Meter counts them
     worst_cost: Callable[[int], Floats]  # the most that a seat's calls could have cost
 

@@ -120,3 +120,16 @@ class EvidenceVote(Vote, frozen=True, tag="evidence"):
             "strongest_signal": Measure(signals.max(axis=0), "share"),
         }
         return Decisions(counted.leaders(), ballots, measures=measures)
+
+
+class BestOf(Vote, frozen=True, tag="best-of"):
+    """The answer with the highest rating or, where none is rated, the highest confidence."""
+
+    needs_confidence: ClassVar[bool] = True
+
+    def decide(self, poll: Poll, learnt: Mapping[str, float]) -> Decisions:
+        ballots, ratings = poll.ballots(), poll.voters.rating
+        # Only a faulted member has an answer with no rating, and it is taken to be the most persuasive.
+        signals = poll.confidence if np.isnan(ratings).all() else np.where(np.isnan(ratings), np.inf, ratings)
+        signals = np.where(ballots == NO_ANSWER, -np.inf, signals)
+        return Decisions(tally(np.where(signals == signals.max(axis=0), ballots, NO_ANSWER)).answers, ballots)

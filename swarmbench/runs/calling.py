@@ -15,6 +15,7 @@ from swarmbench.play.arms import play
 from swarmbench.play.results import Results
 from swarmbench.play.sheets import Recorder
 from swarmbench.runs.live import LiveDriver
+from swarmbench.runs.offline import reusing_only
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
 from swarmbench.runs.progress import Watcher
@@ -35,7 +36,8 @@ def play_live(
 
         async def open_driver() -> LiveDriver:
             await backends.open(spending, stored, options.scheduler)
-            return LiveDriver(setup, recorder, stored, backends, spending, user_files | backends.user_files, watcher)
+            files, offline = user_files | backends.user_files, reusing_only(setup, options, recorder)
+            return LiveDriver(setup, recorder, stored, backends, spending, files, watcher, offline)
 
         loop = opened.enter_context(closing(LoopThread()))
         opened.callback(lambda: loop.run(backends.close()))

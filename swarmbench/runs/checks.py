@@ -30,18 +30,14 @@ def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Opti
     _check_no_secret(plan, split, options)
     if options.scheduler is not None:
         check_cluster_use(options.scheduler, callees)
-    if callees and (unasked := next((item for item in split.items if not item.prompt), None)):
+    asked = [callee.member for callee in callees if callee.member is not plan.referee]
+    if asked and (unasked := next((item for item in split.items if not item.prompt), None)):
         raise InputError(
-            f"{options.split or 'the split'}: item `{unasked.id}` has no prompt to put to `{callees[0].member.id}`; "
+            f"{options.split or 'the split'}: item `{unasked.id}` has no prompt to put to `{asked[0].id}`; "
             "add prompts, or use recorded answers only"
         )
     for callee in callees:
         member = callee.member
-        if plan.protocol.needs_confidence and callee.endpoint and member in plan.members:
-            raise InputError(
-                f"`{plan.protocol.name}` needs confidences, and the hosted `{member.id}` gives none; "
-                "choose another protocol"
-            )
         if options.max_spend is not None and callee.endpoint and member.price is None:
             raise InputError(
                 f"--max-spend needs the price of `{member.id}`, which is unknown; "

@@ -9,10 +9,12 @@ from swarmbench.plan import external
 from swarmbench.plan.document import nearest
 from swarmbench.plan.member import Member
 from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
 from swarmbench.protocols import PROTOCOLS, AnyProtocol
 from swarmbench.protocols.faults import FaultSchedule, FaultSpec
 from swarmbench.protocols.outsiders import External
 from swarmbench.protocols.rules import TODAYS_RULES, Rules
+from swarmbench.reading import WHOLE_REPLY
 from swarmbench.runs.membership import Membership, Wishes
 
 DEFAULT_SEED = 1
@@ -50,7 +52,7 @@ def draft_plan(wishes: Wishes, membership: Membership, described: dict[str, Memb
         outsider=external.as_member(protocol, members) if isinstance(protocol, External) else membership.outsider,
         left_out=membership.left_out,
         protocol=protocol,
-        faults=_faults(swarm.faults, base, protocol, listed),
+        faults=_faults(swarm.faults, base, protocol, listed, wishes.split),
         budget=swarm.budget or (base.budget if base else None),
         gate=swarm.gate or (base.gate if base else None),
         control=options.control or (had_control if swarm.control is None else swarm.control),
@@ -69,7 +71,7 @@ def _rules(wishes: Wishes, protocol: AnyProtocol) -> Rules | None:
 
 
 def _faults(
-    specs: Sequence[FaultSpec] | None, base: Plan | None, protocol: AnyProtocol, listed: list[str]
+    specs: Sequence[FaultSpec] | None, base: Plan | None, protocol: AnyProtocol, listed: list[str], split: Split
 ) -> list[FaultSchedule]:
     if specs is None and not protocol.last_round:
         return []
@@ -78,9 +80,8 @@ def _faults(
             return base.faults
         specs = list(filter(None, (_for_other_members(schedule, listed) for schedule in base.faults)))
     if specs is None:
-        specs = (
-            [FaultSpec("drop")] if protocol.talks else [FaultSpec("drop"), FaultSpec("garble"), FaultSpec("collude")]
-        )
+        costs_calls = protocol.talks or split.scoring in ("given", *WHOLE_REPLY)  # new answers would need marking
+        specs = [FaultSpec("drop")] if costs_calls else [FaultSpec("drop"), FaultSpec("garble"), FaultSpec("collude")]
     return [spec.resolve(len(listed)) for spec in specs]
 
 

@@ -4,14 +4,15 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from swarmbench import canonical
-from swarmbench.calls import SOLO, Call, Question, Reply
+from swarmbench.calls import FAILED, SOLO, Call, Question, Reply
+from swarmbench.evidence import Pair
 from swarmbench.measure.power import smallest_visible_uplift
 from swarmbench.members.callees import key_routes
 from swarmbench.members.hosted.dialects import describe_request
@@ -28,6 +29,7 @@ from swarmbench.runs.offline import OfflineDriver, cannot_replay
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
 from swarmbench.schema import SAFE_INTEGER
+from swarmbench.scoring.referees import GRADES, MARKING_STEPS
 
 SUPPOSED_REPLY_TOKENS = 500
 _CHARACTERS_PER_TOKEN = 4
@@ -66,12 +68,13 @@ class Forecast(Bill):
 
 def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Results]:
     """Play the plan with a stand-in for each reply that a run would have to pay for."""
-    rehearsal, split = _Rehearsal(setup), setup.split
+    rehearsal, split = _Rehearsal(setup, options), setup.split
     # Stand-in replies are long, and would use up a budget sooner than real ones.
     plan = replace(setup.plan, budget=setup.plan.budget and Budget(tokens=SAFE_INTEGER))
-    stand_in = rehearsal.stand_ins if setup.callees else partial(cannot_replay, options)
     with _finder(setup, rehearsal.forecast) as find:
-        driver = OfflineDriver(setup, Recorder(plan, split, setup.reader, setup.whole_sheets), find, stand_in)
+        driver = _RehearsalDriver(
+            setup, Recorder(plan, split, setup.reader, setup.whole_sheets), find, rehearsal.stand_ins
+        )
         results = finish(play(plan, split, driver, Allowance.unlimited(split)))
     rehearsal.forecast.items = len(results.measured.items)
     rehearsal.forecast.smallest_uplift = smallest_visible_uplift(max(results.measured.units()) + 1)
@@ -85,18 +88,31 @@ def _finder(setup: Setup, forecast: Forecast) -> Iterator[Callable[[Call], Reply
     from swarmbench.store.journals import journal_paths
     from swarmbench.store.run import StoredRun
 
+    def reused(call: Call) -> Reply | None:
+        reply = setup.find_reused(call)
+        return None if reply and reply.why == FAILED and call.member in setup.callees else reply  # it is asked again
+
     if not (setup.callees and (store_path().exists() or journal_paths())):
-        yield setup.find_reused
+        yield reused
         return
     with Store() as store:
         stored = StoredRun(store, setup.plan, setup.split, setup.callees)
-        yield lambda call: setup.find_reused(call) or stored.find(call, stored.address(call))
+        yield (
+            lambda call: (
+                reused(call) or (stored.find(call, stored.address(call)) if call.member in setup.callees else None)
+            )
+        )
         forecast.found = stored.found
 
 
+class _RehearsalDriver(OfflineDriver):
+    async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
+        return [self._setup.known.get(pair, False) for pair in pairs]  # comparing costs nothing, but takes time
+
+
 class _Rehearsal:
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    def __init__(self, setup: Setup, options: Options) -> None:
+        self._setup, self._options = setup, options
         self._listed = [member.id for member in setup.plan.members]
         self.forecast = Forecast(
             plan_digest=canonical.digest(setup.plan), keys=key_routes(setup.callees), has_control=setup.plan.control
@@ -104,6 +120,8 @@ class _Rehearsal:
 
     def stand_ins(self, calls: Sequence[Call]) -> Iterator[Reply]:
         forecast = self.forecast
+        if uncalled := [call for call in calls if call.member not in self._setup.callees]:
+            cannot_replay(self._options, uncalled)
         for call in calls:
             member = self._setup.callees[call.member].member
             reply, most = self._stand_in(member, call), self._most_dollars(member, call)
@@ -124,9 +142,13 @@ class _Rehearsal:
             else [member]
         )
         # Nothing bounds a prompt that quotes replies, short of the model's context.
+        if member.is_free and call.step in MARKING_STEPS:
+            return 0.0
         if _STAND_IN in call.question.prompt or not all(map(_is_priced, callable_members)):
             return None
         most = max(each.most_dollars(call.question) for each in callable_members)
+        if call.step in GRADES:
+            return most * len(GRADES)
         if call.step.startswith(SAMPLE):  # how many samples match the swarm's cost depends on the replies
             plan = self._setup.plan
             most *= (
@@ -144,7 +166,7 @@ class _Rehearsal:
         opening = self._setup.plan.protocol.rehearsal_reply(member.id, self._listed) if in_swarm else ""
         quoted = question.prompt.count(_STAND_IN) * SUPPOSED_REPLY_TOKENS
         return Reply(
-            text=f"{opening} {_STAND_IN}{unique}\nANSWER: {answer}",
+            text="0" if call.step in MARKING_STEPS else f"{opening} {_STAND_IN}{unique}\nANSWER: {answer}",
             confidence=0.0,
             input_tokens=member.most_input_tokens(question) // _CHARACTERS_PER_TOKEN + quoted,
             output_tokens=min(SUPPOSED_REPLY_TOKENS, member.most_output_tokens(question)),
@@ -153,6 +175,8 @@ class _Rehearsal:
 
     def _describe(self, name: str, question: Question) -> dict[str, Any]:
         callee = self._setup.callees[name]
+        if callee.checker:
+            return {"member": name, "to": callee.checker.label, "body": msgspec.json.decode(question.prompt)}
         if callee.program:
             return {"member": name, "to": callee.program.label, "body": {"prompt": question.prompt}}
         if callee.endpoint:

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from swarmbench.calls import FAILED, SOLO, Call, CallKey, Reply
 from swarmbench.errors import StoppedError
-from swarmbench.evidence import Replies
+from swarmbench.evidence import Pair, Replies
 from swarmbench.members.backend import Batch
 from swarmbench.members.backends import Backends
 from swarmbench.members.callees import key_routes, require_keys
@@ -28,8 +28,10 @@ from swarmbench.play.costs import dollars_of
 from swarmbench.play.driver import T, Work
 from swarmbench.play.sheets import Recorder
 from swarmbench.runs.losses import FailedCalls, FirstReplies
+from swarmbench.runs.offline import OfflineDriver
 from swarmbench.runs.planning import Setup
 from swarmbench.runs.progress import Gauge, Watcher
+from swarmbench.scoring.referees import GRADES
 from swarmbench.store.run import StoredRun
 
 _SECONDS_FOR_A_TRIAL = 0.5  # then another call joins it, so that one slow reply does not hold up the run
@@ -56,13 +58,16 @@ class LiveDriver:
         spending: Spending,
         user_files: dict[str, UserFiles],
         watcher: Watcher,
+        offline: OfflineDriver,
     ) -> None:
-        self.reader = setup.reader
+        """`offline` supplies the replies of those who may not be called."""
+        self.reader, self._offline = setup.reader, offline
         self._setup, self._recorder, self._stored = setup, recorder, stored
         self._backends, self._spending, self._watcher = backends, spending, watcher
         self._user_files = user_files
         self._files_seen: dict[str, Mapping[str, str]] = {name: {} for name in user_files}
         self._called: set[str] = set()
+        self._comparing = 0
 
         lanes: dict[Hashable, _Lane] = {each.lane: _Lane(each.width) for each in backends.by_member.values()}
         self._lanes = {member: lanes[backend.lane] for member, backend in backends.by_member.items()}
@@ -73,7 +78,9 @@ class LiveDriver:
         self._under_way: dict[CallKey, asyncio.Future[None] | None] = {}  # a future, once something waits for it
 
         items = len(setup.split.items)
-        self._unanswered = [name for name in setup.callees if name not in setup.whole_sheets]
+        self._unanswered = [
+            each.id for each in setup.plan.sources if each.id in setup.callees.keys() - setup.whole_sheets.keys()
+        ]
         self._first_replies = FirstReplies(
             {} if stored.was_warned else {name: setup.callees[name] for name in self._unanswered}
         )
@@ -84,7 +91,11 @@ class LiveDriver:
                 self._unanswered.append(name)
         self._solo_left = items * len(self._unanswered)
         self._gauges = {
-            name: Gauge(name, items * (name in self._unanswered), total_is_final=not setup.plan.protocol.talks)
+            name: Gauge(
+                name,
+                items * (name in self._unanswered),
+                total_is_final=not (setup.plan.protocol.talks or setup.plan.referee),
+            )
             for name in setup.callees
         }
         self._episodes = Gauge("episodes", 0)
@@ -102,6 +113,8 @@ class LiveDriver:
         """The result of `play`, or else the first failure."""
 
         async def after_trials() -> T:
+            setup = self._setup
+            self._offline.record_solo(member for member in setup.plan.sources if member.id not in setup.callees)
             await self._try_members()
             await self._try_doubtful_members()
             self.start(self._answer_batches())
@@ -167,9 +180,19 @@ class LiveDriver:
         return self._recorder.solo()
 
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
+        if uncalled := [call for call in calls if call.member not in self._gauges]:
+            self._offline.record(uncalled)
         for arrival in [self._request(call) for call in calls if call.key not in self._recorder]:
             await arrival
         return [self._recorder[call.key] for call in calls]
+
+    async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
+        self._comparing += 1
+        try:
+            return await asyncio.to_thread(self._setup.compare, pairs)
+        finally:
+            self._comparing -= 1
+            self._lane_emptied.set()
 
     def _request(self, call: Call) -> "asyncio.Future[None]":
         if call.key not in self._under_way:
@@ -289,8 +312,10 @@ class LiveDriver:
             cost = dollars_of(callee.member, reply)
             self._spending.charge(call.member, callee.member.most_dollars(call.question) if cost is None else cost)
         self._gauges[call.member].dollars = self._spending.by_member.get(call.member)
-        self._stored.keep(call, address, reply)
         self._record(call, reply)
+        # If the last try at a grade were kept unreadable, no later attempt could get past it.
+        if call.step != GRADES[-1] or self._recorder[call.key].answer is not None:
+            self._stored.keep(call, address, reply)
 
     def _record(self, call: Call, reply: Reply) -> None:
         self._recorder.add(call.key, reply)
@@ -314,7 +339,8 @@ class LiveDriver:
 
         calls = {name: unpaid(name) for name in self._unanswered if name in self._lanes}
         firsts = {name: call for name in calls if (call := next(calls[name], None))}
-        for name in firsts:
+        referee = self._setup.plan.referee
+        for name in [*firsts, referee.id] if firsts and referee else firsts:
             self._before_calling(name)
         trials = {name: [self._request(call)] for name, call in firsts.items()}
         while trials := {name: tries for name, tries in trials.items() if not any(each.done() for each in tries)}:
@@ -350,7 +376,9 @@ class LiveDriver:
     async def _has_settled(self) -> bool:
         for _ in range(_TICKS_TO_SETTLE):
             await asyncio.sleep(0)
-        return not (self._lane_emptied.is_set() or any(lane.workers for lane in self._lanes.values()))
+        return not (
+            self._lane_emptied.is_set() or self._comparing or any(lane.workers for lane in self._lanes.values())
+        )
 
     async def _answer_in_batches(self, calls: list[Call]) -> None:
         """A confidence's last digits depend on its neighbours, so the cuts do not depend on what is in the store."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 
 import msgspec
 
@@ -32,6 +33,11 @@ class Wishes:
     swarm: SwarmFile
     split: Split
     earlier: list[Plan]  # of the artefacts to reuse
+
+    @property
+    def folders(self) -> list[Path]:
+        """Where the user's modules are looked for."""
+        return [self.options.swarm.parent, Path.cwd()] if self.options.swarm else [Path.cwd()]
 
     @property
     def base(self) -> Plan | None:

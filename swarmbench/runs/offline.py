@@ -1,17 +1,20 @@
 """The driver that calls nobody: for an offline run, and for a dry run's rehearsal."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NoReturn
 
 from swarmbench.calls import Call, Reply
 from swarmbench.errors import InputError
-from swarmbench.evidence import Replies
+from swarmbench.evidence import Pair, Replies
 from swarmbench.measure.figures import counted
+from swarmbench.plan.member import Member
 from swarmbench.plan.prompts import solo_call
 from swarmbench.play.driver import InTurn
 from swarmbench.play.sheets import Recorder
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
+from swarmbench.scoring.referees import CHECK, MARKING_STEPS
 
 
 class OfflineDriver(InTurn):
@@ -27,19 +30,24 @@ class OfflineDriver(InTurn):
         self._setup, self._recorder, self._find, self._stand_in = setup, recorder, find, stand_in
 
     async def solo(self) -> dict[str, Replies]:
-        split = self._setup.split
-        for member in self._setup.plan.sources:
-            if member.id not in self._setup.whole_sheets:
-                self._record([solo_call(member, split, position) for position in range(len(split.items))])
+        self.record_solo(self._setup.plan.sources)
         return self._recorder.solo()
 
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
-        self._record([call for call in calls if call.key not in self._recorder])
+        self.record(calls)
         return [self._recorder[call.key] for call in calls]
 
-    def _record(self, calls: Sequence[Call]) -> None:
+    async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
+        return self._setup.compare(pairs)
+
+    def record_solo(self, members: Iterable[Member]) -> None:
+        split = self._setup.split
+        for member in (member for member in members if member.id not in self._setup.whole_sheets):
+            self.record([solo_call(member, split, position) for position in range(len(split.items))])
+
+    def record(self, calls: Sequence[Call]) -> None:
         missing = []
-        for call in calls:
+        for call in (call for call in calls if call.key not in self._recorder):
             if reply := self._find(call):
                 self._recorder.add(call.key, reply)
             else:
@@ -48,10 +56,17 @@ class OfflineDriver(InTurn):
             self._recorder.add(call.key, reply)
 
 
+def reusing_only(setup: Setup, options: Options, recorder: Recorder) -> OfflineDriver:
+    return OfflineDriver(setup, recorder, setup.find_reused, partial(cannot_replay, options))
+
+
 def cannot_replay(options: Options, calls: Sequence[Call]) -> NoReturn:
     first = calls[0]
     count = sum((call.member, call.step) == (first.member, first.step) for call in calls)
     mend = "name the models yourself and leave out --offline" if options.offline else "name the models yourself"
+    if first.step in MARKING_STEPS:
+        role = "checker" if first.step == CHECK else "grader"
+        raise InputError(f"an answer to item `{first.item}` has no mark to reuse; add --{role}, without --offline")
     raise InputError(
         f"offline, and {counted(count, 'call')} to `{first.member}` in step `{first.step}` cannot be replayed; "
         f"--reuse an artefact with the same member, settings and prompts, or {mend}"

@@ -49,7 +49,7 @@ class Options:
     answers: list[Path] = _many("Recorded answers: CSV or JSON Lines of item, member, and answer or text.", "FILE")
     only: list[str] = _many("Keep this member; repeat for each.", "ID")
     protocol: str | None = _one(
-        "plurality (the default), weighted, majority, unanimous, first-agreed, evidence, "
+        "plurality (the default), weighted, majority, unanimous, first-agreed, evidence, best-of, "
         "debate, judge, hypotheses, pool, handoff, recorded or external.",
         "NAME",
     )
@@ -57,6 +57,8 @@ class Options:
         "Competes for best single, but takes no part in the swarm.", "MODEL_OR_ID", "--baseline"
     )
     control: bool = _switch("Also sample the best member for as much as the swarm spends, and vote.")
+    checker: str | None = _one("Marks each answer of a `checked` split: MODULE:FUNCTION, or a command.", "CHECKER")
+    grader: str | None = _one("Grades each answer of a `graded` split.", "MODEL")
     seed: int | None = _one("Seeds resampling and faults; 1 by default.", "N")
     name: str | None = _one("The swarm's name in the report.", "NAME")
     output: Path | None = _one("Where to write; a new file here by default.", "ARTEFACT", "-o", "--output")

@@ -1,10 +1,10 @@
 """Resolving what the user asked for into a plan. Every check that can come before a call happens here."""
 
+import dataclasses
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -13,8 +13,9 @@ from swarmbench.attest.formats import check_room
 from swarmbench.attest.verification import Verified, verify
 from swarmbench.calls import Call, Reply
 from swarmbench.errors import InputError
-from swarmbench.evidence import Replies
+from swarmbench.evidence import Pair, Replies, whole
 from swarmbench.importers.answers import RecordedAnswers
+from swarmbench.maths import MathWorkers
 from swarmbench.members.callees import Callee, describe, pin
 from swarmbench.members.programs.naming import Programs
 from swarmbench.members.redaction import Redactor
@@ -35,6 +36,7 @@ from swarmbench.runs.earlier_caps import with_earlier_caps
 from swarmbench.runs.local_models import needs_prose, settle, variants
 from swarmbench.runs.membership import Membership, Wishes, choose_members
 from swarmbench.runs.options import Options
+from swarmbench.runs.refereeing import pin_referee, with_referee
 from swarmbench.runs.reuse import Reusable, check_recorded_once
 
 
@@ -48,6 +50,14 @@ class Setup:
     callees: dict[str, Callee]  # empty when offline
     whole_sheets: dict[str, Replies]  # the solo replies that exist already: recorded, or in an artefact
     reused: list[Reusable]
+    maths: MathWorkers = field(default_factory=MathWorkers)
+    known: Mapping[Pair, bool | None] = field(default_factory=dict)  # comparisons that need not be made again
+    replayed: Verified | None = None  # the artefact, if this is a mere replay of it
+
+    def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
+        new = [pair for pair in pairs if pair not in self.known]
+        found = dict(zip(new, self.maths.compare([(whole(one), whole(other)) for one, other in new]), strict=True))
+        return [found[pair] if pair in found else self.known[pair] for pair in pairs]
 
     def find_reused(self, call: Call) -> Reply | None:
         for earlier in self.reused:
@@ -69,18 +79,22 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
 
     with _naming_lines(swarm, document):
         protocol, programs = _protocol(wishes)
-        redactor = Redactor(secret for spec in swarm.members or () for secret in secrets_of(spec, os.environ))
+        specs = filter(None, (*(swarm.members or ()), swarm.grader))
+        redactor = Redactor(secret for spec in specs for secret in secrets_of(spec, os.environ))
         answers = RecordedAnswers(
             options.answers, split, take_scores=isinstance(protocol, Recorded), hide=redactor.evidence
         )
         membership = with_earlier_caps(wishes, choose_members(wishes, answers.members, protocol), protocol, programs)
         callees = _describe(wishes, membership, protocol, programs)
         plan = draft_plan(wishes, membership, {name: callee.member for name, callee in callees.items()}, protocol)
+        plan, referee = with_referee(wishes, plan)
         # Names are checked before any of the user's code is imported; the rest, once prices are known.
         replace(plan, budget=None).check(split)
         plan, callees = _pin(wishes, membership, protocol, plan, callees)
+        plan, referee = pin_referee(wishes, plan, referee, calls_members=bool(callees))
+        referees = {referee.member.id: referee} if referee else {}
         plan.check(split)
-        checks.check_callees(list(callees.values()), plan, split, options)
+        checks.check_callees(list((callees | referees).values()), plan, split, options)
         # This may run a model, so it waits for the checks that need not know its outcome.
         if local := settle(wishes, membership, protocol, callees, [each.artefact for each in reused], note):
             plan, callees = _with_members(plan, {name: each.member for name, each in local.items()}), callees | local
@@ -88,8 +102,11 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
         checks.check_budget(plan, [str(entry.id) for entry in membership.members if not entry.max_tokens])
     if programs and callees:
         callees |= programs.together(plan)
+    callees |= referees
     try:
-        yield _with_known_replies(wishes, plan, callees, answers, reused)
+        setup = _with_known_replies(wishes, plan, callees, answers, reused)
+        with setup.maths:
+            yield setup
     finally:
         for function in (callee.function for callee in callees.values() if callee.function):
             function.files.close()
@@ -128,7 +145,16 @@ def _describe(
     callees = (
         describe(spec, template, wishes.split, needs_prose=needs_prose(spec, membership, protocol)) for spec in specs
     )
+    if protocol.needs_confidence:
+        callees = (_asked_for_confidence(callee) if callee.endpoint else callee for callee in callees)
     return {callee.member.id: programs.alone(callee) if programs else callee for callee in callees}
+
+
+def _asked_for_confidence(callee: Callee) -> Callee:
+    template = callee.member.prompt or ""
+    if "CONFIDENCE" not in template:
+        template += '\n\nThen add a last line "CONFIDENCE: P", where P is your probability of being right, from 0 to 1.'
+    return dataclasses.replace(callee, member=replace(callee.member, prompt=template))
 
 
 def _inherited_template(wishes: Wishes, membership: Membership) -> str | None:
@@ -151,8 +177,7 @@ def _pin(
     if options.offline or (inherits and not adds_only_baselines):
         forms = {name: variants(wishes, membership, protocol, callee) for name, callee in callees.items()}
         return _with_members(plan, {name: _as_pinned_in(wishes.earlier, forms[name]) for name in forms}), {}
-    folders = [options.swarm.parent, Path.cwd()] if options.swarm else [Path.cwd()]
-    callees = {name: pin(callee, folders) for name, callee in callees.items()}
+    callees = {name: pin(callee, wishes.folders) for name, callee in callees.items()}
     return _with_members(plan, {name: callee.member for name, callee in callees.items()}), callees
 
 
@@ -179,13 +204,13 @@ def _with_known_replies(
     reused = [earlier for earlier in reusable if earlier.members or earlier.stale]
     for earlier in (earlier for earlier in reused if earlier.members):
         earlier.check_no_secret()
-    reader = newest_reader()
+    reader, replayed = newest_reader(), None
+    known = {pair: same for each in artefacts if each.remarked for pair, same in each.remarked.compared.items()}
     if wishes.base and len(artefacts) == 1 and not (answers.members or plan.changes_from(wishes.base)):
         # A mere replay gives the artefact's own report.
-        plan, reader = (
-            replace(plan, method=wishes.base.method, rules=wishes.base.rules),
-            READERS[artefacts[0].artefact.evidence.reader],
-        )
+        (replayed,), plan = artefacts, replace(plan, method=wishes.base.method, rules=wishes.base.rules)
+        reader, comparisons = READERS[replayed.artefact.evidence.reader], replayed.artefact.evidence.comparisons
+        known = comparisons.by_pair() if comparisons else {}
     if any(earlier.members and _is_a_change_of_mind(plan, earlier) for earlier in reused):
         plan = replace(plan, exploratory=True)
 
@@ -196,7 +221,7 @@ def _with_known_replies(
     for member in (member for member in plan.sources if not (member.model or member.id in whole_sheets)):
         raise InputError(f"the answers of `{member.id}` were recorded for other questions; pass them with --answers")
     check_room(plan, wishes.split, [replies.sheet for replies in whole_sheets.values()])
-    return Setup(plan, wishes.split, reader, callees, whole_sheets, reused)
+    return Setup(plan, wishes.split, reader, callees, whole_sheets, reused, known=known, replayed=replayed)
 
 
 def _is_a_change_of_mind(plan: Plan, earlier: Reusable) -> bool:

@@ -16,6 +16,7 @@ from swarmbench.plan.split import Split
 from swarmbench.play.replay import Replay
 from swarmbench.play.sheets import SheetReader
 from swarmbench.reading import Reader
+from swarmbench.scoring.referees import MARKING_STEPS
 
 
 class Reusable:
@@ -23,8 +24,8 @@ class Reusable:
 
     def __init__(self, verified: Verified, plan: Plan, callees: Mapping[str, Callee]) -> None:
         self.verified, artefact = verified, verified.artefact
-        theirs = [member.identity() for member in artefact.plan.sources]
-        same = {member.id: member for member in plan.sources if member.identity() in theirs}
+        theirs = [member.identity() for member in artefact.plan.parties]
+        same = {member.id: member for member in plan.parties if member.identity() in theirs}
         self.files = artefact.evidence.files
         self.stale = [name for name in same if name in callees and not callees[name].is_unchanged(self.files.get(name))]
         self.members = {name: member for name, member in same.items() if name not in self.stale}
@@ -56,7 +57,7 @@ class Reusable:
         if call.member not in self.members or (position := self._positions.get(call.item)) is None:
             return None
         item, question = self._split.items[position], call.question
-        if item.choices != question.choices:
+        if item.choices != question.choices and call.step not in MARKING_STEPS:
             return None
         if call.step == SOLO and render(self.members[call.member], self._split, item) != question.prompt:
             return None

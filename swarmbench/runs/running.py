@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,19 +12,24 @@ from swarmbench.attest import formats, keys
 from swarmbench.attest.artefact import Artefact
 from swarmbench.attest.envelope import Predicate, Reused
 from swarmbench.errors import InputError, StoppedError, WriteError
+from swarmbench.evidence import Comparisons
+from swarmbench.maths import library_version
 from swarmbench.measure.figures import counted
 from swarmbench.measure.methods import measure
 from swarmbench.measure.report import Report
 from swarmbench.memory import within_memory
 from swarmbench.plan.limits import Allowance
-from swarmbench.play.arms import NobodyAnsweredError, play
+from swarmbench.play.arms import play
 from swarmbench.play.driver import finish
+from swarmbench.play.results import Results
 from swarmbench.play.sheets import Recorder
+from swarmbench.play.solo import NobodyAnsweredError
 from swarmbench.runs.destination import Destination
-from swarmbench.runs.offline import OfflineDriver, cannot_replay
+from swarmbench.runs.offline import reusing_only
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup, prepare
 from swarmbench.runs.progress import Watcher
+from swarmbench.scoring.maths import MathScorer
 
 if TYPE_CHECKING:
     from swarmbench.store.run import StoredRun
@@ -36,6 +40,7 @@ class Result:
     artefact: Artefact
     path: Path
     signer: str
+    reports: list[Report]  # that a gate must pass on; see `Verified.reports`
 
     @property
     def report(self) -> Report:
@@ -59,10 +64,10 @@ def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambd
                 results = play_live(setup, options, recorder, stored, allowance, watcher)
                 plan = replace(plan, exploratory=plan.exploratory or stored.is_exploratory)
             else:
-                driver = OfflineDriver(setup, recorder, setup.find_reused, partial(cannot_replay, options))
-                results = finish(play(plan, split, driver, allowance))
+                results = finish(play(plan, split, reusing_only(setup, options, recorder), allowance))
 
-            artefact = Artefact(measure(plan, split, results), plan, split, recorder.evidence(_files(setup, stored)))
+            evidence = recorder.evidence(_files(setup, stored), _comparisons(setup, results))
+            artefact = Artefact(measure(plan, split, results), plan, split, evidence)
             reused = [Reused(each.verified.digest, each.verified.signer) for each in setup.reused if each.members]
             predicate = Predicate.now(key, reused, stored.from_other_plans if stored else 0)
             path, moved = destination.write(formats.sign(artefact, results, allowance, predicate, key))
@@ -70,7 +75,8 @@ def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambd
                 stored.mark_signed()
     if moved:
         watcher.note(f"Kept the earlier run of this plan as {moved}.")
-    return Result(artefact, path, keys.fingerprint(key.public_key()))
+    remarked = setup.replayed.reports[1:] if setup.replayed else []
+    return Result(artefact, path, keys.fingerprint(key.public_key()), [artefact.report, *remarked])
 
 
 @contextmanager
@@ -109,6 +115,13 @@ def _note_reuse(setup: Setup, options: Options, watcher: Watcher) -> None:
         for member in earlier.stale:
             cause = "have changed" if member in earlier.files else "were not recorded"
             watcher.note(f"Not reusing the replies of `{member}` in {path}: the files that it reads {cause}.")
+
+
+def _comparisons(setup: Setup, results: Results) -> Comparisons | None:
+    if setup.replayed:
+        return setup.replayed.artefact.evidence.comparisons
+    scorer = results.marker.scorer
+    return Comparisons.of(scorer.compared, library_version()) if isinstance(scorer, MathScorer) else None
 
 
 def _files(setup: Setup, stored: "StoredRun | None") -> dict[str, dict[str, str]]:

@@ -40,8 +40,12 @@ class AnswerBook:
         self.given_scores[code] = score
         return code
 
+    def short(self, code: int) -> str | None:
+        """Abridged, if it is long."""
+        return None if code == NO_ANSWER or code in self.given_scores else self._answers[code]
+
     def text(self, code: int) -> str | None:
-        return None if code == NO_ANSWER or code in self.given_scores else whole(self._answers[code])
+        return (answer := self.short(code)) and whole(answer)
 
     def alphabetical(self, codes: Codes) -> Codes:
         """Each answer's place in code-point order, with no answer last."""

@@ -1,9 +1,10 @@
-"""Scoring answers against gold."""
+"""Marking arrays of answers: by matching them with gold, by a scorer, or as they were given."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import starmap
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
 import numpy as np
@@ -11,65 +12,112 @@ import numpy as np
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.split import Split
-from swarmbench.reading import Reader
-from swarmbench.scoring.answers import AnswerBook
+from swarmbench.reading import WHOLE_REPLY, Reader
+from swarmbench.scoring.answers import AnswerBook, as_rows
+from swarmbench.scoring.scorer import Scorer
 
 
 class Marker:
-    """Marks answers to the items of a split, or of a part of one."""
+    """Marks answers to the items of a split, or of a part of one. Arrays are [any, items].
 
-    def __init__(self, split: Split, book: AnswerBook, reader: Reader, allowance: Allowance) -> None:
-        self._split = split
-        self._book = book
-        self._allowance = allowance
-        self.gold = split.gold(reader)
-        self._gold_codes = book.codes(self.gold)
-        # The reader drops a closing full stop, so a gold answer such as "Apple Inc." is also right without it.
-        unstopped = [gold.removesuffix(".") for gold in self.gold] if split.scoring == "text" else self.gold
-        self._unstopped_codes = book.codes(unstopped)
+    Where there is a scorer, an answer has no score until `mark` has been awaited for it.
+    """
+
+    def __init__(
+        self,
+        split: Split,
+        positions: Sequence[int],
+        book: AnswerBook,
+        reader: Reader,
+        allowance: Allowance,
+        scorer: Scorer | None,
+    ) -> None:
+        self._split, self._positions, self._book, self._allowance = split, positions, book, allowance
+        self.scorer, self.gold = scorer, split.gold(reader)
+        self.can_mark = scorer is not None or split.scoring not in ("given", *WHOLE_REPLY)
+        self.given: dict[tuple[int, int], float] = {}  # by item and answer; these come before our own marks
+        accepted = [book.codes(self.gold)]
+        if split.scoring == "text":  # the reader drops a closing full stop, as that of "Apple Inc."
+            accepted.append(book.codes([gold.removesuffix(".") for gold in self.gold]))
+        if any(item.also for item in split.items):
+            others = as_rows([list(map(book.code, each)) for each in split.alternatives(reader)])
+            accepted += list(np.where(others == NO_ANSWER, accepted[0], others))
+        self._accepted = accepted
         self._share_found: Callable[[int, int], float] = cache(self._find_phrases)
         self._folded_answer = lru_cache(maxsize=1)(lambda answer: _folded(book.text(answer) or ""))
         self._folded_phrase = cache(_folded)
 
+    async def mark(self, answers: Codes) -> Floats:
+        if self.scorer:
+            await self.mark_each(_given(answers))
+        return self.scores(answers)
+
+    async def mark_each(self, answers: Iterable[tuple[int, int]]) -> None:
+        """Each is an item and an answer to it."""
+        if scorer := self.scorer:
+            wanted = ((self._positions[item], self._book.short(answer)) for item, answer in answers)
+            new = {(position, text) for position, text in wanted if text and (position, text) not in scorer.marks}
+            if new:
+                await scorer.mark(sorted(new))
+
+    async def group(self, answers: Codes) -> Codes:
+        """The answers as they vote: each as the first, by code point, of those that are the same. Gold has no say."""
+        if self._book.given_scores:  # a bare score would vote with every equal one
+            answers = np.where(np.isin(answers, list(self._book.given_scores)), NO_ANSWER, answers)
+        if not self.scorer:
+            return answers
+        distinct = [sorted(filter(None, map(self._book.short, set(codes)))) for codes in answers.T.tolist()]
+        grouped = answers.copy()
+        for item, followers in enumerate(await self.scorer.group(distinct)):
+            for follower, leader in followers.items():
+                grouped[answers[:, item] == self._book.code(follower), item] = self._book.code(leader)
+        return grouped
+
     def scores(self, answers: Codes) -> Floats:
-        """The score of each answer in an array [any, items]."""
-        scores = self._against_gold(answers)
-        if given := self._book.given_scores:
-            by_code = np.full(len(self._book) + 1, np.nan)
-            by_code[list(given)] = list(given.values())
-            graded = by_code[answers]
-            return np.where(np.isnan(graded), scores, graded)
-        return scores
+        if self.given or self._book.given_scores:
+            return _each(self.score, answers)
+        return self.own_scores(answers)
 
     def score(self, item: int, answer: int) -> float:
-        """Of one answer that came as text."""
-        if self._split.scoring == "contains":
-            return 0.0 if answer == NO_ANSWER else self._share_found(item, answer)
-        return float(answer in (self._gold_codes[item], self._unstopped_codes[item]))
+        """NaN for an answer that no arm needed marked."""
+        given = self._book.given_scores.get(answer, self.given.get((item, answer)))
+        return self._own_score(item, answer) if given is None else given
 
-    def _against_gold(self, answers: Codes) -> Floats:
-        if self._split.scoring != "contains":
-            right: Floats = ((answers == self._gold_codes) | (answers == self._unstopped_codes)).astype(float)
-            return right
-        scores = np.zeros(answers.shape)
-        given = np.nonzero(answers != NO_ANSWER)
-        scores[given] = list(map(self._share_found, given[-1].tolist(), answers[given].tolist()))
-        return scores
+    def own_scores(self, answers: Codes) -> Floats:
+        """By the split's own scoring, whatever scores were given."""
+        if self.scorer or self._split.scoring == "contains" or not self.can_mark:
+            return _each(self._own_score, answers)
+        right: Floats = np.logical_or.reduce([answers == codes for codes in self._accepted]).astype(float)
+        return right
+
+    def _own_score(self, item: int, answer: int) -> float:
+        if not (self.can_mark and (text := self._book.short(answer))):
+            return 0.0
+        if self.scorer:
+            return self.scorer.marks.get((self._positions[item], text), np.nan)
+        if self._split.scoring == "contains":
+            return self._share_found(item, answer)
+        return float(any(answer == codes[item] for codes in self._accepted))
+
+    async def mark_tied(self, answers: Codes) -> Floats:
+        if self.scorer:
+            await self.mark_each(_given(answers))
+        return self.tied_scores(answers)
 
     def tied_scores(self, answers: Codes) -> Floats:
         """Each item's mean over its tied answers: what breaking the tie at random earns on average."""
         scores: Floats = self.scores(answers).sum(axis=0) / np.maximum((answers != NO_ANSWER).sum(axis=0), 1)
         return scores
 
-    def best_constant(self) -> tuple[str, Floats] | None:
-        """The one answer that scores most when given to every item, and its scores; unknown if a grader gave those."""
-        if self._book.given_scores or self._split.scoring == "given":
+    async def best_constant(self) -> tuple[str, Floats] | None:
+        """The one answer that scores most when given to every item, and its scores; unknown without gold to match."""
+        if self._book.given_scores or self._split.scoring in ("given", *WHOLE_REPLY):
             return None
-        return max(self._constants(), key=lambda constant: constant[1].sum().round(DECIMALS))
-
-    def _constants(self) -> Iterator[tuple[str, Floats]]:
         ((commonest, _),) = Counter(self.gold).most_common(1)
-        yield commonest, self.scores(np.full(len(self.gold), self._book.code(commonest), np.int32))
+        scores = await self.mark(np.full(len(self.gold), self._book.code(commonest), np.int32))
+        return max([(commonest, scores), *self._constant_text()], key=lambda each: each[1].sum().round(DECIMALS))
+
+    def _constant_text(self) -> Iterator[tuple[str, Floats]]:
         if self._split.scoring == "choice" and all(item.choices for item in self._split.items):
             # Shuffled choices hide a lopsided label from a count of letters.
             right = [
@@ -84,6 +132,18 @@ class Marker:
         phrases = self.gold[item].split("\n")
         self._allowance.spend(len(phrases) * len(reply))
         return sum(self._folded_phrase(phrase) in reply for phrase in phrases) / len(phrases)
+
+
+def _given(answers: Codes) -> Iterator[tuple[int, int]]:
+    """Each answer that there is, with its item."""
+    where = np.nonzero(answers != NO_ANSWER)
+    return zip(where[-1].tolist(), answers[where].tolist(), strict=True)
+
+
+def _each(score: Callable[[int, int], float], answers: Codes) -> Floats:
+    scores = np.zeros(answers.shape)
+    scores[answers != NO_ANSWER] = list(starmap(score, _given(answers)))
+    return scores
 
 
 def _folded(text: str) -> str:

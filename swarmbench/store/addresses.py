@@ -28,12 +28,14 @@ class Addresses:
         self.models: dict[str, str] = {}  # by member: what answers a call to it, or a request that a program sends
         self.members: dict[str, str] = {}  # likewise, with the program through which it answers, if any
         copies: Counter[str] = Counter()
-        for member in (member for member in plan.sources if member.id in callees):
+        for member in (member for member in plan.parties if member.id in callees):
             seed = plan.seed if member.kind == "hf" and (member.temperature or member.scores_options) else None
             cap_field = callees[member.id].spec.max_tokens_field
             model = canonical.digest([msgspec.to_builtins(_settings(member)), cap_field, seed])
             copies[model] += 1
-            self.models[member.id] = self.members[member.id] = canonical.digest([model, copies[model]])
+            self.models[member.id] = self.members[member.id] = canonical.digest(
+                [model, copies[model] * (member is not plan.referee)]
+            )
             if member.solo_program:  # which is told the member's id
                 self.members[member.id] = canonical.digest([self.models[member.id], member.solo_program, member.id])
 
@@ -57,7 +59,7 @@ def plan_digest(plan: Plan) -> str:
     """The same for every attempt at one run, even if its name, the prices or the user's code change in between."""
 
     def without_code(member: Member) -> Member:
-        revision = None if member.kind in ("python", "external") else member.revision
+        revision = None if member.kind in ("python", "external", "checker") else member.revision
         return replace(member, price=None, revision=revision, solo_program=None)
 
     protocol = plan.protocol
@@ -66,6 +68,8 @@ def plan_digest(plan: Plan) -> str:
     members, baselines = (list(map(without_code, side)) for side in (plan.members, plan.baselines))
     outsider = plan.outsider and without_code(plan.outsider)
     bare = replace(plan, members=members, baselines=baselines, outsider=outsider, protocol=protocol)
+    checker, grader = (referee and without_code(referee) for referee in (plan.checker, plan.grader))
+    bare = replace(bare, checker=checker, grader=grader)
     return canonical.digest(replace(bare, method=0, rules=None, name="", exploratory=False))
 
 

@@ -192,7 +192,7 @@ class StoredRun:
     def _find_versions(self) -> None:
         """For each function and program, the latest state of the user's files that is also today's."""
         for name, callee in self._callees.items():
-            if not (callee.function or callee.program):
+            if not (callee.function or callee.program or callee.checker):
                 continue
             self._versions[name], self.files[name] = 0, {}
             code = self._addresses.members[name]

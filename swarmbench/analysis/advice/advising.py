@@ -15,6 +15,7 @@ from swarmbench.measure.figures import counted, estimate, percent, plain, points
 from swarmbench.measure.report import Caveat, Report
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.plan.plan import Plan
+from swarmbench.reading import WHOLE_REPLY
 
 _DOUBTS: dict[Doubt, str] = {
     "no_lead": "shows no gain over the best single model",
@@ -139,7 +140,7 @@ def _notes(artefact: Artefact) -> Iterator[str]:
         yield "Solo answers came through the solo program, with its prompts and tools. Plain calls may differ."
     if plan.gate or plan.budget:
         yield "The swarm ran with a gate or a budget; the panels have neither."
-    if artefact.split.scoring == "contains":
-        yield "Under `contains` scoring only identical replies agree, so a vote can add little."
+    if artefact.split.scoring in ("contains", *WHOLE_REPLY):
+        yield f"Under `{artefact.split.scoring}` scoring only identical replies agree, so a vote can add little."
     if plan.baselines:
         yield "A baseline can be the one model, but takes no part in a panel."

@@ -13,8 +13,10 @@ from swarmbench.measure.power import ENOUGH_UNITS, effective_units
 from swarmbench.plan.limits import Allowance
 from swarmbench.play import calibration
 from swarmbench.play.costs import sheet_costs
+from swarmbench.play.driver import finish
 from swarmbench.play.part import Part
 from swarmbench.play.results import strongest_first
+from swarmbench.play.solo import mark_solo
 from swarmbench.protocols import PROTOCOLS
 from swarmbench.protocols.poll import Poll, Vote
 from swarmbench.protocols.tally import tally
@@ -36,15 +38,17 @@ class Half:
 
     def __init__(self, verified: Verified, positions: Sequence[int]) -> None:
         plan, whole, evidence = verified.artefact.plan, verified.artefact.split, verified.artefact.evidence
-        self._part = Part(plan, whole, positions, READERS[evidence.reader], Allowance.unlimited(whole))
+        scorer = verified.results.marker.scorer  # it already knows every solo answer
+        self._part = Part(plan, whole, positions, READERS[evidence.reader], Allowance.unlimited(whole), scorer)
         self._solo, columns = evidence.solo(), np.array(positions)
         self.units, self.marker = np.array(self._part.split.units()), self._part.marker
         self.ids = sorted(member.id for member in plan.everyone)
-        self._arms = {name: self._part.alone(self._solo[name]) for name in self.ids}
+        arms, _ = finish(mark_solo(self._part, self._solo))
+        self._arms = {name: arms[name] for name in self.ids}
         # A vote says nothing of a swarm that ran elsewhere, and a baseline takes no part in a swarm.
         self.voters = [] if plan.outsider else self._part.ids
 
-        self.answers = np.stack([arm.answers for arm in self._arms.values()])
+        self.answers = np.stack([arm.ballots for arm in self._arms.values()])
         self.scores = np.stack([arm.scores for arm in self._arms.values()])
         self.missing = np.stack([arm.missing for arm in self._arms.values()])
         self.cost_unit = _cost_unit([sheet_costs(self._solo[name], self._part.members)[1] for name in self.ids])
@@ -66,7 +70,7 @@ class Half:
 
     def rivals(self) -> dict[Doubt, Floats]:
         """The scores that a panel must beat besides the members', by the doubt that it earns if it does not."""
-        constant = self.marker.best_constant()
+        constant = finish(self.marker.best_constant())
         return {"no_better_than_constant": constant[1], **self._rivals} if constant else self._rivals
 
     def seats(self, members: Sequence[str]) -> list[int]:

@@ -85,7 +85,10 @@ def _with_gold(item: Item, sample: Sample, scoring: Scoring) -> Item:
 
 def _checked_answers(members: Sequence[LoggedMember], split: Split, answer_of: Source) -> list[list[str | None]]:
     book = AnswerBook()
-    marker, checked = Marker(split, book, newest_reader(), Allowance.unlimited(split)), []
+    marker, checked = (
+        Marker(split, range(len(split.items)), book, newest_reader(), Allowance.unlimited(split), scorer=None),
+        [],
+    )
     for member in members:
         pairs = list(zip(split.items, member.samples.values(), strict=True))
         answers = [

@@ -15,6 +15,7 @@ from swarmbench.calls import Call, Relayed
 from swarmbench.errors import InputError, StoppedError, SwarmbenchError
 from swarmbench.members.callees import Callee
 from swarmbench.members.hosted.documents import parse
+from swarmbench.members.hosted.folding import as_chat_completion
 from swarmbench.members.programs import requests, responses
 from swarmbench.members.programs.requests import Outgoing
 from swarmbench.members.spending import Payment, Spending
@@ -85,7 +86,7 @@ class Relay:
         model, outgoing, began = self._hosted[member.id], request.outgoing, time.monotonic()
         async with Payment(self._spending, request.run.member, worst) as payment:
             exchange = await model.exchange(
-                outgoing.path, outgoing.body, outgoing.output_cap, responses.as_chat_completion, payment.write_off
+                outgoing.path, outgoing.body, outgoing.output_cap, as_chat_completion, payment.write_off
             )
             receipt = _receipt(member, model, outgoing, exchange)
             payment.charge(dollars_of(member, receipt.call))

@@ -110,6 +110,8 @@ def _relayed(call: Relayed) -> dict[str, Any]:
 def _mark(score: float, why_none: str | None) -> str:
     if why_none:
         return f"no answer: {why_none.replace('_', ' ')}"
+    if np.isnan(score):
+        return "not marked"
     return "right" if score == 1 else "wrong" if score == 0 else f"scores {percent(score)}"
 
 
