@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 import swarmbench
 from swarmbench import canonical
 from swarmbench.attest.envelope import BLOCKS
+from swarmbench.plan.document import MisfitError
 from swarmbench.plan.split import Item, Split
 from swarmbench.plan.split_file import to_yaml
+from swarmbench.reading import LETTERED, read
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 in_one_folder = settings(suppress_health_check=list(HealthCheck))
@@ -68,6 +70,56 @@ def test_any_reformatting_passes(space, document, random, indent, escaped, from_
     text = json.dumps(shuffled, indent=indent, ensure_ascii=escaped)
     Path("reformatted.json").write_bytes(("\ufeff" + text.replace("\n", "\r\n") if from_windows else text).encode())
     assert space.cli("verify", "reformatted.json").status == 0
+
+
+WORDS = st.sampled_from(["Oslo", "no", "Wait", "U.S.", "Inc.", "a*b", "C++", "東京", "Straße", "3.10", "x_1", "$5"])
+WRAPPERS = ["{}", "'{}'", '"{}"', "' {} '", "${}$", "\\text{{{}}}", "({})", "[{}]", "{}.", "“{}”"]
+PHRASES = st.builds(str.format, st.sampled_from(WRAPPERS), st.lists(WORDS, min_size=1, max_size=3).map(" ".join))
+TERMS = st.sampled_from(["x", "-4", "\\pi", "10{,}000", "\\$6", "5!", "\\text{4:30 p.m.}", "48^\\circ"])
+FORMS = ["\\frac{{{}}}{{{}}}", "({}, {}]", "\\{{{}, {}\\}}", "{} + {}", "\\left\\{{ {} = {} \\right."]
+VALUES = st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | odd_text
+CHOICES = ["The answer is D", "No, wait", "B or C", "I don't know", "1.10"]
+USUAL_GOLD = {
+    "choice": st.sampled_from([*"ABe", "(C)", *CHOICES]),
+    "multi-choice": st.lists(st.sampled_from("ABCDE"), min_size=1).map(", ".join) | st.sampled_from(CHOICES),
+    "number": st.integers().map("{:,}".format) | st.fractions().map(str) | st.sampled_from(["$18.50", "5%", "১৮"]),
+    "math": st.recursive(
+        TERMS, lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner), max_leaves=4
+    ),
+    "text": PHRASES,
+    "exact": PHRASES,
+    "contains": PHRASES,
+    "json": st.builds(
+        json.dumps,
+        st.recursive(
+            VALUES, lambda inner: st.lists(inner) | st.dictionaries(odd_text | st.just("answer"), inner), max_leaves=6
+        ),
+        indent=st.sampled_from([None, 2]),
+    ),
+}
+
+
+@pytest.mark.parametrize("scoring", USUAL_GOLD)
+@settings(max_examples=150)
+@given(st.data())
+def test_an_answer_identical_to_its_gold_is_right(scoring, data):
+    """Only an odd gold answer may be refused instead."""
+    is_odd = data.draw(st.booleans())
+    answer = data.draw(
+        st.lists(odd_text | USUAL_GOLD[scoring], max_size=3).map("".join) if is_odd else USUAL_GOLD[scoring]
+    )
+    choices = CHOICES if scoring in LETTERED else None
+    split = Split("quiz", "written", scoring, [Item(id="q", answer=answer, choices=choices)])
+    try:
+        (gold,) = split.gold()
+        split.check_gold_is_readable()
+    except MisfitError:
+        if is_odd:
+            return
+        raise
+    for reply in (answer, f"ANSWER: {answer}"):
+        found = read(reply, scoring, choices)
+        assert gold in " ".join(found.split()) if scoring == "contains" else found == gold
 
 
 def run(space, *arguments):

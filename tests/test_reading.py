@@ -5,6 +5,7 @@ import json
 import unicodedata
 from decimal import Context, Inexact, localcontext
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspace import SHARED, needs_shared
 
-from swarmbench.reading import Scoring, is_cut_off, normalise, read
+from swarmbench.reading import READERS, Scoring, is_cut_off, normalise, read
 
 CASES = Path(__file__).parent / "cases"
 PLANETS = ["Mercury", "Venus", "Earth", "Mars"]
@@ -25,15 +26,37 @@ def rows(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines]
 
 
-@pytest.mark.parametrize("name", ["replies.jsonl", "more_replies.jsonl"])
-@pytest.mark.parametrize("scoring", get_args(Scoring))
-def test_written_cases(name: str, scoring: Scoring) -> None:
-    misread = [
-        (case["text"], answer, case["answer"])
+FIRST_CASES = ["replies.jsonl", "more_replies.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("revision", "names"), [(1, FIRST_CASES), (2, [*FIRST_CASES, "replies-2.jsonl", "more_replies-2.jsonl"])]
+)
+def test_written_cases(revision: int, names: list[str]) -> None:
+    """A later case overrules an earlier one for the same reply."""
+    expected = {
+        (case["text"], case["scoring"], tuple(case.get("choices", ())) or None): case["answer"]
+        for name in names
         for case in rows(CASES / name)
-        if case["scoring"] == scoring and (answer := read(case["text"], scoring, case.get("choices"))) != case["answer"]
-    ]
-    assert misread == []
+    }
+    assert {reply: READERS[revision].read(*reply) for reply in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        *((line, 0.8) for line in ("CONFIDENCE: 0.8", "**Confidence:** 80%", "Confidence: 8/10", "confidence: 80")),
+        ("CONFIDENCE: 0.2\nANSWER: B\r\nCONFIDENCE: .9\r\n", 0.9),
+        ("CONFIDENCE: 1", 1.0),
+        ("CONFIDENCE: 1%", 0.01),
+        *((line, None) for line in ("CONFIDENCE: 8", "CONFIDENCE: 120%", "CONFIDENCE: high", "CONFIDENCE: -0.5")),
+        ("The confidence: 95% interval is wide.", None),
+        ("<think>\nCONFIDENCE: 0.8\n</think>B", None),
+        ("CONFIDENCE: 0.8\n<think>but", None),
+    ],
+)
+def test_stated_confidence(text: str, expected: float | None) -> None:
+    assert (READERS[1].confidence(text), READERS[2].confidence(text)) == (None, expected)
 
 
 @pytest.mark.parametrize(
@@ -82,8 +105,22 @@ def test_numbers_ignore_the_callers_decimal_context() -> None:
         assert normalise("1/3", "number", None) == "0.333333333333333"
 
 
-def test_text_normal_form_touches_only_case_composition_and_outer_space() -> None:
-    assert normalise(" **Sa\u0303o  Paulo**. ", "text", None) == "**são  paulo**."
+def test_text_normal_form_loses_its_wrappers_from_reader_2_on() -> None:
+    forms = [reader.normalise(" **Sa\u0303o  Paulo**. ", "text", None) for reader in READERS.values()]
+    assert forms == ["**são  paulo**.", "são  paulo"]
+
+
+@pytest.mark.parametrize(
+    ("scoring", "answers"),
+    [
+        ("text", ["''", "' '", "'  '", "'a '", "' a'", "a"]),
+        ("exact", ["'3'", '"3"', "3", "3.", "$3$"]),
+        ("json", ["1", "true", '"1"', "[1]", "[1,2]", "[2,1]", '"a"', '"A"', "0.1", "0.10000000000000000001"]),
+        ("multi-choice", ["A", "A, B", "A, B, C", "B, C"]),
+    ],
+)
+def test_different_answers_stay_different(scoring: Scoring, answers: list[str]) -> None:
+    assert len({read(f"ANSWER: {answer}", scoring, None) for answer in answers} - {None}) == len(answers)
 
 
 def test_exact_normal_form_is_the_string_itself() -> None:
@@ -99,6 +136,10 @@ def test_exact_normal_form_is_the_string_itself() -> None:
         ("<think>a</think>B", False),
         ("a</think>B", False),
         ("I think B", False),
+        ("<|channel|>analysis<|message|>so far<|end|>", True),
+        ("<|channel>thought\nso far", True),
+        ("analysisWe need", True),
+        ('tag = "<think>"', False),
     ],
 )
 def test_is_cut_off(text: str, expected: bool) -> None:
@@ -138,7 +179,22 @@ seeded = settings(derandomize=True, max_examples=300, deadline=None, database=No
 FRAGMENTS = [
     *RUNS,
     *("ANSWER: ", "The answer is ", "</think>", "</answer>", "\nQuestion: ", "wait, no, ", " or ", "#### "),
-    *("\\frac{", "\\text{", "million", "Venus", "\ud800", *'ABIae01./-$}"):\\½²İß\u0301'),
+    *(
+        "\\frac{",
+        "\\text{",
+        "million",
+        "Venus",
+        "万",
+        "<|eot_id|>",
+        "Antwort: ",
+        "'",
+        "`",
+        "[",
+        "]",
+        "১",
+        "\ud800",
+        *'ABIae01./-$}"):\\½²İß\u0301',
+    ),
 ]
 replies = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=12).map("".join)
 choice_lists = st.none() | st.just(PLANETS) | st.lists(replies, max_size=4)
@@ -209,6 +265,28 @@ def test_agrees_with_mmlu_pro() -> None:
         if row["publisher_answer_via"] == "answer_is_regex"
     ]
     assert agreement("MMLU-Pro", matches) >= 0.98
+
+
+@needs_shared
+def test_agrees_with_qwen_on_math() -> None:
+    library = pytest.importorskip("math_verify")
+    parse = cache(lambda latex: library.parse(f"${latex}$"))
+    gold = {row["id"]: normalise(row["gold"], "math", None) for row in rows(SHARED / "qwen_math" / "items.jsonl")}
+    matches = [
+        library.verify(parse(gold[row["item"]]), parse(read(row["text"], "math", None) or "")) == row["publisher_mark"]
+        for row in rows(SHARED / "qwen_math" / "replies.jsonl")
+    ]
+    assert agreement("MATH", matches) >= 0.99
+
+
+@needs_shared
+def test_agrees_with_zeroeval_on_cruxeval_through_the_command_line(space) -> None:
+    items = rows(SHARED / "zeroeval_crux" / "items.jsonl")
+    split = space.split([item["gold"] for item in items], id=lambda position: items[position]["id"])
+    report = space.run(split, "--answers", SHARED / "zeroeval_crux" / "replies.jsonl")
+    scores = {member["id"]: 100 * member["score"]["value"] for member in report["members"]}
+    print(f"CRUXEval: {scores}")
+    assert scores == pytest.approx({"gpt-4o-2024-08-06": 87.0, "Mistral-Large-2": 75.1, "gemma-2-9b-it": 46.0}, abs=2)
 
 
 def test_labelled_lines_and_titles_are_not_second_thoughts():

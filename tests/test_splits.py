@@ -1,4 +1,5 @@
 import hashlib
+from typing import get_args
 
 import pytest
 import rfc8785
@@ -9,11 +10,17 @@ from workspace import ROOT
 
 import swarmbench
 from swarmbench import canonical
+from swarmbench.plan.prompts import default_template
 from swarmbench.plan.split import Item, Split
 from swarmbench.plan.split_file import load_split, to_yaml
+from swarmbench.reading import Scoring, newest_reader
 
 HEAD = "name: codes\norigin: written\nscoring: choice\nitems:\n"
 SPLIT = HEAD + "  - id: 010   # kept\n    prompt: Which?\n    choices: [NO, 1.10, 1:30]\n    answer: NO\n"
+
+
+def one_item(scoring, fields):
+    return HEAD.replace("choice", scoring) + f"  - {{id: x, {fields}}}\n"
 
 
 def frozen(space, text):
@@ -61,6 +68,18 @@ def test_how_a_split_is_typed_does_not_change_its_digest(space, text):
         (SPLIT + "  - {id: 010, choices: [a, b], answer: a}\n", [":9", "used twice"]),
         (HEAD + "  - {id: x, choices: [B, A], answer: A}\n", [":5", '"(A)"']),
         (HEAD.replace("choice", "number") + "  - {id: x, answer: many}\n", [":5", "not one number"]),
+        (SPLIT + "    also: [D]\n", [":9", "`also`", "not among its choices"]),
+        (SPLIT + "rubric: Be fair.\n", [":9", "only `graded`"]),
+        (one_item("graded", "also: [a]"), [":5", "`also`", "no meaning"]),
+        (one_item("contains", "answer: a, also: [b]"), [":5", "`also`", "no meaning"]),
+        (one_item("multi-choice", "choices: [x, y], answer: 'A, C'"), [":5", "not a set of its choices"]),
+        (one_item("json", "answer: Oslo"), [":5", "not one JSON value"]),
+        (one_item("json", "answer: [1, 2]"), [":5", "in quotes"]),
+        (one_item("math", r"answer: '\frac{1'"), [":5", "unbalanced"]),
+        (one_item("text", "answer: I don't know"), [":5", "marked wrong", "refusal"]),
+        (one_item("text", "answer: a, also: [The answer is 42]"), [":5", "marked wrong", "reads as `42`"]),
+        (one_item("exact", r'answer: "a\nb"'), [":5", "marked wrong", "several lines"]),
+        (one_item("contains", "answer: [a, <think>]"), [":5", "marked wrong", "reasoning tag"]),
         (SPLIT + "    meta: " + "[" * 99 + "]" * 99, [":9", "deep"]),
         (
             "a0: &a0 [xxxxxxxx]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 30}]\n" for n in range(9)),
@@ -71,6 +90,40 @@ def test_how_a_split_is_typed_does_not_change_its_digest(space, text):
 def test_freeze_names_the_line_and_leaves_the_file_alone(space, text, words):
     space.cli("freeze", space.write("split.yaml", text)).fails(2, "split.yaml", *words)
     assert [path.read_text() for path in space.folder.iterdir()] == [text]
+
+
+@pytest.mark.parametrize(
+    ("scoring", "fields", "gold", "others"),
+    [
+        ("text", "answer: The Netherlands, also: [Holland.]", "the netherlands", ["holland"]),
+        ("multi-choice", "choices: [x, 'y, z', w], answer: ['y, z', A], also: [C and A]", "A,B", ["A,C"]),
+        ("json", """answer: '{"b": 1.0, "a": []}'""", '{"a":[],"b":1}', []),
+        ("math", "answer: $x^2$", "x^2", []),
+        ("checked", "prompt: Write it.", "", []),
+    ],
+)
+def test_gold_and_its_alternatives_are_in_normal_form(space, scoring, fields, gold, others):
+    split = frozen(space, one_item(scoring, fields))
+    assert (split.gold(), split.alternatives(newest_reader())) == ([gold], [others])
+
+
+def test_a_split_frozen_with_an_unreadable_gold_still_runs(space):
+    items = [Item(id="q0", answer="I don't know"), Item(id="q1", answer="'a'")]
+    space.write("split.yaml", to_yaml(Split("s", "written", "text", items)))
+    assert space.cli("freeze", "split.yaml").status == 0
+    report = space.run("split.yaml", "--answers", space.answers({"m": ["b", "'a'"], "n": ["b", "b"]}))
+    assert [member["score"]["value"] for member in report["members"]] == [0.5, 0]
+
+
+def test_a_written_split_keeps_its_rubric(space):
+    space.write("split.yaml", to_yaml(Split("s", "written", "graded", [Item(id="x")], rubric="Be: fair")))
+    assert load_split(space.folder / "split.yaml").rubric == "Be: fair"
+
+
+@pytest.mark.parametrize("scoring", get_args(Scoring))
+def test_the_default_prompt_asks_for_a_stated_answer_only_where_one_is_read(scoring):
+    is_whole = scoring in ("contains", "given", "checked", "graded")
+    assert ("ANSWER:" in default_template(scoring, None)) is not is_whole
 
 
 def test_run_refuses_a_split_that_is_unfrozen_or_changed(space):

@@ -5,19 +5,22 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 from swarmbench.calls import SOLO, Call, Question
 from swarmbench.plan.member import Member, Mode
 from swarmbench.plan.split import Item, Split
-from swarmbench.reading import Scoring
+from swarmbench.reading import LETTERED, Scoring
 from swarmbench.templates import fill
 
 _ASKED_FOR: dict[Scoring, str] = {
     "choice": "the letter of your choice",
+    "multi-choice": "the letters of all the right choices, separated by commas",
     "number": "the number alone",
+    "math": "the final answer alone, in LaTeX",
+    "json": "the answer alone, as JSON",
     "text": "the answer alone",
     "exact": "the answer alone",
 }
 
 
 def default_template(scoring: Scoring, mode: Mode | None) -> str:
-    if mode == "text" or scoring in ("contains", "given"):
+    if mode == "text" or scoring not in _ASKED_FOR:
         return "{prompt}"
     if mode == "letter":
         return "{prompt}\n\nAnswer with the letter of your choice."
@@ -44,4 +47,4 @@ def solo_call(member: Member, split: Split, position: int) -> Call:
 
 def _choices(split: Split, item: Item) -> str:
     lettered = zip(LETTERS, item.choices or (), strict=False)
-    return "\n".join(f"{letter}. {text}" if split.scoring == "choice" else f"- {text}" for letter, text in lettered)
+    return "\n".join(f"{letter}. {text}" if split.scoring in LETTERED else f"- {text}" for letter, text in lettered)

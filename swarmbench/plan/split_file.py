@@ -14,7 +14,7 @@ from swarmbench.plan.register import check_name
 from swarmbench.plan.split import Split
 
 _DIGEST_ENTRY = re.compile(r"""(?m)((?:^\ufeff?|[{,])\s*["']?digest["']?[ \t]*:)[ \t]*[^\s,}#]*""")
-_FIRST_KEY = re.compile(r"""(?m)^\ufeff?(?:--- *)?(\{\s*)?( *)(?=["']?(?:name|origin|scoring|items)\b)""")
+_FIRST_KEY = re.compile(r"""(?m)^\ufeff?(?:--- *)?(\{\s*)?( *)(?=["']?(?:name|origin|scoring|rubric|items)\b)""")
 # JSON may hold these bare, but YAML refuses them or takes them for line ends.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -36,10 +36,14 @@ def freeze(path: Path) -> Split:
     """Write a split's digest into its file, and leave every other byte as it is."""
     with files.reading(path):
         text, mode = files.read_bytes(path).decode(), stat.S_IMODE(path.stat().st_mode)
-    split = _parse(Document(path, text))
+    split = _parse(document := Document(path, text))
     frozen = msgspec.structs.replace(split, digest=split.content_digest())
     if frozen == split:
         return split
+    try:
+        split.check_gold_is_readable()
+    except MisfitError as misfit:
+        raise document.error(misfit.location, str(misfit)) from None
     for edited in _with_digest(text, str(frozen.digest), replacing=split.digest is not None):
         if _holds(edited, frozen):
             files.replace(path.resolve(), edited.encode(), mode)
@@ -53,8 +57,9 @@ def to_yaml(split: Split) -> str:
     def flow(value: object) -> str:
         return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
 
-    lines = [f"name: {flow(split.name)}", f"origin: {split.origin}", f"scoring: {split.scoring}", "items:"]
-    lines += [f"  - {flow(item)}" for item in split.items]
+    lines = [f"name: {flow(split.name)}", f"origin: {split.origin}", f"scoring: {split.scoring}"]
+    lines += [] if split.rubric is None else [f"rubric: {flow(split.rubric)}"]
+    lines += ["items:", *(f"  - {flow(item)}" for item in split.items)]
     lines += [f"digest: {split.content_digest()}", ""]
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", "\n".join(lines))
 

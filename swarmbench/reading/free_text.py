@@ -9,7 +9,7 @@ from swarmbench.reading.markup import unwrap
 from swarmbench.reading.statements import Statement
 
 # Only in the first person: "unknown" and "cannot be determined" are gold answers in some splits.
-_REFUSAL = re.compile(
+OWN_REFUSAL = re.compile(
     r"""
     (?: (?: I ['\u2019] m [ ] | I [ ] am [ ] )? sorry ,? [ ] (?: but [ ] )? )?
     I (?: [ ] (?: do [ ] not | don ['\u2019] t ) [ ] know
@@ -32,7 +32,7 @@ _EXPLANATION = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _NAME = re.compile(r"(?!(?:I|No|Yes|Wait)\b)[A-Z0-9][^\s:,?]*+(?: [A-Z][^\s:,?]*+){0,2}", re.ASCII)
-_BOLD_THEN_ASIDE = re.compile(r"(\*\*[^*]++\*\*)(?:\. | \(| [-—] |,? (?:because|since|which) )")
+BOLD_THEN_ASIDE = re.compile(r"(\*\*[^*]++\*\*)(?:\. | \(| [-—] |,? (?:because|since|which) )")
 _EMPTY_LABEL = re.compile(r"\** (?: final [ ] )? answer \** : \**", FLAGS)
 _LONG_NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]{200,}")
 _ABBREVIATION = re.compile(r"(?:\.[A-Za-z]|\.)\.\Z")
@@ -58,11 +58,11 @@ def _in_canonical_order(run: re.Match[str]) -> str:
 
 def read_statement(statement: Statement) -> str | None:
     body = statement.body
-    if _REFUSAL.match(body):
+    if OWN_REFUSAL.match(body):
         return WITHHELD
     if statement.is_enclosed:
         return unwrap(body)
-    if bold := _BOLD_THEN_ASIDE.match(body):
+    if bold := BOLD_THEN_ASIDE.match(body):
         return _bare(bold[1])
     if not statement.is_formal:
         if _COMMENT.match(body):
@@ -78,17 +78,17 @@ def read_alone(text: str) -> str | None:
 
 
 def read_unmarked(reply: str) -> str:
-    return WITHHELD if _REFUSAL.match(reply) or _EMPTY_LABEL.fullmatch(reply) else _bare(reply)
+    return WITHHELD if OWN_REFUSAL.match(reply) or _EMPTY_LABEL.fullmatch(reply) else _bare(reply)
 
 
 def _bare(text: str) -> str:
-    text = _without_full_stop(text)
+    text = without_full_stop(text)
     if text.endswith("**") and text.count("**") == 1:  # The bold began before the marker.
         text = text[:-2] or text
-    return unwrap(_without_full_stop(unwrap(text)))
+    return unwrap(without_full_stop(unwrap(text)))
 
 
-def _without_full_stop(text: str) -> str:
+def without_full_stop(text: str) -> str:
     if len(text) > 1 and text.endswith((".", "。")) and not _ABBREVIATION.search(text[-3:]):
         return text[:-1]
     return text

@@ -17,9 +17,10 @@ _TO_ASCII = (
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _STYLE = r"(?: boxed | fbox | mbox | text(?:bf|it|rm|tt|sf)? | math(?:bf|it|rm|tt|sf) | boldsymbol | underline )"
 
+_MARKUP_START = re.compile(r"[\\{}*_`$<^¼-¾⅐-⅞⁰¹²³⁴-⁹⁻]")
 _MARKUP = re.compile(
     rf"""
-    (?= [\\{{}}*_`$<^¼-¾⅐-⅞⁰¹²³⁴-⁹⁻] )
+    (?= {_MARKUP_START.pattern} )
     (?:
       (?P<fraction> \\ [dtc]? frac [ ]?
           (?: \{{ [ ]? (?P<top> -? [\d.,]++ ) [ ]? \}} | (?P<top_digit> \d ) ) [ ]?
@@ -50,7 +51,12 @@ def plain(text: str) -> str:
     """The text without markup, in ASCII punctuation and single spaces. Lossy: for letters and numbers."""
     if not text.isascii():
         text = text.translate(_TO_ASCII)
-    return _SPACES.sub(" ", _MARKUP.sub(_replacement, text)).strip()
+    # Each test is several times quicker than the substitution that it may spare.
+    if _MARKUP_START.search(text):
+        text = _MARKUP.sub(_replacement, text)
+    if "  " in text or "\t" in text or "\r" in text:
+        text = _SPACES.sub(" ", text)
+    return text.strip()
 
 
 def _replacement(markup: re.Match[str]) -> str:
@@ -91,9 +97,9 @@ _WRAPPED = re.compile(
 _MOST_LAYERS = 6
 
 
-def unwrap(text: str) -> str:
+def unwrap(text: str, layers: int = _MOST_LAYERS) -> str:
     """The text less any wrappers that enclose all of it. What is inside stays as written."""
-    for _ in range(_MOST_LAYERS):
+    for _ in range(layers):
         text = text.strip()
         wrapped = _WRAPPED.fullmatch(text)
         if wrapped is None:

@@ -5,15 +5,15 @@ Protocols quote replies without these blocks, so a change here is a change of `p
 
 import re
 
-_NAME = r"(?: think(?:ing)? | thoughts? | reasoning | scratchpad )"
+TAG_NAME = r"(?: think(?:ing)? | thoughts? | reasoning | scratchpad )"
 _TAG = re.compile(
     rf"""
-      < (?: (?: \w{{1,8}} : )? {_NAME} (?: [ ] \w{{1,20}} = [^<>\n]{{0,80}} )?
+      < (?: (?: \w{{1,8}} : )? {TAG_NAME} (?: [ ] \w{{1,20}} = [^<>\n]{{0,80}} )?
           | \| begin_of_thought \| | \| channel \|> analysis <\| message \| ) >
     | \[ (?-i: THINK ) \]
     | ◁ think ▷
     | (?P<closing>
-          < (?: / (?: \w{{1,8}} : )? {_NAME} [ ]?
+          < (?: / (?: \w{{1,8}} : )? {TAG_NAME} [ ]?
               | \| end_of_thought \| | \| channel \|> final <\| message \| ) >
         | \[ / (?-i: THINK ) \]
         | ◁ / think ▷ )

@@ -155,7 +155,7 @@ def _markers(lowered: str) -> Iterator[re.Match[str]]:
 def _statement(reply: str, marker: re.Match[str]) -> Statement | None:
     start = marker.end()
     lead_in = marker.string[max(0, marker.start() - _LEAD_IN_LENGTH) : marker.start()]
-    if _SECOND_OF_TWO.search(lead_in):
+    if ("boxed" in lead_in or "answer" in lead_in) and _SECOND_OF_TWO.search(lead_in):
         return _unreadable(start)
     match marker.lastgroup:
         case "box":
