@@ -5,11 +5,14 @@ import json
 from html.parser import HTMLParser
 from pathlib import Path
 
+import msgspec
 import pytest
 from markdown_it import MarkdownIt
 
 from swarmbench.attest import envelope
 from swarmbench.plan import yaml_tree
+from swarmbench.plan.split import Split
+from swarmbench.plan.split_file import to_yaml
 
 MARKUP = "=1+1 <img src=x onerror=y></script>[a](b)[blink]`|*c*"
 HOSTILE = f"{MARKUP}\x1b]0;title\x07\x9b2J\u202e\r\n# heading"
@@ -54,7 +57,7 @@ def hostile(space):
     split = space.write(
         "split.yaml", json.dumps({"name": MARKUP, "origin": "written", "scoring": "exact", "items": items})
     )
-    space.cli("freeze", split)
+    space.write(split, to_yaml(msgspec.json.decode(Path(split).read_text(), type=Split)))
     rows = (
         {"item": item["id"], "member": f"{MARKUP}{member}", "text": HOSTILE + "!" * (number % 3 == member)}
         for member in range(3)
