@@ -57,8 +57,12 @@ class MathWorkers:
         distinct = sorted(set(pairs))  # an item's answers then meet in one worker's cache
         shares = [distinct[start : start + _PAIRS_AT_A_TIME] for start in range(0, len(distinct), _PAIRS_AT_A_TIME)]
         found: dict[Pair, bool | None] = {}
-        for share in self._threads.map(lambda share: {pair: self._compare(pair) for pair in share}, shares):
-            found |= share
+        try:
+            for share in self._threads.map(lambda share: {pair: self._compare(pair) for pair in share}, shares):
+                found |= share
+        except KeyboardInterrupt:  # or Python would wait for our threads before it exits
+            self.close()
+            raise
         return [found[pair] for pair in pairs]
 
     def close(self) -> None:
