@@ -75,7 +75,7 @@ class MathWorkers:
             self._workers.pop().end()
 
     def _compare(self, pair: Pair) -> bool | None:
-        steps = [*pair, pair]
+        steps: list[str | Pair] = [*pair, pair]
         if not self._too_hard.isdisjoint(steps):
             return None
         worker = self._take_worker()

@@ -99,6 +99,13 @@ def test_nothing_else_passes(example, answer):
 
 
 @needs_bubblewrap
+@pytest.mark.parametrize("ending", ["", '\n  """Its docstring is indented by two."""'])
+def test_a_prompt_may_end_on_the_signature_or_a_docstring(example, ending):
+    item = Item(id="box", prompt=f"from math import prod\ndef volume(sides):{ending}", meta=BOX.meta)
+    assert [passes(example, answer, item) for answer in (WHOLE, WRONG)] == [True, False]
+
+
+@needs_bubblewrap
 def test_a_solution_reaches_no_file_network_or_variable(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PRIVATE", "1")

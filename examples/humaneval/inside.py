@@ -27,7 +27,8 @@ def main() -> None:
     for name, limit in job["limits"].items():
         resource.setrlimit(getattr(resource, name), (limit, limit))
     prompt, entry_point = job["prompt"].rstrip() + "\n", job["entry_point"]
-    start, tests = compile(prompt + "    pass\n", "prompt", "exec"), compile(job["test"], "test", "exec")
+    start = compile(prompt + "    pass" if prompt.endswith(":\n") else prompt, "prompt", "exec")
+    tests = compile(job["test"], "test", "exec")
     trial: dict[str, object] = {}
     exec(start, trial)
     exec(tests, trial)
