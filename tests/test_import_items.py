@@ -126,7 +126,7 @@ def test_scoring_is_inferred_from_the_gold(space, golds, scoring, normal):
         ("question,A,B,answer\nWhy?,1,0,0\n", [":2", "--gold-is text or --gold-is index0"]),
         (lines({**TWO_CHOICES, "answer": 1}), [":1", "from 0", "from 1"]),
         (lines({**TWO_CHOICES, "answer": 0}, {**TWO_CHOICES, "answer": 2}), ["not among its choices"]),
-        (lines({"question": "?", "answer": ["x", "y"]}), [":1", "--scoring contains"]),
+        (lines({"question": "?", "answer": [1, 2]}), [":1", "--scoring json"]),
         ('{"rows": [\n{"id": 1, "gold": "x"},\n\n{"id": 1, "gold": "y"}]}', [":4", "used twice"]),
         ('{"id": 1, "gold": "x"}\n{"id": 2, "gol', [":2", "not valid JSON"]),
         ('{"id": 1, "gold": ' + "[" * 200 + "]" * 200 + "}", [":1", "limit of 100 levels"]),
@@ -220,7 +220,6 @@ def published_gold(path):
     ("name", "scoring"),
     [
         ("item_files/arc_format_ai2_8th_grade_dev.jsonl", "choice"),
-        ("item_files/bbh_boolean_expressions_100.json", "text"),
         ("item_files/bbh_date_understanding_100.json", "choice"),
         ("item_files/bbh_object_counting_100.json", "number"),
         ("item_files/gsm8k_test_200.jsonl", "number"),

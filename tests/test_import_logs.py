@@ -304,3 +304,45 @@ def test_published_logs_keep_their_scores(space, pattern, right):
 )
 def test_published_logs_that_are_unfinished_or_differ(space, pattern, words):
     space.cli("import", *PUBLISHED.glob(f"inspect/{pattern}"), "-o", "out").fails(2, words)
+
+
+@pytest.mark.parametrize(("edit", "reported"), [("NaN", 2 / 3), ("invalidated", 3 / 4)])
+@pytest.mark.parametrize("options", [[], ["--scoring", "given"]])
+def test_a_sample_whose_mark_does_not_stand_has_no_answer(space, edit, reported, options):
+    def void(log):
+        sample = next(each for each in log["samples"] if each["scores"]["choice"]["value"] == "C")
+        if edit == "NaN":
+            sample["scores"]["choice"]["value"] = float("nan")
+        else:
+            sample["invalidation"] = {"author": "me"}
+        log["results"]["scores"][0]["metrics"]["accuracy"]["value"] = reported
+
+    shown = import_logs(space, inspect_log(space, "m", void), inspect_log(space, "n"), *options)
+    assert "m, 2 of 4 (1 unscored or invalidated" in shown
+    found = answers()
+    assert [own for own, other in zip(found["m"], found["n"], strict=True) if own != other] == [None if options else ""]
+
+
+def test_a_chunked_log_gives_what_a_plain_one_does(space):
+    plain = inspect_log(space, "m")
+    log = json.loads(Path(plain).read_text())
+    with zipfile.ZipFile("chunked.eval", "w") as archive:
+        for sample in log.pop("samples"):
+            folder = f"samples/{sample['id']}_epoch_1"
+            archive.writestr(f"{folder}/sample.json", json.dumps(sample | {"input": "attachment://2"}))
+            archive.writestr(f"{folder}/attachments/0.json", '["other"]')
+            archive.writestr(f"{folder}/attachments/1.json", json.dumps(["more", sample["input"]]))
+            archive.writestr(f"{folder}/events/0.json", "[]")
+            archive.writestr(f"{folder}/skeleton.json", "{}")
+        archive.writestr("header.json", json.dumps(log))
+    import_logs(space, plain)
+    import_logs(space, "chunked.eval")  # which would refuse to replace anything else
+
+
+@pytest.mark.parametrize("given", ["*", "run_*", "samples_*"])
+def test_lm_eval_results_may_have_any_stem(space, given):
+    shutil.copytree(LOGS / "lm_eval/sums/ant", "logs")
+    (results,) = Path("logs").glob("results_*")
+    results.rename(results.with_name(results.name.replace("results", "run")))
+    import_logs(space, *Path("logs").glob(given))
+    assert answers() == {"ant": ["18", "1200", "6"]}

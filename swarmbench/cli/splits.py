@@ -26,13 +26,28 @@ def _column(role: str, holds: str) -> Any:
 def import_(
     sources: Annotated[
         list[Path],
-        Argument(help="Items in CSV, TSV, JSON or JSON Lines; or logs, or folders of them."),
+        Argument(
+            help="Items in CSV, TSV, JSON, JSON Lines (or their .gz), Parquet or .xlsx; or logs, or folders of them."
+        ),
     ],
     output: Annotated[
         Path, Option("-o", "--output", metavar="FOLDER", help="Where to write split.yaml, and answers.jsonl from logs.")
     ],
     scoring: Annotated[
-        Literal["choice", "number", "text", "exact", "contains", "given"] | None,
+        Literal[
+            "choice",
+            "multi-choice",
+            "number",
+            "math",
+            "text",
+            "exact",
+            "json",
+            "contains",
+            "checked",
+            "graded",
+            "given",
+        ]
+        | None,
         Option(help="How answers are compared with gold. Inferred if left out."),
     ] = None,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The split's name; else the folder's.")] = None,
@@ -48,6 +63,9 @@ def import_(
     gold_is: Annotated[
         Literal["letter", "text", "index0", "index1"] | None,
         Option(help="How gold names a choice, where several ways fit."),
+    ] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, Option(help="The decimal mark in gold numbers, where 1,500 is in doubt.")
     ] = None,
     template: Annotated[
         str | None, Option(metavar="TEXT", help="Make each prompt by filling in the {column} places of this text.")
@@ -81,6 +99,7 @@ def import_(
         choices=_names(choices),
         template=files.read_text(template_file) if template_file else template,
         gold_is=gold_is,
+        decimal=decimal,
         header=_names(header),
     )
     options = ImportOptions(name or output.resolve().name, scoring, items, LogOptions(metric, filter_))

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 ID = ("item", "item_id", "id", "question_id", "qid", "sample_id", "example_id", "task_id", "doc_id", "uid")
 PROMPT = ("prompt", "question", "question_stem", "question_text", "stem", "input", "problem", "query", "instruction")
-CONTEXT = ("context", "passage", "article", "paragraph", "story", "premise", "document")
+CONTEXT = ("context", "passage", "article", "paragraph", "story", "premise", "document", "body")
 CHOICES = ("choices", "options", "question_choices", "endings")
 TOPIC = ("topic", "subject", "category", "domain", "subset")
 CLUSTER = ("cluster", "cluster_id")
@@ -17,6 +17,12 @@ GOLD = (
     *("answer", "answer_key", "answer_index", "answer_idx", "final_answer", "target", "label", "truth", "ideal"),
     *("expected", "expected_answer", "expected_output", "reference", "reference_answer", "correct", "correct_option"),
 )
+SCORE_MAP = ("target_scores",)  # each choice, and whether it is right
+PERHAPS_GOLD = ("answers", "gold_answers", "golden_answers", "correct_answers", "targets", "final_decision")
+GOLD_TIERS = (SCORE_MAP, SURELY_GOLD, GOLD, ("best_answer",), PERHAPS_GOLD, ("solution",))
+ALSO = ("also", "aliases", "answer_aliases", "accepted_answers", "acceptable_answers", "alternative_answers")
+NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "source")
+WORKING = ("solution", "explanation", "rationale", "reasoning", "cot", "equation", "formula")
 
 MEMBER = ("member", "member_id", "model", "model_id", "model_name", "agent", "judge", "worker", "rater", "annotator")
 ANSWER = ("answer", "prediction", "pred", "predicted", "predicted_answer", "model_answer", "vote")

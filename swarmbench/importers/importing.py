@@ -21,8 +21,6 @@ from swarmbench.plan.split_file import to_yaml
 
 SPLIT, ANSWERS = "split.yaml", "answers.jsonl"
 
-_NOT_TEXT = (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".arrow", ".gz", ".zip")
-
 
 def import_files(sources: Sequence[Path], folder: Path, options: ImportOptions) -> Imported:
     """Import item files or logs, and write the frozen split, with any answers, to a folder."""
@@ -43,8 +41,8 @@ def _files_of(source: Path) -> list[Path]:
         source.stat()
     if source.is_dir():
         return logs_in(source)
-    if not source.is_file() or source.suffix.lower() in _NOT_TEXT:
-        raise InputError(f"{source}: is not a text file or a log; save it as CSV or JSON Lines, in UTF-8")
+    if not source.is_file():
+        raise InputError(f"{source}: is not a regular file; save it as one")
     return [source]
 
 
@@ -103,9 +101,8 @@ def _counts(split: Split) -> str:
         line += f" in {counted(units, 'independent unit')}"
     if topics:
         line += f", {counted(topics, 'topic')}"
-    if split.scoring == "given":
+    if not (golds := Counter(str(item.answer) for item in split.items if item.answer)):
         return line
-    golds = Counter(str(item.answer) for item in split.items)
     commonest = ", ".join(f"{_short(gold, 20)} ({count:,})" for gold, count in golds.most_common(4))
     more = f" and {len(golds) - 4:,} more" if len(golds) > 4 else ""
     return f"{line}; gold answers: {commonest}{more}"

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from swarmbench import files
+from swarmbench.errors import InputError
 from swarmbench.plan.limits import ITEMS
 
 MB = 1_000_000
@@ -24,3 +25,15 @@ def check_size(path: Path) -> None:
     """Refuse a file that is too large to hold in memory."""
     with files.reading(path):
         files.check_size(path, path.stat().st_size)
+
+
+def most_unpacked(path: Path) -> int:
+    return min(max(SMALL_ARCHIVE_BYTES, MAX_EXPANSION * path.stat().st_size), MAX_UNPACKED_BYTES)
+
+
+def check_unpacked(path: Path, size: int, largest_entry: int = 0) -> None:
+    if size > (allowed := most_unpacked(path)) or largest_entry > MAX_ENTRY_BYTES:
+        raise InputError(
+            f"{path}: unpacks to {size // MB:,} MB or more, past the limit of {allowed // MB:,} MB for its size or "
+            f"{MAX_ENTRY_BYTES // MB} MB for one sample; if you trust it, unpack it or convert it to JSON"
+        )

@@ -8,6 +8,7 @@ from swarmbench.plan.split import Split
 from swarmbench.reading import Scoring
 
 GoldForm = Literal["letter", "text", "index0", "index1"]
+DecimalMark = Literal["point", "comma"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class ItemOptions:
     choices: Sequence[str] | None = None
     template: str | None = None
     gold_is: GoldForm | None = None
+    decimal: DecimalMark | None = None
     header: Sequence[str] | None = None
 
 

@@ -1,11 +1,10 @@
-"""Rows under a header, from CSV, TSV, JSON or JSON Lines as people really save them.
+"""Rows under a header, from CSV, TSV, JSON, JSON Lines, Excel or Parquet as people really save them.
 
-Delimited files and JSON Lines are read row by row, so they may be of any size. A caller that keeps every row sets
-its own limit.
+All but a whole JSON document are read row by row, so they may be of any size. A caller that keeps every row sets its
+own limit.
 """
 
 import csv
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,12 +14,16 @@ from typing import Any, NamedTuple
 
 from swarmbench import files
 from swarmbench.errors import InputError
-from swarmbench.importers import json_text, limits
+from swarmbench.importers import formats, json_text, limits
+from swarmbench.importers.formats import Grid
+from swarmbench.importers.headings import ID, listed, named
+from swarmbench.importers.json_text import Numeral
 
 FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!")
 
 _ACCOUNTANTS_MINUS = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 _DECIMAL_COMMA = re.compile(r"\W{0,2}\d[\d. ]*+,\d++\W{0,2}")
+_THOUSANDS_POINT = re.compile(r"\W{0,2}[1-9]\d{0,2}(?:\.\d{3})+\W{0,2}")
 
 Header = tuple[str, ...]
 TableRow = tuple[int, Sequence[Any]]  # its line, and a cell for each column: text, or from JSON any value
@@ -28,7 +31,8 @@ TableRow = tuple[int, Sequence[Any]]  # its line, and a cell for each column: te
 _HEAD_LINES = 50  # the header lies within these
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[{\[\]]|\Z))')
 
-_DELIMITERS = ",;\t|"
+_DELIMITED = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars"}
+_UNREAD = (".xls", ".ods", ".numbers", ".arrow", ".zip")
 
 csv.field_size_limit(limits.MAX_LINE_CHARACTERS)
 
@@ -47,17 +51,30 @@ class FileTable(NamedTuple):
     line: int
     header: Header
     rows: Iterator[TableRow]
-    delimiter: str | None = None  # None in JSON
+    format: str
+
+    @property
+    def is_grid(self) -> bool:
+        """Whether every cell is text."""
+        return self.format not in ("JSON", "Parquet")
+
+    @property
+    def is_foreign(self) -> bool:
+        """Where commas do not part the cells, they may well be decimal marks."""
+        return self.format != "CSV" and self.format in _DELIMITED.values()
+
+    def check_sign(self, cell: str, line: int) -> None:
+        if self.is_grid and _ACCOUNTANTS_MINUS.fullmatch(cell.strip()):
+            raise InputError(f"{self.path}:{line}: `{cell}` may or may not be negative; write it as a plain number")
 
     def check_number(self, cell: str, line: int) -> None:
         """Refuse a spreadsheet's ways to write a number that mean something else in a reply."""
-        if self.delimiter and _ACCOUNTANTS_MINUS.fullmatch(cell.strip()):
-            raise InputError(f"{self.path}:{line}: `{cell}` may or may not be negative; write it as a plain number")
-        # Where commas do not part the cells, they may well be decimal marks.
-        if self.delimiter not in (None, ",") and _DECIMAL_COMMA.fullmatch(cell.strip()):
+        self.check_sign(cell := cell.strip(), line)
+        may_group = self.format == _DELIMITED[";"] and _THOUSANDS_POINT.fullmatch(cell)
+        if may_group or (self.is_foreign and _DECIMAL_COMMA.fullmatch(cell)):
             raise InputError(
-                f"{self.path}:{line}: the comma in `{cell}` may mark decimals or thousands; "
-                "write numbers with a decimal point and no comma"
+                f"{self.path}:{line}: `{cell}` may have a mark for decimals or thousands; "
+                "write numbers with a decimal point and no other mark, in a file whose cells commas part"
             )
 
 
@@ -65,87 +82,111 @@ def as_text(cell: Any) -> str:
     """Raises ValueError for a list or an object."""
     if isinstance(cell, list | dict):
         raise ValueError("a list or an object stands where one value belongs; give text or a number")
-    return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
+    return str(cell) if isinstance(cell, str) else "" if cell is None else json_text.encode(cell)
 
 
 def read_tables(path: Path, wanted: WantedHeader) -> Iterator[FileTable]:
-    """Read a file as tables: one if it is delimited, and in JSON one for each series of objects with the same keys."""
-    lines = read_lines(path)
-    head = list(islice(lines, _HEAD_LINES))
-    if not (start := "".join(head)).strip():
-        raise InputError(f"{path}: is empty, or starts with {_HEAD_LINES} blank lines; add a header and rows")
-    if "\0" in start:
-        raise InputError(f"{path}: holds NUL bytes, so it is not UTF-8 text; save it again as UTF-8")
-    is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") or _OPENS_JSON.match(start)
-    read = _json_tables if is_json else _delimited_tables
-    for table in read(path, head, chain(head, lines), wanted):
+    """Read a file as tables: one if it is a grid, and otherwise one for each series of objects with the same keys."""
+    suffix = formats.unzipped(path).suffix.lower()
+    if suffix in _UNREAD:
+        raise InputError(f"{path}: is in a format that is not read; save it as CSV, JSON Lines, Parquet or .xlsx")
+    if suffix == ".parquet":
+        tables = _object_tables(path, "Parquet", enumerate(formats.parquet_records(path), 1))
+    else:
+        tables = _excel_tables(path, wanted) if suffix in (".xlsx", ".xlsm") else _text_tables(path, suffix, wanted)
+    for table in tables:
         if len(table.header) > limits.MAX_COLUMNS:
             raise InputError(f"{path}:{table.line}: has over {limits.MAX_COLUMNS:,} columns, the limit; remove some")
         yield table
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """Read a file or pipe of any size, one line at a time."""
-    most = limits.MAX_LINE_CHARACTERS
-    with files.reading(path), path.open(encoding="utf-8-sig") as file:
-        number = 1
-        while line := file.readline(most + 1):
-            if len(line) > most:
-                raise InputError(f"{path}:{number}: is longer than the limit of {most:,} characters a line; divide it")
-            yield line
-            number += 1
-
-
-def _delimited_tables(path: Path, head: list[str], lines: Iterable[str], wanted: WantedHeader) -> Iterator[FileTable]:
-    delimiter, above, implied = _find_header(path, head, wanted)
-    spaced = not implied and f"{delimiter} " in head[above]
-    reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    rows = _delimited_rows(path, reader, above, implied, whole_rows=wanted.whole_rows)
-    line, header = next(rows)
-    yield FileTable(path, line, tuple(header), rows, delimiter)
-
-
-def _find_header(path: Path, head: list[str], wanted: WantedHeader) -> tuple[str, int, Header | None]:
-    """The delimiter, how many lines lie above the table, and its header if it has no row for one."""
-    best, found = 0, None
-    for delimiter in _DELIMITERS:
-        rows = dict(_loose_rows(head, delimiter))
-        body = [above for above, cells in rows.items() if sum(map(bool, cells)) > 1]
-        if body and (implied := wanted.implied([rows[above] for above in body])):
-            return delimiter, body[0], implied
-        for above, cells in rows.items():
-            if (rank := wanted.rank(cells[: limits.MAX_COLUMNS])) > best:
-                best, found = rank, (delimiter, above, None)
-    if found is None:
+def _text_tables(path: Path, suffix: str, wanted: WantedHeader) -> Iterator[FileTable]:
+    lines = formats.read_lines(path)
+    head = list(islice(lines, _HEAD_LINES))
+    if not (start := "".join(head)).strip():
+        raise InputError(f"{path}: is empty, or starts with {_HEAD_LINES} blank lines; add a header and rows")
+    if "\0" in start:
+        raise InputError(f"{path}: holds NUL bytes, so it is not UTF-8 text; save it again as UTF-8")
+    lines = chain(head, lines)
+    if suffix in (".json", ".jsonl", ".ndjson") or _OPENS_JSON.match(start):
+        first, *others = (line.strip() for line in head if line.strip())
+        if others and first[0] == "{" and json_text.is_whole(first):
+            yield from _object_tables(path, "JSON", json_text.decode_lines(lines, path, Numeral))
+        else:
+            yield from _object_tables(path, "JSON", _listed_records(path, _whole_text(path, lines), wanted))
+        return
+    found = {delimiter: _find_header(_loose_rows(path, head, delimiter), wanted) for delimiter in _DELIMITED}
+    delimiter = max(found, key=lambda each: found[each].fit)
+    fit, line, implied = found[delimiter]
+    if not fit:
         raise InputError(f"{path}:1: no header names {wanted.needs}")
-    return found
+    if implied and delimiter != "\t" and (alike := [each for each in found if found[each].fit == fit][1:]):
+        raise InputError(f"{path}:1: `{delimiter}` and `{alike[0]}` could each part the cells; add a header row")
+    spaced = not implied and f"{delimiter} " in head[line - 1]
+    grid = _csv_rows(
+        path, islice(lines, line - 1, None), line, delimiter=delimiter, skipinitialspace=spaced, strict=True
+    )
+    yield _grid_table(path, _DELIMITED[delimiter], grid, implied, whole_rows=wanted.whole_rows)
 
 
-def _loose_rows(head: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader, above = csv.reader(head, delimiter=delimiter, skipinitialspace=True), 0
-    with suppress(csv.Error):
-        for cells in reader:
-            yield above, cells
-            above = reader.line_num
+def _excel_tables(path: Path, wanted: WantedHeader) -> Iterator[FileTable]:
+    with formats.workbook(path) as worksheets:
+        tables = {}
+        for name, grid in worksheets.items():
+            head = list(islice(grid, _HEAD_LINES))
+            fit, line, implied = _find_header(head, wanted)
+            if fit:  # Excel stores no empty cell, so a short row has lost nothing
+                tables[name] = _grid_table(path, "Excel", chain(head[line - 1 :], grid), implied, whole_rows=False)
+        if not tables:
+            raise InputError(f"{path}:1: no header names {wanted.needs}")
+        if len(tables) > 1:
+            raise InputError(f"{path}: the worksheets {listed(list(tables))} could each be meant; hide all but one")
+        yield from tables.values()
 
 
-def _delimited_rows(
-    path: Path, reader: Any, above: int, implied: Header | None, *, whole_rows: bool
-) -> Iterator[TableRow]:
-    """The header, and then each row that is neither blank nor the header again."""
-    line = above + 1
+class _Start(NamedTuple):
+    fit: int  # 0 if there is no table
+    line: int
+    implied: Header | None  # the header, if there is no row for it
+
+
+def _find_header(head: Iterable[tuple[int, list[str]]], wanted: WantedHeader) -> _Start:
+    rows = dict(head)
+    body = {line: cells for line, cells in rows.items() if sum(map(bool, cells)) > 1}
+    if body and (implied := wanted.implied(list(body.values()))):
+        fitting = sum(len(cells) >= len(implied) and not any(cells[len(implied) :]) for cells in body.values())
+        return _Start(fitting, min(body), implied)
+    starts = (_Start(wanted.rank(cells[: limits.MAX_COLUMNS]), line, None) for line, cells in rows.items())
+    return max(starts, key=lambda start: start.fit, default=_Start(0, 1, None))
+
+
+def _loose_rows(path: Path, head: list[str], delimiter: str) -> Grid:
+    with suppress(InputError):
+        yield from _csv_rows(path, head, 1, delimiter=delimiter, skipinitialspace=True)
+
+
+def _csv_rows(path: Path, lines: Iterable[str], first_line: int, **dialect: Any) -> Grid:
+    reader, line = csv.reader(lines, **dialect), first_line
     try:
-        header = list(implied or next(reader))
-        padded = header.copy()
-        while header and not header[-1].strip():
-            header.pop()
-        yield line, [name.strip() for name in header]
-        width, line = len(header), above + reader.line_num + 1
         for cells in reader:
+            yield line, cells
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{path}:{line}: is not valid CSV ({error}); check this row's quotes") from None
+
+
+def _grid_table(path: Path, format_: str, grid: Grid, implied: Header | None, *, whole_rows: bool) -> FileTable:
+    """The header, and then each row that is neither blank nor the header again."""
+    first = next(grid)
+    padded = list(implied or first[1])
+    width = max(place for place, name in enumerate(padded, 1) if name.strip() or place == 1)
+
+    def rows() -> Iterator[TableRow]:
+        for line, cells in chain([first], grid):
             if cells != padded and "".join(cells).strip():
                 if len(cells) != width:
                     if "".join(cells[width:]).strip():
-                        mend = f"quote text that holds `{reader.dialect.delimiter}`"
+                        mend = "name every column, and quote text that holds the delimiter"
                         raise InputError(f"{path}:{line}: has more cells than the header; {mend}")
                     if whole_rows and len(cells) < width:
                         raise InputError(
@@ -154,18 +195,11 @@ def _delimited_rows(
                         )
                     cells = (cells + [""] * width)[:width]
                 yield line, cells
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}:{line}: is not valid CSV ({error}); check this row's quotes") from None
+
+    return FileTable(path, first[0], tuple(name.strip() for name in padded[:width]), rows(), format_)
 
 
-def _json_tables(path: Path, head: list[str], lines: Iterable[str], wanted: WantedHeader) -> Iterator[FileTable]:
-    first, *others = (line.strip() for line in head if line.strip())
-    if others and first[0] == "{" and json_text.is_whole(first):
-        records = json_text.decode_lines(lines, path)
-    else:
-        records = _listed_records(path, _whole_text(path, lines), wanted)
-
+def _object_tables(path: Path, format_: str, records: Iterable[tuple[int, Any]]) -> Iterator[FileTable]:
     def keys(record: tuple[int, Any]) -> Header:
         if not isinstance(record[1], dict):
             raise InputError(f"{path}:{record[0]}: a row is not a JSON object; give each row as one")
@@ -174,7 +208,7 @@ def _json_tables(path: Path, head: list[str], lines: Iterable[str], wanted: Want
     for header, alike in groupby(records, keys):
         rows = ((line, [*record.values()]) for line, record in alike)
         opening = next(rows)
-        yield FileTable(path, opening[0], header, chain([opening], rows))
+        yield FileTable(path, opening[0], header, chain([opening], rows), format_)
 
 
 def _whole_text(path: Path, lines: Iterable[str]) -> str:
@@ -188,11 +222,15 @@ def _whole_text(path: Path, lines: Iterable[str]) -> str:
 
 
 def _listed_records(path: Path, text: str, wanted: WantedHeader) -> Iterator[tuple[int, Any]]:
-    """The rows of a document that is a list, one row, or an object around one list of rows."""
-    document, field = json_text.decode(text, path), None
+    """The rows of a document that is a list, one row, rows keyed by id, or an object around one list of rows."""
+    document, field = json_text.decode(text, path, number=Numeral), None
     if isinstance(document, dict):
         lists = [key for key, value in document.items() if value and type(value) is list and type(value[0]) is dict]
-        if wanted.rank(list(document)) or not lists:
+        is_row = wanted.rank(list(document))
+        if not is_row and all(type(value) is dict for value in document.values()):
+            rows = (row if named(row, ID) else {"id": key, **row} for key, row in document.items())
+            return zip(islice(json_text.element_lines(text, None), 0, None, 2), rows, strict=True)
+        if is_row or not lists:
             return iter([(1, document)])
         if len(lists) > 1:
             raise InputError(f"{path}:1: has rows under both `{lists[0]}` and `{lists[1]}`; keep one list")

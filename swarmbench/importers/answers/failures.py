@@ -138,7 +138,11 @@ class Failures:
         return [
             str(text)
             for item in self._split.items
-            for text in (*(item.answer if isinstance(item.answer, list) else [item.answer]), *(item.choices or ()))
+            for text in (
+                *(item.answer if isinstance(item.answer, list) else [item.answer]),
+                *(item.also or ()),
+                *(item.choices or ()),
+            )
             if text is not None
         ]
 

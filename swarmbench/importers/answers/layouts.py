@@ -15,26 +15,13 @@ from swarmbench.importers.gold import normal_form
 from swarmbench.importers.headings import ANSWER, ID, MEMBER, REPLY, choice_columns, heading, listed, named
 from swarmbench.importers.tables import FileTable, Header, WantedHeader, as_text, read_tables
 from swarmbench.plan.split import Split
+from swarmbench.reading import WHOLE_REPLY
 
 _NEEDS = "the columns item, member and answer or text or score, or item and one for each member; add or rename them"
 _VALUES = (*ANSWER, *REPLY, "score")
 _ABOUT_THE_ITEM = (
     *(*ID, *headings.GOLD, *headings.PROMPT, *headings.CONTEXT, *headings.CHOICES, *headings.TOPIC, *headings.CLUSTER),
-    *(
-        "note",
-        "notes",
-        "comment",
-        "comments",
-        "remark",
-        "remarks",
-        "difficulty",
-        "level",
-        "source",
-        "split",
-        "date",
-        "index",
-        "unnamed:_0",
-    ),
+    *(*headings.NOTES, "difficulty", "level", "split", "date", "index", "index_level_0", "unnamed:_0"),
 )
 _DOUBTFUL_WORDS = {
     *("gold", "golden", "truth", "true", "correct", "right", "actual", "expected", "target", "reference", "key"),
@@ -130,10 +117,10 @@ def _only(header: Header, role: str, synonyms: Sequence[str] = ()) -> int | None
 
 
 def _long_rows(table: FileTable, places: list[int]) -> Iterator[tuple[int, Cells]]:
-    pick, is_json = itemgetter(*places), table.delimiter is None
+    pick, is_typed = itemgetter(*places), not table.is_grid or table.format == "Excel"
     for line, cells in table.rows:
         picked = pick([*cells, ""])
-        yield line, _texts(picked, table, line) if is_json and set(map(type, picked)) != {str} else picked
+        yield line, _texts(picked, table, line) if is_typed and set(map(type, picked)) != {str} else picked
 
 
 def _wide_rows(
@@ -171,7 +158,7 @@ def why_not_a_member(sheet: Sheet, columns: Sequence[str], split: Split, gold: S
     letter = dict(zip(choice_columns(columns), LETTERS, strict=False)).get(sheet.member)
     if split.scoring == "choice" and letter and set(sheet.answer) <= {letter, None}:
         return f"repeats each item's choice {letter}"
-    if len(split.items) < TOO_MANY_FOR_CHANCE or split.scoring == "contains":
+    if len(split.items) < TOO_MANY_FOR_CHANCE or split.scoring in ("contains", *WHOLE_REPLY):
         return None
     if sheet.answer == gold:
         return "equals the gold on every item"

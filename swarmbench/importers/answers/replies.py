@@ -14,6 +14,7 @@ from swarmbench.spool import Spool, Spooled
 _Offered = tuple[str, ...] | None  # an item's choices
 
 _LONGEST_CACHED = 200  # characters; longer replies seldom repeat, and a cache would hold them in memory
+_SAME_VERDICT = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
 
 class RecordedReply(NamedTuple):
@@ -64,6 +65,8 @@ class RowParser:
     def _new_reply(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> RecordedReply:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
+        if choices in (("yes", "no"), ("true", "false")) and (word := _SAME_VERDICT.get(answer.strip().lower())):
+            answer = word if word in choices else answer
         sureness = fraction("confidence", confidence)
         if self._take_scores and (mark := fraction("score", score)) is not None:
             return RecordedReply(None, None, mark, self._kept(text or (answer.strip() and answer)), sureness)

@@ -4,7 +4,7 @@ from swarmbench.importers import headings
 from swarmbench.importers.answers.replies import fraction
 from swarmbench.importers.gold import final_answer
 from swarmbench.plan.split import Split
-from swarmbench.reading import normalise, read
+from swarmbench.reading import WHOLE_REPLY, normalise, read
 
 TOO_MANY_FOR_CHANCE = 50  # items; on fewer, a real member may well get all or none right
 
@@ -56,6 +56,9 @@ class SideColumn:
 
     def _add_answer(self, position: int, cell: str) -> None:
         scoring, gold, choices = self._split.scoring, self._gold[position], self._split.items[position].choices
+        if scoring in WHOLE_REPLY:  # nothing here can mark it, so only its name speaks
+            self._like_answers += self._is_gold_by_name
+            return
         if scoring == "contains":
             found = [phrase.casefold() in cell.casefold() for phrase in gold.split("\n")]
             self._right += all(found) if self._is_gold_by_name else any(found)

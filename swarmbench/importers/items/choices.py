@@ -4,18 +4,18 @@ import ast
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any, NamedTuple
 
-from swarmbench.errors import InputError
 from swarmbench.importers import json_text
-from swarmbench.importers.gold import normal_form
+from swarmbench.importers.gold import doubt, normal_form
 from swarmbench.importers.options import GoldForm
 from swarmbench.importers.tables import as_text
-from swarmbench.plan.document import MisfitError
 
 _LONGEST_LIST = 100_000  # characters in one cell; Python's parser needs far more memory than its input
 _LISTED_CHOICE = re.compile(r"\(([A-Z])\) (.+)")
+_LABELLED = re.compile(r"[(\[\uff08]?([A-Za-z])\s?[)\].:\uff09\uff0e、]\s*(\S.*)", re.DOTALL)
 _FORMS: dict[GoldForm, str] = {
     "letter": "a choice's letter",
     "text": "a choice's text",
@@ -27,6 +27,10 @@ _FORMS: dict[GoldForm, str] = {
 class Choices(NamedTuple):
     texts: list[str]
     labels: Sequence[str] = LETTERS  # what the file calls each
+
+    def drawn(self, prompt: str) -> "Choices":
+        """In an order that depends on the item's words alone, and not on which is right."""
+        return Choices(sorted(self.texts, key=lambda text: sha256(f"{prompt}\0{text}".encode()).digest()))
 
 
 def read_choices(cells: Sequence[Any]) -> Choices | None:
@@ -55,16 +59,26 @@ def read_choices(cells: Sequence[Any]) -> Choices | None:
 
 
 def _parse_list(cell: str) -> Any:
-    if not cell.startswith(("[", "{")):
-        return cell.split("|")
-    listing = None
-    # A cell holds JSON, or a list as Python prints it.
-    with suppress(InputError, ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        if len(cell) <= _LONGEST_LIST:
-            listing = json_text.decode(cell, "") if json_text.is_whole(cell) else ast.literal_eval(cell)
-    if not isinstance(listing, list | dict):
+    listing = structure_in(cell) if cell.startswith(("[", "{")) else cell.split("|")
+    if listing is None:
         raise ValueError('the choices are not a list; write ["a", "b"] or a|b, or give each its own column')
     return listing
+
+
+def structure_in(cell: str) -> list[Any] | dict[Any, Any] | None:
+    """The list or object in a cell, as JSON or as Python prints it."""
+    found = None
+    with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        if cell.startswith(("[", "{")) and len(cell) <= _LONGEST_LIST:
+            found = json_text.parsed(cell) if json_text.is_whole(cell) else ast.literal_eval(cell)
+    return found if isinstance(found, list | dict) else None
+
+
+def without_labels(choices: Choices) -> Choices | None:
+    """The choices, if each opens with its own letter, as in `A)7`."""
+    found = map(_LABELLED.fullmatch, choices.texts)
+    texts = [each[2] for letter, each in zip(LETTERS, found, strict=False) if each and each[1].upper() == letter]
+    return Choices(texts, choices.labels) if len(texts) == len(choices.texts) else None
 
 
 def choices_in_prompt(prompt: str) -> tuple[str, Choices] | None:
@@ -86,16 +100,14 @@ def gold_positions(golds: Sequence[str], choices: Sequence[Choices], form: GoldF
     if not fitting:
         closest = min(readings, key=lambda each: readings[each].count(None))
         position = readings[closest].index(None)
-        problem = f"the gold answer `{golds[position][:60]}` is not among its choices as {_FORMS[closest]}; correct it"
-        raise MisfitError(["items", position], problem)
+        raise doubt(golds, position, f"is not among its choices as {_FORMS[closest]}; correct it")
     first, *others = fitting
     for other in others:
         for position, (one, another) in enumerate(zip(readings[first], readings[other], strict=True)):
             if one != another:
-                raise MisfitError(
-                    ["items", position],
-                    f"the gold answer `{golds[position][:60]}` may be {_FORMS[first]} or {_FORMS[other]}, "
-                    f"and so may all the others; pass --gold-is {first} or --gold-is {other}",
+                mend = f"pass --gold-is {first} or --gold-is {other}"
+                raise doubt(
+                    golds, position, f"may be {_FORMS[first]} or {_FORMS[other]}, and so may all the others; {mend}"
                 )
     return [position for position in readings[first] if position is not None], _FORMS[first]
 

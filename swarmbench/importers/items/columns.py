@@ -1,14 +1,16 @@
 """Which columns of an item file hold what."""
 
 import re
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+import shlex
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from swarmbench.importers import headings
 from swarmbench.importers.headings import heading, listed, named
 from swarmbench.importers.options import ItemOptions
 from swarmbench.importers.tables import Header, WantedHeader
 from swarmbench.plan.document import nearest
+from swarmbench.reading import WHOLE_REPLY, Scoring
 
 PLACE = re.compile(r"\{(\w[\w .-]*)\}")
 
@@ -18,6 +20,12 @@ _NEEDS = (
 )
 _ROLES = ("id", "prompt", "gold", "topic", "cluster")  # each is one column, and has an option
 _MMLU = ("question", "A", "B", "C", "D", "answer")
+_WRONG = re.compile(r"(?:incorrect|wrong|distractor)(?:_?(?:answer|option|choice))?s?_?\d*")
+_ASIDES = {*headings.NOTES, *headings.WORKING, "src", "canary"}  # words in the names of columns that no question needs
+_ONE_TEXT = {*headings.ID, *headings.PROMPT, "text", *headings.TOPIC, *headings.CLUSTER}
+_LONG_TEXT, _LONG_TOKEN = 30, 200  # bytes. A link or a digest is no text, but an encoded picture is.
+
+Fields = dict[str, Any]
 
 
 class Columns(NamedTuple):
@@ -27,22 +35,43 @@ class Columns(NamedTuple):
     topic: str | None
     cluster: str | None
     choices: list[str]  # one column that lists them, or one for each
+    also: list[str]
     places: dict[str, str]  # the column for each place of the template
+    meta: list[str]
+
+    def roles(self) -> dict[str, list[str]]:
+        roles = {role: [column] for role in _ROLES if (column := getattr(self, role))}
+        template = list(dict.fromkeys(self.places.values()))
+        return roles | {"choices": self.choices, "also": self.also, "template": template, "meta": self.meta}
+
+    def unused(self, header: Sequence[str]) -> list[str]:
+        used = {column for columns in self.roles().values() for column in columns}
+        return [column for column in header if column not in used and column.partition(".")[0] not in used]
 
     def describe(self, header: Sequence[str]) -> str:
-        roles = {role: [column] for role in _ROLES if (column := getattr(self, role))}
-        roles |= {"choices": self.choices, "template": list(dict.fromkeys(self.places.values()))}
-        used = {column for columns in roles.values() for column in columns}
-        parts = [f"{role} from {listed(columns)}" for role, columns in roles.items() if columns]
-        if unused := [column for column in header if column and column not in used]:
+        parts = [f"{role} from {listed(columns)}" for role, columns in self.roles().items() if columns]
+        if unused := list(filter(None, self.unused(header))):
             parts.append(f"not used: {listed(unused)}")
         return "; ".join(parts)
+
+
+def flattened(record: Fields) -> Fields:
+    """An object's fields become columns such as `question.stem`. It stays one itself, unless it only wraps them."""
+    flat: Fields = {}
+    for key, value in record.items():
+        if isinstance(value, dict) and heading(key) not in (*headings.CHOICES, *headings.SCORE_MAP):
+            fields = {f"{key}.{field}": inner for field, inner in value.items()}
+            flat |= fields if heading(key) in _ONE_TEXT or named(fields, headings.GOLD) else {key: value, **fields}
+        else:
+            flat[key] = value
+    return flat
 
 
 def wanted_header(options: ItemOptions, *, needs_gold: bool) -> WantedHeader:
     """How to recognise the header of an item file under these options."""
     asked = [options.id, options.prompt, options.gold, *PLACE.findall(options.template or "")]
-    roles = (headings.ID, (*headings.PROMPT, "text"), headings.GOLD, [heading(name) for name in asked if name])
+    gold = [name for tier in headings.GOLD_TIERS for name in tier]
+    roles = (headings.ID, (*headings.PROMPT, "text"), gold, [heading(name) for name in asked if name])
 
     def rank(cells: Sequence[str]) -> int:
         known = len({column for names in roles for column in named(cells, names)})
@@ -50,7 +79,7 @@ def wanted_header(options: ItemOptions, *, needs_gold: bool) -> WantedHeader:
 
     def implied(rows: list[list[str]]) -> Header | None:
         if options.header:
-            return tuple(options.header) if max(map(len, rows)) == len(options.header) else None
+            return tuple(options.header)
         return _MMLU if not rank(rows[0]) and _is_mmlu(rows) else None
 
     if options.header:
@@ -69,7 +98,9 @@ def _is_mmlu(rows: list[list[str]]) -> bool:
     )
 
 
-def find_columns(header: Sequence[str], options: ItemOptions, *, needs_gold: bool) -> Columns:
+def find_columns(
+    header: Sequence[str], records: Sequence[Fields], options: ItemOptions, scoring: Scoring | None
+) -> Columns:
     """Find the column for each part of an item. Raises ValueError where the names leave a doubt."""
     if named(header, ["filtered_resps"]):
         raise ValueError("holds lm-eval samples; give it back its name samples_TASK_TIME.jsonl, beside its results")
@@ -79,39 +110,72 @@ def find_columns(header: Sequence[str], options: ItemOptions, *, needs_gold: boo
     listed_choices = [_asked_for(name, header) for name in options.choice_columns or ()]
     asked = {role: _asked_for(name, header) for role in _ROLES if (name := getattr(options, role))}
     taken = {*places.values(), *listed_choices, *(asked.get(role) for role in ("id", "prompt", "gold"))}
-    free = [column for column in header if column not in taken]
+    filled = [column for column in header if any(record.get(column) not in (None, "", []) for record in records)]
+    free = [column for column in filled if column not in taken]
 
     def column(role: str, *tiers: Collection[str]) -> str | None:
         return asked.get(role) or _only(free, role, *tiers)
 
+    gold = None
+    if scoring != "given":
+        # A worked solution is gold only where an answer can be taken from it, or a grader can read it.
+        tiers = headings.GOLD_TIERS[:-1] if scoring == "checked" else headings.GOLD_TIERS
+        gold = column("gold", *tiers) or _only(listed_choices, "gold", headings.SURELY_GOLD)
+    choices = (
+        [] if options.choices else listed_choices or _choices(free, [each for each in header if each not in taken])
+    )
+    if gold and not (choices or options.choices) and scoring in (None, "choice", "multi-choice"):
+        wrong = named(free, ["best_incorrect_answer"]) or [each for each in free if _WRONG.fullmatch(heading(each))]
+        choices = [gold, *wrong] if wrong or heading(gold) in headings.SCORE_MAP else []
     columns = Columns(
         id=column("id", *([name] for name in headings.ID)),
         prompt=None if places else column("prompt", headings.PROMPT, ["text"]),
-        gold=column("gold", headings.SURELY_GOLD, headings.GOLD) if needs_gold else None,
+        gold=gold,
         topic=column("topic", *([name] for name in headings.TOPIC)),
         cluster=column("cluster", headings.CLUSTER),
-        choices=[] if options.choices else listed_choices or _choices(free),
+        choices=choices,
+        also=named(free, headings.ALSO) if gold and not choices and scoring not in ("contains", *WHOLE_REPLY) else [],
         places=places,
+        meta=[],
     )
-    _check(columns, free, options, needs_gold=needs_gold)
+    if not gold and scoring not in ("given", *WHOLE_REPLY):
+        mend = "name it with --gold, or pass --scoring checked or graded, which need none"
+        raise ValueError(f"none of {listed(free)} is known as the gold answer; {mend}")
+    if gold and gold in (columns.prompt, *places.values()):
+        raise ValueError(f"the prompt would show the gold answer `{gold}`; take it out")
+    if not (columns.id or columns.prompt or places):
+        raise ValueError(f"none of {listed(free)} is known as the question; name it with --prompt, or an id with --id")
+    if not (options.prompt or places):  # otherwise the user has said what to leave out
+        columns = columns._replace(meta=list(_long_asides(columns, filled, records, scoring)))
+    if scoring in WHOLE_REPLY:
+        outermost = (each for each in columns.unused(header) if "." not in each or each.partition(".")[0] not in header)
+        columns = columns._replace(meta=list(filter(None, outermost)))
     return columns
 
 
-def _check(columns: Columns, free: Sequence[str], options: ItemOptions, *, needs_gold: bool) -> None:
-    if needs_gold and not columns.gold:
-        raise ValueError(f"none of {listed(free)} is known as the gold answer; name it with --gold")
-    if columns.gold and columns.gold in (columns.prompt, *columns.places.values()):
-        raise ValueError(f"the prompt would show the gold answer `{columns.gold}`; take it out")
-    if not (columns.id or columns.prompt or columns.places):
-        raise ValueError(f"none of {listed(free)} is known as the question; name it with --prompt, or an id with --id")
-    if columns.prompt and not options.prompt and (context := named(free, headings.CONTEXT)):
-        raise ValueError(
-            f"`{columns.prompt}` may need `{context[0]}`; join them with --template, or pass --prompt to leave it out"
-        )
+def _long_asides(
+    columns: Columns, header: Sequence[str], records: Sequence[Fields], scoring: Scoring | None
+) -> Iterator[str]:
+    """The columns of long text that no question needs. Raises ValueError for one that it may need."""
+    for column in columns.unused(header):
+        is_leaf = not any(other.startswith(f"{column}.") for other in header)
+        is_long = is_leaf and scoring not in WHOLE_REPLY and any(_is_long(record.get(column)) for record in records)
+        if is_long and not _ASIDES.isdisjoint(heading(column).split("_")):
+            yield column
+        elif is_long or (columns.prompt and heading(column) in headings.CONTEXT):
+            mend = f"pass --prompt {shlex.quote(columns.prompt)} to leave it out" if columns.prompt else "as --prompt"
+            raise ValueError(f"the question may need the text in `{column}`; use it in a --template, or {mend}")
 
 
-def _choices(header: Sequence[str]) -> list[str]:
-    column = _only(header, "choice-columns", headings.CHOICES)
+def _is_long(cell: Any) -> bool:
+    if isinstance(cell, list | dict):
+        return any(map(_is_long, cell.values() if isinstance(cell, dict) else cell))
+    text = cell.strip() if isinstance(cell, str) else ""
+    return len(text.encode()) >= (_LONG_TOKEN if text.isascii() and len(text.split()) == 1 else _LONG_TEXT)
+
+
+def _choices(filled: Sequence[str], header: Sequence[str]) -> list[str]:
+    column = _only(filled, "choice-columns", headings.CHOICES)
     return [column] if column else headings.choice_columns(header)
 
 

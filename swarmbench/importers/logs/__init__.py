@@ -11,7 +11,7 @@ from swarmbench import files
 from swarmbench.errors import InputError
 from swarmbench.importers.logs import inspect_ai, lm_eval
 from swarmbench.importers.logs.alignment import LoggedMember, align, item_names
-from swarmbench.importers.logs.lm_eval_format import RESULTS_NAME, SAMPLES_NAME, runs_among
+from swarmbench.importers.logs.lm_eval_format import is_lm_eval, runs_among
 from swarmbench.importers.logs.log import Log, Sample
 from swarmbench.importers.logs.rescoring import IrreproducibleError, Rescored, check_same_gold, rescore
 from swarmbench.importers.options import Imported, ImportOptions, LogOptions
@@ -60,7 +60,7 @@ def _items(samples: Sequence[Sample]) -> list[Item]:
 
 def _settle_scoring(members: Sequence[LoggedMember], bare: Split, asked: Scoring | None) -> tuple[Rescored | None, str]:
     """Answers that earn the logs' own marks, or None if the marks must be taken as given; and a note on why."""
-    is_marked = all(sample.mark is not None for sample in members[0].samples.values())
+    is_marked = any(sample.mark is not None for sample in members[0].samples.values())
     try:
         rescored = None if asked == "given" else rescore(members, bare, asked)
     except IrreproducibleError as why:
@@ -106,12 +106,14 @@ def _log_notes(logs: Sequence[Log]) -> Iterator[tuple[str, str]]:
 
 def _member_note(member: LoggedMember) -> str:
     marks = [sample.mark for sample in member.samples.values() if sample.mark is not None]
-    total = f", {sum(marks):g} of {len(marks):,}" if marks else ""
+    total = f", {sum(marks):g} of {len(member.samples):,}" if marks else ""
+    if marks and (void := len(member.samples) - len(marks)):
+        total += f" ({void:,} unscored or invalidated, and so with no answer)"
     return f"{member.id}{total}, from {member}"
 
 
 def is_log(path: Path) -> bool:
-    if _is_lm_eval(path) or path.suffix.lower() == ".eval":
+    if is_lm_eval(path) or path.suffix.lower() == ".eval":
         return True
     with files.reading(path), path.open("rb") as file:
         return path.suffix.lower() == ".json" and bool(_OPENS_INSPECT_LOG.match(file.read(1000)))
@@ -127,11 +129,7 @@ def logs_in(folder: Path) -> list[Path]:
 
 def _read_logs(paths: Sequence[Path], options: LogOptions) -> list[Log]:
     """Read each log by its harness, in an order that does not depend on the command line's."""
-    runs = runs_among([path for path in paths if _is_lm_eval(path)])
+    runs = runs_among([path for path in paths if is_lm_eval(path)])
     logs = lm_eval.read_logs(runs, options)
-    logs += [inspect_ai.read_log(path, options) for path in paths if not _is_lm_eval(path)]
+    logs += [inspect_ai.read_log(path, options) for path in paths if not is_lm_eval(path)]
     return sorted(logs, key=lambda log: (log.model, log.samples[0].task, log.path.name, log.run))
-
-
-def _is_lm_eval(path: Path) -> bool:
-    return bool(SAMPLES_NAME.fullmatch(path.name) or RESULTS_NAME.fullmatch(path.name))

@@ -1,6 +1,7 @@
 """JSON documents in a zip archive, unpacked in memory and within limits."""
 
 import copy
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -12,35 +13,23 @@ import zstandard
 from swarmbench import files
 from swarmbench.errors import InputError
 from swarmbench.importers import json_text, limits
-from swarmbench.importers.limits import MB
 
 _ZSTD = 93
 
 
-def read_documents(path: Path, prefixes: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-    """The name and value of each JSON entry whose name starts with a prefix. Of two with one name, the later counts."""
+def read_documents(path: Path, wanted: re.Pattern[str]) -> Iterator[tuple[str, Any]]:
+    """The name and value of each wanted entry, in order of name. Of two with one name, the later counts."""
     limits.check_size(path)
     try:
         with files.reading(path), zipfile.ZipFile(path) as archive:
             latest = {entry.filename: entry for entry in archive.infolist()}
-            entries = [entry for name, entry in latest.items() if name.startswith(prefixes) and name.endswith(".json")]
-            _check_sizes(entries, path)
+            entries = [latest[name] for name in sorted(latest) if wanted.fullmatch(name)]
+            sizes = [entry.file_size for entry in entries]
+            limits.check_unpacked(path, sum(sizes), max(sizes, default=0))
             for entry in entries:
                 yield entry.filename, json_text.decode(_unpack(archive, entry).decode(), f"{path}:{entry.filename}")
     except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError, RuntimeError, ValueError) as error:
         raise InputError(f"{path}: is a damaged archive ({str(error)[:100]}); copy the log again") from None
-
-
-def _check_sizes(entries: list[zipfile.ZipInfo], path: Path) -> None:
-    allowed = min(
-        max(limits.SMALL_ARCHIVE_BYTES, limits.MAX_EXPANSION * path.stat().st_size), limits.MAX_UNPACKED_BYTES
-    )
-    sizes = [entry.file_size for entry in entries]
-    if sum(sizes) > allowed or max(sizes, default=0) > limits.MAX_ENTRY_BYTES:
-        raise InputError(
-            f"{path}: unpacks to {sum(sizes) // MB:,} MB, past the limit of {allowed // MB:,} MB for its size or "
-            f"{limits.MAX_ENTRY_BYTES // MB} MB for one sample; if you trust it, convert it to JSON with Inspect"
-        )
 
 
 def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

@@ -1,6 +1,7 @@
 """Inspect AI's logs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +20,30 @@ def read_log(path: Path, options: LogOptions) -> Log:
     header, raws = read_file(path)
     _check_finished(header, raws, path)
     scores = [_scores(raw) for raw in raws]
-    offered = list(dict.fromkeys(name for each in scores for name in each))
+    offered = list(dict.fromkeys(name for each in scores for name, score in each.items() if score.value is not None))
     metric = pick(options.metric, offered, "metric", path) if offered or options.metric else None
-    if metric and (unscored := [raw.id for raw, each in zip(raws, scores, strict=True) if metric not in each]):
+    # A grader that fails gives NaN, in place of one value or of them all.
+    is_nan = [any(score.value is None for score in each.values()) for each in scores]
+    marks = [each.get(metric or "", Score() if nan else None) for each, nan in zip(scores, is_nan, strict=True)]
+    if metric and (
+        unscored := [raw.id for raw, mark in zip(raws, marks, strict=True) if not mark and raw.invalidation is None]
+    ):
         raise InputError(f"{path}: `{metric}` did not score {listed(unscored)}; score them with `inspect score`")
-    marks = [each.get(metric or "") for each in scores]
+    if not metric and any(is_nan):
+        raise InputError(f"{path}: has only NaN for its marks; score it again with `inspect score`")
     scorers = [scorer for scorer in (header.results.scores if header.results else ()) if scorer.name == metric]
-    is_blind = _extracts_blindly(metric, scorers[0].params if scorers else {}, list(filter(None, marks)))
+    is_blind = _extracts_blindly(
+        metric, scorers[0].params if scorers else {}, [each for each in marks if each and each.value is not None]
+    )
     samples = [
         _sample(raw, header.eval.task, metric, mark, path, is_blind=is_blind)
         for raw, mark in zip(raws, marks, strict=True)
     ]
     check_unique(samples, path)
     _check_reported(samples, scorers, header, path)
+    for place, (raw, sample) in enumerate(zip(raws, samples, strict=True)):
+        if raw.invalidation is not None or (metric and sample.mark is None):
+            samples[place] = replace(sample, reply=None, extracted=sample.extracted and "", mark=None)
     others = [f"--metric {name}" for name in offered if name != metric]
     run = f"{header.eval.run_id}/{header.eval.task_id}".strip("/") or str(path.resolve())
     return Log(path, HARNESS, run, header.eval.model, samples, others)
@@ -42,7 +54,7 @@ def _check_finished(header: LogHeader, raws: Sequence[RawSample], path: Path) ->
         raise InputError(f"{path}: is unfinished, for its status is `{header.status}`; {_RETRY}")
     if not raws:
         raise InputError(f"{path}: holds no samples; run Inspect without --no-log-samples")
-    if failed := [raw.id for raw in raws if raw.error]:
+    if failed := [raw.id for raw in raws if raw.error and raw.invalidation is None]:
         raise InputError(f"{path}: is unfinished, for {listed(failed)} ended in an error; run the task again")
     if header.results and header.results.total_samples not in (None, len(raws)):
         raise InputError(
@@ -89,8 +101,8 @@ def _sample(
         choices=raw.choices or None,
         gold=targets[0].strip() or None if len(targets) == 1 else None,
         reply=None if is_cut_off else raw.output.completion or (first.message.text if first else None),
-        extracted=score.answer or "" if score and is_blind else None,
-        mark=fraction(grade, metric, raw.id, path) if metric else None,
+        extracted=(score and score.answer) or "" if is_blind else None,
+        mark=fraction(grade, metric, raw.id, path) if metric and grade is not None else None,
         marked_by=metric or "nothing",
     )
 

@@ -1,5 +1,6 @@
 """The fields of an Inspect AI log that matter here, from a .json or a .eval file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ from swarmbench.importers.logs.archive import read_documents
 from swarmbench.importers.logs.log import shaped
 
 HARNESS = "Inspect"
+
+# A sample is one entry or, if chunked, a folder whose long texts lie apart as attachments.
+_ENTRY = re.compile(r"header\.json|samples/.+_epoch_\d+(?:/sample|/attachments/(?P<start>\d{1,12}))?\.json")
 
 
 class Message(Struct):
@@ -50,6 +54,7 @@ class RawSample(Struct):
     output: Output = field(default_factory=Output)
     scores: dict[str, Score] | None = None
     error: Any = None
+    invalidation: Any = None
 
 
 class Metric(Struct):
@@ -93,11 +98,22 @@ def read_file(path: Path) -> tuple[LogHeader, list[RawSample]]:
             document.get("samples") or [], list[RawSample], path, HARNESS
         )
     header, samples = None, []
-    for name, document in read_documents(path, ("header.json", "samples/")):
+    attachments: dict[str, str] = {}
+
+    def attached(leaf: Any) -> Any:
+        return attachments.get(leaf, leaf)
+
+    for name, document in read_documents(path, _ENTRY):
+        where = f"{path}:{name}"
         if name == "header.json":
-            header = shaped(document, LogHeader, f"{path}:{name}", HARNESS)
+            header = shaped(document, LogHeader, where, HARNESS)
+        elif start := _ENTRY.sub(r"\g<start>", name):  # by their names, these come just before their sample
+            texts = enumerate(shaped(document, list[str], where, HARNESS), int(start))
+            attachments |= {f"attachment://{number}": text for number, text in texts}
         else:
-            samples.append(shaped(document, RawSample, f"{path}:{name}", HARNESS))
+            whole = json_text.mapped(document, attached) if attachments else document
+            samples.append(shaped(whole, RawSample, where, HARNESS))
+            attachments.clear()
     if header is None:
         raise InputError(f"{path}: is unfinished, for it has no header.json; finish it with `inspect eval-retry`")
     return header, samples

@@ -10,14 +10,14 @@ from msgspec import Struct, field
 from swarmbench import files
 from swarmbench.errors import InputError
 from swarmbench.importers import json_text, limits
+from swarmbench.importers.formats import read_lines
 from swarmbench.importers.logs.log import shaped
-from swarmbench.importers.tables import read_lines
 
 HARNESS = "lm-eval"
 
 _TIME = r"(?P<time>\d{4}-\d\d-\d\dT[\d.-]*\d)"
-SAMPLES_NAME = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl")
-RESULTS_NAME = re.compile(rf"results_{_TIME}\.json")
+_SAMPLES_NAME = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl")
+_RESULTS_NAME = re.compile(rf"(?P<stem>.+)_{_TIME}\.json")  # `--output_path run.json` gives the stem `run`
 
 
 class MetricConfig(Struct):
@@ -59,15 +59,26 @@ class SampleRow(Struct):
     metrics: list[str] | None = None
 
 
+def is_lm_eval(path: Path) -> bool:
+    if name := _RESULTS_NAME.fullmatch(path.name):
+        return name["stem"] == "results" or bool(_samples_beside(path, name["time"]))
+    return bool(_SAMPLES_NAME.fullmatch(path.name))
+
+
+def _samples_beside(results: Path, time: str) -> list[Path]:
+    return sorted(results.parent.glob(f"samples_?*_{time}.jsonl"))
+
+
 def runs_among(paths: list[Path]) -> dict[Path, list[Path]]:
     """Each run's results file and its samples files: those given, or all that lie beside results given alone."""
     runs: dict[Path, list[Path]] = {}
     for path in paths:
-        if name := SAMPLES_NAME.fullmatch(path.name):
-            runs.setdefault(path.with_name(f"results_{name['time']}.json"), []).append(path)
+        if name := _SAMPLES_NAME.fullmatch(path.name):
+            usual = path.with_name(f"results_{name['time']}.json")
+            runs.setdefault(min(path.parent.glob(f"?*_{name['time']}.json"), default=usual), []).append(path)
     for path in paths:
-        if (name := RESULTS_NAME.fullmatch(path.name)) and path not in runs:
-            runs[path] = sorted(path.parent.glob(f"samples_?*_{name['time']}.jsonl"))
+        if (name := _RESULTS_NAME.fullmatch(path.name)) and path not in runs:
+            runs[path] = _samples_beside(path, name["time"])
     for results, samples in runs.items():
         with files.reading(results):
             if samples and not results.exists():
@@ -78,7 +89,7 @@ def runs_among(paths: list[Path]) -> dict[Path, list[Path]]:
 
 
 def task_of(samples: Path) -> str:
-    return SAMPLES_NAME.sub(r"\g<task>", samples.name)
+    return _SAMPLES_NAME.sub(r"\g<task>", samples.name)
 
 
 def read_results(path: Path) -> ResultsFile:

@@ -2,10 +2,12 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from statistics import fmean
 from typing import Any, TypeVar
 
 import msgspec
@@ -30,7 +32,7 @@ class Sample:
     gold: str | None  # None unless the log gives just one
     reply: str | None
     extracted: str | None  # the harness's answer, blank for none; None if it has none that is blind to gold
-    mark: float | None  # None in a log that was never scored
+    mark: float | None  # None in a log that was never scored, and where the log has no mark that stands
     marked_by: str
 
 
@@ -79,8 +81,12 @@ def fraction(value: Any, metric: str, item: str, where: Path | str) -> float:
 
 
 def check_mean(samples: Sequence[Sample], reported: float, path: Path, mend: str) -> None:
-    """A member's score will be the mean of its marks, so that must be what the log reports."""
-    mean = sum(sample.mark or 0 for sample in samples) / len(samples)
+    """A member's score will be the mean of its marks, so that must be what the log reports of those that it marked."""
+    epochs = defaultdict(list)
+    for sample in samples:
+        if sample.mark is not None:
+            epochs[sample.id].append(sample.mark)
+    mean = fmean(map(fmean, epochs.values()))
     if not abs(mean - reported) <= _ROUNDING:
         raise InputError(f"{path}: reports a score of {reported:.4f}, but its samples average {mean:.4f}; {mend}")
 
