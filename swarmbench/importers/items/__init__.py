@@ -54,10 +54,10 @@ def _settle_choices(drafts: Sequence[Draft], options: ImportOptions) -> Iterator
                 texts = dict(zip(draft.choices.texts, choices.texts, strict=True))
                 draft.choices, draft.golds = choices, [texts.get(gold, gold) for gold in draft.golds]
         yield "without the letter that opens each"
-    if all(draft.choices and draft.is_keyed and draft.choices.texts[0] in draft.golds for draft in drafts):
-        for draft in drafts:
-            draft.choices = draft.choices and draft.choices.drawn(draft.prompt)
-        yield "in an order drawn from each item's content, since the file puts the right one first"
+    if keyed := [(draft, draft.choices) for draft in drafts if draft.choices and draft.is_keyed]:
+        for draft, choices in keyed:
+            draft.choices = choices.drawn(draft.prompt)
+        yield "in an order drawn from each item's content, since the file's order may give the right one away"
     if options.scoring not in (None, *_BY_LETTER) or any(draft.choices for draft in drafts):
         return
     parts = [part for draft in drafts if (part := choices_in_prompt(draft.prompt))]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha256
@@ -30,7 +31,11 @@ class Choices(NamedTuple):
 
     def drawn(self, prompt: str) -> "Choices":
         """In an order that depends on the item's words alone, and not on which is right."""
-        return Choices(sorted(self.texts, key=lambda text: sha256(f"{prompt}\0{text}".encode()).digest()))
+
+        def draw(text: str) -> bytes:
+            return sha256(unicodedata.normalize("NFKC", f"{prompt}\0{text}").encode()).digest()
+
+        return Choices(sorted(self.texts, key=draw))
 
 
 def read_choices(cells: Sequence[Any]) -> Choices | None:

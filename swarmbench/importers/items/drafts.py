@@ -7,7 +7,7 @@ from typing import Any
 
 from swarmbench.errors import InputError
 from swarmbench.importers import formats, json_text, limits
-from swarmbench.importers.gold import boxed_answer, final_answer
+from swarmbench.importers.gold import boxed_answer, final_answer, normal_form
 from swarmbench.importers.headings import SCORE_MAP, heading
 from swarmbench.importers.items.choices import Choices, read_choices, structure_in
 from swarmbench.importers.items.columns import PLACE, Columns, Fields, find_columns, flattened, wanted_header
@@ -168,10 +168,10 @@ def _listed(column: str, record: Fields) -> list[str]:
 
 
 def _right_keys(scores: Fields) -> list[str]:
-    marks = {text: float(score) for text, score in scores.items() if as_text(score)}
-    if not {1} <= set(marks.values()) <= {0, 1}:
+    marks = {text: normal_form(as_text(score), "number", None) for text, score in scores.items() if score is not None}
+    if not {"1"} <= set(marks.values()) <= {"0", "1"}:
         raise ValueError("each choice must score 0 or 1, and some must score 1; correct these")
-    return [text for text, mark in marks.items() if mark]
+    return [text for text, mark in marks.items() if mark == "1"]
 
 
 def _golds(value: Any, scoring: Scoring | None, *, has_choices: bool) -> list[str]:
