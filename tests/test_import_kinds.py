@@ -206,6 +206,10 @@ def test_a_table_with_no_header_is_parted_at_its_tabs(space, mark):
     assert imported(space, path, "--header", "question,answer").gold() == ["3", "7"]
 
 
+def test_gold_that_no_reply_could_match_is_refused(space):
+    space.cli("import", save(with_golds(["red", "one\ntwo"])), "-o", "out").fails(2, "rows.jsonl:2", "marked wrong")
+
+
 def test_rows_may_be_keyed_by_id(space):
     path = space.write("items.json", json.dumps(dict(zip(["a", "b"], with_golds("xy"), strict=True)), indent=1))
     assert [(item.id, item.answer) for item in imported(space, path).items] == [("a", "x"), ("b", "y")]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from swarmbench.errors import InputError
 from swarmbench.importers.gold import infer_scoring, normal_form, plain_numbers, written_letter
 from swarmbench.importers.items.choices import Choices, choices_in_prompt, gold_positions, without_labels
@@ -11,9 +13,8 @@ from swarmbench.importers.items.drafts import Draft, read_drafts
 from swarmbench.importers.options import GoldForm, Imported, ImportOptions
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.split import Item, Split
-from swarmbench.reading import WHOLE_REPLY, Scoring
+from swarmbench.reading import LETTERED, WHOLE_REPLY, Scoring
 
-_BY_LETTER = ("choice", "multi-choice")
 _LETTER_RUN = re.compile(r"[A-Z](?:[ ,;]*[A-Z])+")
 _CLOSED_ANSWERS = (["yes", "no"], ["yes", "no", "maybe"], ["true", "false"])
 
@@ -37,6 +38,9 @@ def import_items(paths: Sequence[Path], options: ImportOptions) -> Imported:
             raise MisfitError(["items", 0], "has no choices for --gold-is to point at; add them, or leave it out")
         split = Split(options.name, "imported", scoring, [_item(draft, scoring) for draft in drafts])
         split.gold()
+        if scoring not in LETTERED and not all(str(item.answer).isdecimal() for item in split.items):
+            # Published lists of aliases hold a few such as `unknown`, which do no harm unread.
+            replace(split, items=[replace(item, also=None) for item in split.items]).check_gold_is_readable()
     except MisfitError as misfit:
         draft = drafts[int(misfit.location[1])]
         raise InputError(f"{draft.table.path}:{draft.line}: {misfit}") from None
@@ -58,7 +62,7 @@ def _settle_choices(drafts: Sequence[Draft], options: ImportOptions) -> Iterator
         for draft, choices in keyed:
             draft.choices = choices.drawn(draft.prompt)
         yield "in an order drawn from each item's content, since the file's order may give the right one away"
-    if options.scoring not in (None, *_BY_LETTER) or any(draft.choices for draft in drafts):
+    if options.scoring not in (None, *LETTERED) or any(draft.choices for draft in drafts):
         return
     parts = [part for draft in drafts if (part := choices_in_prompt(draft.prompt))]
     said = {gold.casefold() for draft in drafts for gold in draft.golds}
@@ -124,7 +128,7 @@ def _point_at_choices(drafts: Sequence[Draft], scoring: Scoring, form: GoldForm 
     places = iter(found)
     for _, draft, choices in chosen:
         own = sorted(next(places) for _ in draft.golds)
-        draft.golds = [written_letter(at, choices.texts) if scoring in _BY_LETTER else choices.texts[at] for at in own]
+        draft.golds = [written_letter(at, choices.texts) if scoring in LETTERED else choices.texts[at] for at in own]
     return how
 
 

@@ -121,9 +121,8 @@ def find_columns(
         # A worked solution is gold only where an answer can be taken from it, or a grader can read it.
         tiers = headings.GOLD_TIERS[:-1] if scoring == "checked" else headings.GOLD_TIERS
         gold = column("gold", *tiers) or _only(listed_choices, "gold", headings.SURELY_GOLD)
-    choices = (
-        [] if options.choices else listed_choices or _choices(free, [each for each in header if each not in taken])
-    )
+    beside_gold = [each for each in header if each not in taken and not each.startswith(f"{gold}.")]
+    choices = [] if options.choices else listed_choices or _choices(free, beside_gold)
     if gold and not (choices or options.choices) and scoring in (None, "choice", "multi-choice"):
         wrong = named(free, ["best_incorrect_answer"]) or [each for each in free if _WRONG.fullmatch(heading(each))]
         choices = [gold, *wrong] if wrong or heading(gold) in headings.SCORE_MAP else []
