@@ -24,8 +24,9 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
     asked: list[str] | None = None  # each question's digest; absent in the solo step
     answer: list[str | None]
     why: list[Cause | None] | None = None
-    score: list[Fraction | None] | None = None  # imported in place of an answer, and taken as given
+    score: list[Fraction | None] | None = None  # imported, and taken as given
     confidence: list[Fraction | None] | None = None
+    rating: list[float | None] | None = None  # imported, for `best-of`
     input_tokens: list[Count | None] | None = None
     output_tokens: list[Count | None] | None = None
     cache_read_tokens: list[Count | None] | None = None

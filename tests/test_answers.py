@@ -296,7 +296,7 @@ def test_the_error_for_a_missing_row_does_not_advise_blanks(space):
 
 
 def recorded(split, path):
-    return RecordedAnswers([Path(path)], split, take_scores=False)
+    return RecordedAnswers([Path(path)], split)
 
 
 def write_rows(name, rows):
@@ -366,3 +366,26 @@ def test_an_endless_pipe_is_refused(space, monkeypatch, start, repeated, words):
 def test_answers_come_through_standard_input(space):
     ran = space.start("run", space.split("éb"), "--answers", "/dev/stdin", "--json", stdin=subprocess.PIPE)
     assert member(json.loads(ran.communicate(CLEAN)[0]), "m")["score"]["value"] == 1
+
+
+@pytest.mark.parametrize(("scoring", "answers"), [("number", ["18", "7"]), ("given", ["18.0", "It is 7"])])
+def test_a_score_is_kept_together_with_its_answer(space, scoring, answers):
+    split = load_split(Path(space.split(["18" if scoring == "number" else None] * 5, scoring)))
+    rows = "item,member,answer,text,score\nq0,m,18.0,So,1\nq1,m,,It is 7,0\nq2,m,,,0.5\nq3,m,,Error: 503,0\nq4,m,,,\n"
+    replies = recorded(split, space.write("a.csv", rows)).sheets(["m"])["m"]
+    sheet = replies.sheet
+    assert (sheet.answer, sheet.score) == ([*answers, None, None, None], [1, 0, 0.5, 0, None])
+    assert sheet.why == [None, None, None, None, "blank"]
+    texts = [(each.text, each.unread_text) for each in map(replies.texts, range(4))]
+    assert texts == [(None, "So"), ("It is 7", None), (None, None), (None, "Error: 503")]
+
+
+def test_a_rating_is_any_finite_number(space):
+    split = load_split(Path(space.split("abab")))
+    rows = "item;member;answer;rating\nq0;m;a;-3,5\nq1;m;a;1e20\nq2;m;a;\nq3;m;a;NaN\n"
+    assert recorded(split, space.write("a.csv", rows)).sheets(["m"])["m"].sheet.rating == [-3.5, 1e20, None, None]
+    space.run("split.yaml", "--answers", space.write("b.csv", rows + rows.replace(";m;", ";n;")))
+    assert space.read()["evidence"]["sheets"][0]["rating"] == [-3.5, 1e20, None, None]
+    for bad in ("inf", "good", "1,500"):
+        with pytest.raises(InputError, match=f"a.csv:2: the rating `{bad}`"):
+            recorded(split, space.write("a.csv", rows.replace("-3,5", bad)))

@@ -67,7 +67,7 @@ def test_code_keeps_its_whitespace_in_items_and_answers(space, suffix):
     assert (item.prompt, item.answer, item.meta) == (CODE, None, {"test": CODE})
     rows = [{"item": "t", "member": "m", "answer": CODE}, {"item": "t", "member": 2, "answer": "  pass"}]
     rows[1]["member"] = "2" if suffix == "parquet" else 2
-    sheets = RecordedAnswers([save(rows, suffix)], split, take_scores=False).sheets(["m", "2"])
+    sheets = RecordedAnswers([save(rows, suffix)], split).sheets(["m", "2"])
     assert [each.sheet.answer for each in sheets.values()] == [[CODE.strip("\n")], ["  pass"]]
 
 
@@ -127,7 +127,7 @@ def test_a_closed_question_gets_its_choices(space, golds, choices):
     split = imported(space, save(with_golds(golds)))
     assert (split.items[0].choices, split.gold()) == (choices, ["A", "B"])
     rows = [{"item": 0, "m": True, "n": "yes"}, {"item": 1, "m": False, "n": "No"}]
-    sheets = RecordedAnswers([save(rows)], split, take_scores=False).sheets(["m", "n"])
+    sheets = RecordedAnswers([save(rows)], split).sheets(["m", "n"])
     assert [each.sheet.answer for each in sheets.values()] == [["A", "B"]] * 2
 
 

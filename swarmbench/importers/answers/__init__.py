@@ -7,12 +7,14 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from swarmbench.calls import SOLO
 from swarmbench.errors import InputError
 from swarmbench.evidence import Replies, Sheet, filled
 from swarmbench.importers.answers.failures import Failures
 from swarmbench.importers.answers.layouts import RowBlock, read_blocks, why_not_a_member
-from swarmbench.importers.answers.replies import RecordedReply, RowParser
+from swarmbench.importers.answers.replies import COLUMNS, RecordedReply, RowParser
 from swarmbench.importers.answers.side_columns import SideColumn
 from swarmbench.importers.limits import MAX_ANSWERS
 from swarmbench.importers.tables import FileTable
@@ -22,19 +24,16 @@ from swarmbench.reading import newest_reader
 
 
 class RecordedAnswers:
-    """Every member's replies to a split, read row by row from the user's files.
+    """Every member's replies to a split, read row by row from the user's files."""
 
-    A score stands in for a missing answer. With `take_scores`, it does so for any answer.
-    """
-
-    def __init__(self, paths: Sequence[Path], split: Split, *, take_scores: bool) -> None:
+    def __init__(self, paths: Sequence[Path], split: Split, *, take_scores: bool = True) -> None:
         self._split = split
         self._positions = {item.id: position for position, item in enumerate(split.items)}
         self._replies: dict[str, list[RecordedReply | None]] = {}
         self._found_in: dict[str, RowBlock] = {}
         self._side_columns: dict[tuple[Path, str], tuple[int, SideColumn]] = {}  # each with its header's line
         self._failures = Failures(split)
-        parser = RowParser(split, self._failures, take_scores=take_scores)
+        parser = RowParser(split, self._failures)
         for path in paths:
             blocks = read_blocks(path, self._set_aside, wide_scores=split.scoring == "given")
             if not sum(self._read(block, parser) for block in blocks):
@@ -52,7 +51,10 @@ class RecordedAnswers:
 
     def sheets(self, members: Sequence[str]) -> dict[str, Replies]:
         """These members' replies, with an answer read from each raw text."""
-        sheets = SheetReader(self._split, newest_reader()).read_again(list(map(self._unread, members)))
+        unread = list(map(self._unread, members))
+        unscored = [each._replace(sheet=replace(each.sheet, score=None)) for each in unread]
+        read = SheetReader(self._split, newest_reader()).read_again(unscored)
+        sheets = [_with_scores(each, sheet.score) for each, (sheet, _) in zip(read, unread, strict=True)]
         for sheet, _ in sheets:
             table, is_wide, _ = self._found_in[sheet.member]
             if is_wide and (why := why_not_a_member(sheet, table.header, self._split, self._gold)):
@@ -72,7 +74,7 @@ class RecordedAnswers:
                 f"{table.path}: `{member}` has no row for item `{first}`{more}; "
                 "add the answers that it gave, or use a split of only the items that every member was asked"
             )
-        columns = {name: list(map(attrgetter(name), replies)) for name in ("answer", "score", "confidence")}
+        columns = {name: list(map(attrgetter(name), replies)) for name in COLUMNS}
         if sentinel := self._failures.sentinel_among(columns["answer"]):
             raise InputError(
                 f"{table.path}: `{member}` gives `{sentinel}` on {columns['answer'].count(sentinel):,} items, and no "
@@ -98,13 +100,13 @@ class RecordedAnswers:
         positions, members, read, line = self._positions, self._replies, parser.read, 0
         is_number = self._split.scoring == "number"
         try:
-            for line, (item, name, answer, text, score, confidence) in block.rows:
+            for line, (item, name, answer, text, score, confidence, rating) in block.rows:
                 if (position := positions.get(item)) is None and (position := positions.get(item.strip())) is None:
                     raise ValueError(f"item `{item[:80]}` is not in the split; correct it, or remove the row")
                 replies = members.get(name) or self._add_member(unicodedata.normalize("NFC", name.strip()), block)
                 if is_number and not answer.isdigit():
                     block.table.check_number(answer, line)
-                reply = read(position, answer, text, score, confidence)
+                reply = read(position, answer, text, score, confidence, rating)
                 if (earlier := replies[position]) and not earlier.says_the_same(reply):
                     raise ValueError(f"`{name.strip()}` already has another answer to item `{item}`; keep one")
                 replies[position] = reply
@@ -121,3 +123,12 @@ class RecordedAnswers:
             self._replies[member] = [None] * len(self._split.items)
             self._found_in[member] = block
         return self._replies[member]
+
+
+def _with_scores(replies: Replies, scores: list[float | None] | None) -> Replies:
+    """A row that brings only a score lacks nothing, so it is no blank."""
+    if not scores:
+        return replies
+    causes = zip(replies.sheet.column("why"), scores, strict=True)
+    why = [None if cause == "blank" and score is not None else cause for cause, score in causes]
+    return replies._replace(sheet=replace(replies.sheet, score=scores, why=why if any(why) else None))

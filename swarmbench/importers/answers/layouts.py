@@ -25,10 +25,10 @@ _ABOUT_THE_ITEM = (
 )
 _DOUBTFUL_WORDS = {
     *("gold", "golden", "truth", "true", "correct", "right", "actual", "expected", "target", "reference", "key"),
-    *("label", "solution", "question", "topic", "score", "confidence", "total", "majority", "consensus"),
+    *("label", "solution", "question", "topic", "score", "confidence", "rating", "total", "majority", "consensus"),
 }
 
-Cells = tuple[str, ...]  # item, member, answer, text, score, confidence
+Cells = tuple[str, ...]  # item, member, answer, text, score, confidence, rating
 SetAside = Callable[[FileTable, str, str, str], None]  # takes a side column's table and name, an item, and its cell
 
 
@@ -85,6 +85,7 @@ def _long_places(header: Header) -> list[int]:
         _only(header, "text", REPLY),
         _only(header, "score"),
         _only(header, "confidence"),
+        _only(header, "rating"),
     )
     return [len(header) if place is None else place for place in columns]
 
@@ -135,7 +136,7 @@ def _wide_rows(
                 set_aside(table, table.header[place], item_id, as_text(cells[place]))
         for name, value in zip(names, values, strict=True):
             if name or value.strip():
-                yield line, (item_id, name, "", "", value, "") if scores else (item_id, name, value, "", "", "")
+                yield line, (item_id, name, "", "", value, "", "") if scores else (item_id, name, value, "", "", "", "")
 
 
 def _texts(cells: Sequence[object], table: FileTable, line: int) -> tuple[str, ...]:

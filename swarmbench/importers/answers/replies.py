@@ -1,6 +1,8 @@
 """One member's recorded reply to one item, from the cells that hold it."""
 
 import math
+import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,18 +15,22 @@ from swarmbench.spool import Spool, Spooled
 
 _Offered = tuple[str, ...] | None  # an item's choices
 
+COLUMNS = ("answer", "score", "confidence", "rating")  # what a reply gives its sheet
+
+_MAY_GROUP_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _LONGEST_CACHED = 200  # characters; longer replies seldom repeat, and a cache would hold them in memory
 _SAME_VERDICT = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
 
 class RecordedReply(NamedTuple):
-    """At most one of the first three is set."""
+    """At most one of the first two is set."""
 
     answer: str | None
     text: Spooled | None
-    score: float | None
     unread_text: Spooled | None
+    score: float | None
     confidence: float | None
+    rating: float | None
 
     @property
     def has_texts(self) -> bool:
@@ -36,45 +42,46 @@ class RecordedReply(NamedTuple):
         return Texts(text=text, unread_text=unread_text, answer=answer)
 
     def says_the_same(self, other: "RecordedReply") -> bool:
-        short = (self.answer, self.score, self.confidence) == (other.answer, other.score, other.confidence)
+        short = all(getattr(self, name) == getattr(other, name) for name in COLUMNS)
         return short and self.texts() == other.texts()
 
 
 class RowParser:
     """Makes a reply of a row's cells. Equal short rows share one, which makes millions of them quick and small."""
 
-    def __init__(self, split: Split, failures: Failures, *, take_scores: bool) -> None:
-        self._scoring, self._take_scores, self._spool = split.scoring, take_scores, Spool()
+    def __init__(self, split: Split, failures: Failures) -> None:
+        self._scoring, self._spool = split.scoring, Spool()
         self._failures = failures
         self._choices = [tuple(item.choices) if item.choices else None for item in split.items]
         by_choices: dict[_Offered, dict[str, RecordedReply]] = {}
         self._bare_answers = [by_choices.setdefault(choices, {}) for choices in self._choices]
         self._recent = lru_cache(maxsize=1 << 16)(self._new_reply)
 
-    def read(self, position: int, answer: str, text: str, score: str, confidence: str) -> RecordedReply:
-        is_bare = not (text or score or confidence)
+    def read(self, position: int, answer: str, text: str, score: str, confidence: str, rating: str) -> RecordedReply:
+        is_bare = not (text or score or confidence or rating)
         if is_bare and (known := self._bare_answers[position].get(answer)):
             return known
-        cells = answer, text, score, confidence, self._choices[position]
+        cells = answer, text, score, confidence, rating, self._choices[position]
         if len(answer) + len(text) > _LONGEST_CACHED:
             return self._new_reply(*cells)
         if is_bare:
             return self._bare_answers[position].setdefault(answer, self._new_reply(*cells))
         return self._recent(*cells)
 
-    def _new_reply(self, answer: str, text: str, score: str, confidence: str, choices: _Offered) -> RecordedReply:
+    def _new_reply(
+        self, answer: str, text: str, score: str, confidence: str, rating: str, choices: _Offered
+    ) -> RecordedReply:
         if answer in FORMULA_ERRORS:
             raise ValueError(f"`{answer}` is a spreadsheet's error; put the answer there, or a blank if there was none")
         if choices in (("yes", "no"), ("true", "false")) and (word := _SAME_VERDICT.get(answer.strip().lower())):
             answer = word if word in choices else answer
-        sureness = fraction("confidence", confidence)
-        if self._take_scores and (mark := fraction("score", score)) is not None:
-            return RecordedReply(None, None, mark, self._kept(text or (answer.strip() and answer)), sureness)
+        numbers = fraction("score", score), fraction("confidence", confidence), _rating(rating)
         if not (reply := self._reply_among(answer, text)):
-            return RecordedReply(None, None, fraction("score", score), None, sureness)
+            behind_score = None if numbers[0] is None else self._kept(text or (answer.strip() and answer))
+            return RecordedReply(None, None, behind_score, *numbers)
         if reply != answer or (given := normalise(answer, self._scoring, choices)) is None:
-            return RecordedReply(None, self._kept(reply), None, None, sureness)
-        return RecordedReply(abridge(given, self._spool), None, None, self._kept(text), sureness)
+            return RecordedReply(None, self._kept(reply), None, *numbers)
+        return RecordedReply(abridge(given, self._spool), None, self._kept(text), *numbers)
 
     def _reply_among(self, answer: str, text: str) -> str | None:
         """The cell to take the answer from, or None if the row records a failure."""
@@ -102,3 +109,13 @@ def fraction(column: str, cell: str) -> float | None:
             return None
         raise ValueError(f"the {column} `{cell[:80]}` is not a number from 0 to 1; correct it")
     return value
+
+
+def _rating(cell: str) -> float | None:
+    if not (cell := cell.strip()) or is_placeholder(cell):
+        return None
+    with suppress(ValueError):
+        value = float(cell.replace(",", ".").replace("\u2212", "-"))
+        if math.isfinite(value) and not _MAY_GROUP_THOUSANDS.fullmatch(cell):
+            return value
+    raise ValueError(f"the rating `{cell[:80]}` is not a finite number with a decimal point; correct it")
