@@ -153,25 +153,25 @@ def test_a_newer_method_asks_for_an_upgrade(signed):
 
 
 @pytest.fixture
-def second_reader(monkeypatch):
+def next_reader(monkeypatch):
     """As a later release will have it: one that takes every `a` for a `b`."""
-    first = reading.READERS[1]
-    monkeypatch.setitem(reading.READERS, 2, first._replace(revision=2, read=lambda *reply: first.read(*reply) and "b"))
+    first = reading.READERS[2]
+    monkeypatch.setitem(reading.READERS, 3, first._replace(revision=3, read=lambda *reply: first.read(*reply) and "b"))
 
 
 def test_an_artefact_is_checked_by_its_own_reader_and_todays_differences_are_counted(signed, request):
-    request.getfixturevalue("second_reader")
+    request.getfixturevalue("next_reader")
     verified = signed.cli("verify", signed.last)
     assert verified.status == 0
     assert "reads 7 of them otherwise" in verified.out
 
 
-@pytest.mark.parametrize("claimed", [1, 2, 3])
+@pytest.mark.parametrize("claimed", [1, 2, 3, 4])
 @pytest.mark.parametrize("source", ["format 1", "format 2"])
 def test_rewritten_answers_fail_whatever_reader_they_claim(signed, request, source, claimed):
     if source == "format 1":
         signed.last = ROOT / "artefacts/all-six.json"
-    request.getfixturevalue("second_reader")
+    request.getfixturevalue("next_reader")
 
     def rewrite(document):
         evidence = document["evidence"]
@@ -180,7 +180,7 @@ def test_rewritten_answers_fail_whatever_reader_they_claim(signed, request, sour
             holder["reader"] = claimed
 
     verified = signed.cli("verify", signed.sign_again(rewrite))
-    if source == "format 2" and claimed == 3:
+    if source == "format 2" and claimed == 4:
         verified.fails(2, "upgrade")
     else:
         verified.fails(1, "reader" if source == "format 1" and claimed > 1 else "reads as")
@@ -188,11 +188,11 @@ def test_rewritten_answers_fail_whatever_reader_they_claim(signed, request, sour
 
 def test_a_replay_keeps_its_method_and_reader_and_any_other_plan_takes_the_newest(signed, monkeypatch, request):
     original, report = signed.last, signed.read()["report"]
-    request.getfixturevalue("second_reader")
+    request.getfixturevalue("next_reader")
     monkeypatch.setitem(METHODS, 3, lambda *given: msgspec.structs.replace(METHODS[2](*given), sentence="Anew."))
 
     assert signed.run("--reuse", original) == report
-    assert (signed.read()["plan"]["method"], signed.read()["evidence"]["reader"]) == (2, 1)
+    assert (signed.read()["plan"]["method"], signed.read()["evidence"]["reader"]) == (2, 2)
 
     anew = signed.run("split.yaml", "-m", "python/agents:first", "-m", "python/agents:second", "--reuse", original)
     assert (anew["sentence"], anew["caveats"]) == ("Anew.", ["no_better_than_constant", "few_units"])

@@ -11,6 +11,7 @@ from swarmbench.play.part import Part
 from swarmbench.play.results import SoloArm, strongest_first
 from swarmbench.protocols.faults import Fault, FaultSchedule
 from swarmbench.protocols.tally import tally
+from swarmbench.reading import LETTERED
 from swarmbench.scoring.answers import as_rows
 
 _MADE_UP_ANSWER = "\N{EMPTY SET}"
@@ -78,7 +79,7 @@ def _wrong_answer(part: Part, members: Sequence[SoloArm]) -> Codes:
 def choices_of(part: Part) -> Codes:
     """[most choices, items]: each item's choices as answers, then NO_ANSWER."""
     counts = np.array([len(item.choices or ()) for item in part.split.items])
-    if part.split.scoring != "choice" and counts.any():
+    if part.split.scoring not in LETTERED and counts.any():
         return as_rows([list(map(part.book.code, part.task(number).choices)) for number in range(len(part))])
     letters = part.book.codes(LETTERS[: max(counts.max(), 1)])[:, None]
     return np.where(np.arange(len(letters))[:, None] < counts, letters, NO_ANSWER)

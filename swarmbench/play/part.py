@@ -15,7 +15,7 @@ from swarmbench.play import costs
 from swarmbench.play.results import SoloArm
 from swarmbench.protocols.conversation import Task
 from swarmbench.protocols.poll import Voters
-from swarmbench.reading import WHOLE_REPLY, Reader
+from swarmbench.reading import LETTERED, WHOLE_REPLY, Reader
 from swarmbench.scoring.answers import AnswerBook
 from swarmbench.scoring.marking import Marker
 from swarmbench.scoring.scorer import Scorer
@@ -53,7 +53,7 @@ class Part:
         item, scoring = self.split.items[number], self.split.scoring
         choices = {}
         for letter, choice in zip(LETTERS, item.choices or (), strict=False):
-            if answer := letter if scoring == "choice" else self.reader.normalise(choice, scoring, None):
+            if answer := letter if scoring in LETTERED else self.reader.normalise(choice, scoring, None):
                 choices[answer] = choice
         return Task(prompts.pose(self.split, item), choices, item.meta or {})
 

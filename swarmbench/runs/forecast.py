@@ -25,6 +25,7 @@ from swarmbench.play.driver import finish
 from swarmbench.play.results import Results
 from swarmbench.play.sheets import Recorder
 from swarmbench.protocols.budget import Budget
+from swarmbench.reading import LETTERED
 from swarmbench.runs.offline import OfflineDriver, cannot_replay
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
@@ -161,7 +162,7 @@ class _Rehearsal:
     def _stand_in(self, member: Member, call: Call) -> Reply:
         """Unsure, and unlike any other reply, so that a protocol goes on for as long as it can."""
         question, unique = call.question, int.from_bytes(hashlib.sha256(ascii(call.key).encode()).digest()[:6])
-        answer = LETTERS[unique % len(question.choices or "AB")] if self._setup.split.scoring == "choice" else unique
+        answer = LETTERS[unique % len(question.choices or "AB")] if self._setup.split.scoring in LETTERED else unique
         in_swarm = call.step != SOLO and member.id in self._listed
         opening = self._setup.plan.protocol.rehearsal_reply(member.id, self._listed) if in_swarm else ""
         quoted = question.prompt.count(_STAND_IN) * SUPPOSED_REPLY_TOKENS

@@ -28,7 +28,7 @@ from swarmbench.plan.split import Split
 from swarmbench.plan.split_file import load_split
 from swarmbench.plan.swarm_file import SwarmFile, load_swarm
 from swarmbench.protocols import AnyProtocol
-from swarmbench.protocols.outsiders import External, Recorded
+from swarmbench.protocols.outsiders import External
 from swarmbench.reading import READERS, Reader, newest_reader
 from swarmbench.runs import checks
 from swarmbench.runs.drafting import choose_protocol, draft_plan
@@ -81,9 +81,7 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
         protocol, programs = _protocol(wishes)
         specs = filter(None, (*(swarm.members or ()), swarm.grader))
         redactor = Redactor(secret for spec in specs for secret in secrets_of(spec, os.environ))
-        answers = RecordedAnswers(
-            options.answers, split, take_scores=isinstance(protocol, Recorded), hide=redactor.evidence
-        )
+        answers = RecordedAnswers(options.answers, split, hide=redactor.evidence)
         membership = with_earlier_caps(wishes, choose_members(wishes, answers.members, protocol), protocol, programs)
         callees = _describe(wishes, membership, protocol, programs)
         plan = draft_plan(wishes, membership, {name: callee.member for name, callee in callees.items()}, protocol)

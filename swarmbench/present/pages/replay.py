@@ -13,6 +13,7 @@ from swarmbench.calls import Relayed
 from swarmbench.evidence import Replies, whole
 from swarmbench.measure.figures import percent, plain
 from swarmbench.present.text import inert
+from swarmbench.reading import LETTERED
 
 
 def replay_data(verified: Verified) -> dict[str, Any]:
@@ -34,7 +35,7 @@ class _PageData:
             "topics": [inert(item.topic or "") for item in split.items],
             "prompts": [item.prompt or "" for item in split.items],
             "choices": [item.choices or () for item in split.items],
-            "lettered": split.scoring == "choice",
+            "lettered": split.scoring in LETTERED,
             "gold": self._results.marker.gold,
             "best": self._verified.artefact.report.best_single.member,
             "notable": {name: np.flatnonzero(mask).tolist() for name, mask in items.notable(self._verified).items()},
