@@ -32,8 +32,10 @@ def test_it_verifies_replays_and_can_be_written_up(space, path):
     assert space.cli("report", path, "-o", "page.html").status == 0
 
 
-def test_every_protocol_has_one():
-    assert {json.loads(path.read_text())["plan"]["protocol"]["name"] for path in ARTEFACTS} == PROTOCOLS.keys()
+def test_every_protocol_of_the_first_release_has_one():
+    assert {json.loads(path.read_text())["plan"]["protocol"]["name"] for path in ARTEFACTS} == PROTOCOLS.keys() - {
+        "best-of"
+    }
 
 
 def test_a_frozen_split_keeps_its_digest():

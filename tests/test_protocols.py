@@ -269,12 +269,13 @@ def test_the_matched_control_gets_as_many_calls_as_the_swarm(space, script):
     assert len(script.prompts) == 2 * 5 * len(GOLD)
 
 
-def test_the_control_is_refused_for_recorded_and_deterministic_members(space, script):
-    split = space.split("a")
-    space.cli("run", split, "--answers", space.answers({"m": "a", "n": "a"}), "--control").fails(2, "recorded")
-    cold = [{"model": f"openai/{name}", "temperature": 0} for name in "mn"]
-    for members in (cold, script(m=lambda _: "a", n=lambda _: "a")):
-        space.cli("run", split, "--swarm", space.swarm(members=members), "--control").fails(2, "deterministic")
+def test_the_control_needs_only_one_member_that_can_be_sampled(space, script, server):
+    split, recorded = space.split("a"), space.answers({"m": "a", "n": "a"})
+    space.cli("run", split, "--answers", recorded, "--control").fails(2, "recorded")
+    greedy = [{"model": f"openai/{name}", "temperature": 0} for name in "op"]
+    space.cli("run", split, "--swarm", space.swarm(members=greedy), "--control").fails(2, "deterministic")
+    swarm = space.swarm(members=script(live=lambda _: "ANSWER: b"))
+    assert space.run(split, "--answers", recorded, "--swarm", swarm, "--control")["control"]["member"] == "live"
 
 
 def test_a_budget_ends_a_debate_with_the_ballots_so_far(space, server):
@@ -359,7 +360,7 @@ def test_a_gain_that_is_only_the_learnt_prior_is_flagged(space, script):
     )
     report = run(space, split, members=script(m=guess, n=guess), protocol="hypotheses", faults=[])
     assert (report["verdict"], report["prior_alone"]["value"]) == ("benefit", 1)
-    assert report["caveats"] == ["no_better_than_prior", "arms_may_differ"]
+    assert report["caveats"] == ["no_control", "no_better_than_prior", "arms_may_differ"]
 
 
 @pytest.mark.parametrize(

@@ -36,11 +36,11 @@ def test_scores_are_taken_as_given_and_both_commands_say_so(space):
     assert "faults were not measured" in shown
 
 
-def test_a_score_beside_an_answer_counts_only_for_a_recorded_swarm(space):
+def test_a_score_beside_an_answer_is_its_mark_under_any_protocol(space):
     members = {"team": [0.25], "m": [0.5], "n": [0]}
     arguments = space.split("a"), *scored(space, members, answer="a")
     assert (space.run(*arguments)["swarm"]["value"], space.run(*arguments, *as_swarm(space))["swarm"]["value"]) == (
-        1,
+        0.25,
         0.25,
     )
 

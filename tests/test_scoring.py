@@ -41,7 +41,8 @@ def combiner(prompt):
 
 
 def team(script):
-    return script(even=writer(lambda n: n % 2 == 0), odd=writer(lambda n: n % 2), judge=combiner)
+    members = script(even=writer(lambda n: n % 2 == 0), odd=writer(lambda n: n % 2), judge=combiner)
+    return [{**each, "price": {"input": 0, "output": 0}} for each in members]
 
 
 def fair_grade(request):
