@@ -167,7 +167,7 @@ def test_a_stronger_baseline_denies_the_gain_and_is_the_one_model(space):
 def test_a_lead_that_rests_on_blanks_is_no_gain(space):
     space.vote(GOLD, {"odd": erring(lambda item: item % 2, "-"), "even": erring(lambda item: not item % 2, "-")})
     advice = advise(space)
-    assert advice["best_panel"]["uplift"]["low"] > 0.3
+    assert advice["best_panel"]["uplift"]["low"] <= 0 < advice["best_panel"]["uplift"]["value"] - 0.3
     assert (advice["action"], advice["best_panel"]["doubt"]) == ("use_one_model", "missing_answers")
     assert "missing answers" in advice["sentence"]
 

@@ -109,13 +109,14 @@ def test_a_death_that_the_fault_did_not_cause_stops_the_run(space, server):
     space.cli("run", *arguments).fails(5, "AssertionError")
 
 
-def test_deaths_may_be_counted_as_no_answer_without_flattering_the_swarm(space, server):
+def test_deaths_may_be_counted_as_failed_attempts_and_are_shown(space, server):
     server.play("a")
     solo = program(space, 'ask("any", prompt); sys.exit(1)', "one", True)
     healthy = program(space, 'said = ask("any", prompt); assert "Question 0?" in prompt; return said', "two", True)
     space.cli("run", *external(space, M_THEN_N, solo=solo)).fails(5, "for `", "on_failure")
     report = space.run(*external(space, M_THEN_N, "a" * 40, entry_point=True, solo=healthy, on_failure="no_answer"))
-    assert (member(report, "m")["causes"], "missing_answers" in report["caveats"]) == ({"crashed": 39}, True)
+    assert (member(report, "m")["causes"], member(report, "m")["score"]["value"]) == ({"crashed": 39}, 1 / 40)
+    assert report["uplift_answered"]["low"] <= 0 < report["uplift"]["low"]
 
 
 def test_a_time_out_stops_the_run_and_a_longer_limit_pays_nothing_twice(space, server):

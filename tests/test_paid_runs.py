@@ -264,4 +264,4 @@ def test_a_forecast_bounds_the_control_by_the_dearest_member(space, server):
     ]
     for gold in "ab":
         arguments = space.split(gold), "--swarm", space.swarm(members=members), "--control", "--dry-run", "--json"
-        assert json.loads(space.cli("run", *arguments).out)["most_dollars"] == 1 + 5 + 2 * 5
+        assert json.loads(space.cli("run", *arguments).out)["most_dollars"] == 1 + 5 + 64 * 5

@@ -79,6 +79,13 @@ def test_equivalent_answers_vote_together_in_a_debate(space, script):
     assert (report["swarm"]["value"], report["measures"]["ballots_changed"]["value"]) == (1, 0)
 
 
+def test_advice_on_maths_needs_no_new_comparison(space):
+    gold = [str(number % 7) for number in range(80)]
+    space.vote(gold, {"m": gold, "n": [f"{each}.0" for each in gold], "o": ["9"] * 80}, scoring="math")
+    advice = json.loads(space.cli("advise", space.last, "--json").out)
+    assert (advice["action"], advice["one_model"]["score"]["value"]) == ("use_one_model", 1)
+
+
 def run_with_a_faulty_library(space, monkeypatch, items, result):
     """It misjudges one answer of the best member's."""
     real = MathWorkers.compare
@@ -123,13 +130,11 @@ def test_edited_comparisons_fail_verification(space, column):
 def test_math_agrees_with_a_publisher(space):
     data = SHARED / "qwen_math"
     assert space.cli("import", data / "items.jsonl", "-o", "data").status == 0
+    raw = space.run("data/split.yaml", "--answers", data / "replies.jsonl")
+    assert (len(raw["members"]), raw["swarm"]["value"]) == (8, 0.925)
     replies = map(json.loads, (data / "replies.jsonl").read_text().splitlines())
-    marked = (
-        {"item": r["item"], "member": f"sample-{r['sample']}", "text": r["text"], "rating": r["rating"]}
-        | {"score": int(r["publisher_mark"])}
-        for r in replies
-    )
-    report = space.run("data/split.yaml", "--answers", rows(space, *marked), "--protocol", "best-of")
+    marked = rows(space, *(reply | {"score": int(reply["publisher_mark"])} for reply in replies))
+    report = space.run("data/split.yaml", "--answers", marked, "--protocol", "best-of")
     assert report["marking"]["given_scores"] == 800
     assert report["marking"]["disagreeing"] <= 8
     assert report["swarm"]["value"] == 0.94
@@ -261,8 +266,8 @@ def test_whole_answers_are_picked_by_number_by_a_judge_and_by_the_control(space,
 
 
 def test_best_of_takes_the_highest_rating(space):
-    said = [("m", "a", -2.5), ("n", "b", -3), ("o", "b", -7)]
-    answers = rows(space, *({"item": "q0", "member": name, "answer": a, "rating": r} for name, a, r in said))
+    said = [(1, "a", -2.5), (2, "b", -3), (3, "b", -7)]
+    answers = rows(space, *({"item": "q0", "member": "m", "sample": n, "answer": a, "rating": r} for n, a, r in said))
     assert space.run(space.split("a"), "--answers", answers, "--protocol", "best-of")["swarm"]["value"] == 1
 
 

@@ -12,6 +12,7 @@ _DOUBTFUL_UPLIFT: tuple[Caveat, ...] = (
     "quoted_phrases",
     "few_units",
     "arms_may_differ",
+    "grader_is_member",
     "members_left_out",
     "exploratory",
 )

@@ -44,7 +44,10 @@ async def play(plan: Plan, split: Split, driver: Driver, allowance: Allowance) -
     part = partial(Part, plan, split, reader=driver.reader, allowance=allowance, scorer=scorer)
     solo = driver.start(solo_replies(plan, split, driver, scorer))
     learnt = await _learn(part(held_out), driver, solo) if held_out else {}
-    return await _Arms(part(measured), driver, learnt).play(solo)
+    results = await _Arms(part(measured), driver, learnt).play(solo)
+    if held_out and scorer:  # so that the evidence lets any later analysis hold a vote on these items too
+        await mark_solo(part(held_out), await solo)
+    return results
 
 
 class _Arms:

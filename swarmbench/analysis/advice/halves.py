@@ -63,6 +63,9 @@ class Half:
         results = verified.results
         self.swarm_scores = here(results.swarm.scores)
         self._rivals: dict[Doubt, Floats] = {}
+        # A scorer has marked only the whole split's constant.
+        if constant := results.constant if scorer else finish(self.marker.best_constant()):
+            self._rivals["no_better_than_constant"] = here(constant[1]) if scorer else constant[1]
         if results.prior_scores is not None:
             self._rivals["no_better_than_prior"] = here(results.prior_scores)
         if results.control:
@@ -70,8 +73,7 @@ class Half:
 
     def rivals(self) -> dict[Doubt, Floats]:
         """The scores that a panel must beat besides the members', by the doubt that it earns if it does not."""
-        constant = finish(self.marker.best_constant())
-        return {"no_better_than_constant": constant[1], **self._rivals} if constant else self._rivals
+        return self._rivals
 
     def seats(self, members: Sequence[str]) -> list[int]:
         return list(map(self.ids.index, members))

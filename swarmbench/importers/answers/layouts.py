@@ -119,8 +119,12 @@ def _only(header: Header, role: str, synonyms: Sequence[str] = ()) -> int | None
 
 def _long_rows(table: FileTable, places: list[int]) -> Iterator[tuple[int, Cells]]:
     pick, is_typed = itemgetter(*places), not table.is_grid or table.format == "Excel"
+    sample = _only(table.header, "sample")
     for line, cells in table.rows:
         picked = pick([*cells, ""])
+        if sample is not None and sample not in places:  # each of a model's samples takes a seat of its own
+            member, number = (text.strip() for text in _texts([picked[1], cells[sample]], table, line))
+            picked = picked[0], f"{member}#{number}" if member and number else member, *picked[2:]
         yield line, _texts(picked, table, line) if is_typed and set(map(type, picked)) != {str} else picked
 
 
