@@ -35,5 +35,5 @@ def test_in_python_a_string_is_one_value_and_never_its_letters(space):
     assert [member.id for member in result.report.members if member.baseline] == ["mn"]
     with pytest.raises(swarmbench.InputError, match="once for each member"):
         swarmbench.run(split, answers=answers, only="m,n")
-    with pytest.raises(swarmbench.InputError, match="no such protocol"):
+    with pytest.raises(swarmbench.InputError, match="`protocol` takes str, not list"):
         swarmbench.run(split, answers=answers, protocol=["majority", "unanimous"])

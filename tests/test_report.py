@@ -23,8 +23,8 @@ def test_a_clean_benefit_has_no_caveat(space):
     assert report["sentence"] == (
         'On "quiz" (300 items, recorded replies), the swarm "panel" (3 members, plurality) scored 100.0% '
         f'[99.0%, 100.0%] and the best single member, "m0", 75.0% [{best["low"]:.1f}%, {best["high"]:.1f}%], '
-        f"an uplift of +25.0 points [{uplift['low']:+.1f}, {uplift['high']:+.1f}] with n_eff 3.00 [3.00, 3.00] "
-        "(95% intervals): a measured collective benefit on this split."
+        f"an uplift of +25.0 points [{uplift['low']:+.1f}, {uplift['high']:+.1f}] with n_eff 3.00 [3.00, 3.00], "
+        "at 3.00 times the cost in calls (95% intervals): a measured collective benefit on this split."
     )
 
 
@@ -39,14 +39,14 @@ def test_an_open_result_says_what_would_settle_it(space):
     shown = " ".join(space.cli("run", split, "--answers", answers).out.split())
     assert "no measured collective benefit; too few items" in shown
     assert "still allows a gain of up to 1" in shown
-    assert "items would settle" in shown
+    assert "items to settle a difference" in shown
 
 
-def test_a_benefit_made_of_blanks_is_flagged(space):
+def test_a_gain_made_of_blanks_is_no_benefit(space):
     report = space.vote(GOLD, {"m": wrong_on(0, "-"), "n": wrong_on(1, "-")})
-    assert (report["verdict"], report["uplift_answered"]["value"]) == ("benefit", 0)
+    assert (report["verdict"], report["uplift_answered"]["value"]) == ("no_benefit", 0)
     assert report["caveats"] == ["missing_answers"]
-    assert "rests on members' missing answers" in report["sentence"]
+    assert "gave no answer to 75 items" in report["sentence"]
     assert member(report, "m")["no_answer"] == 75
 
 

@@ -111,8 +111,8 @@ def test_changing_a_secret_keeps_the_paid_replies(space, server):
 def test_a_dummy_or_short_value_alters_no_answer(space, server, script, monkeypatch, value):
     for variable in ("OPENAI_API_KEY", "SOME_PASSWORD"):
         monkeypatch.setenv(variable, value)
-    server.play(text := f"See task-1234.\nANSWER: {value}")
-    space.run(space.split([value]), "--swarm", space.swarm(members=["openai/m", *script(f=lambda _: text)]))
+    server.play(text := f"See task-1234 and {value}.\nANSWER: a")
+    space.run(space.split(["a"]), "--swarm", space.swarm(members=["openai/m", *script(f=lambda _: text)]))
     assert [sheet["text"] for sheet in space.read()["evidence"]["sheets"]] == [[text], [text]]
 
 
