@@ -111,6 +111,18 @@ def test_a_baseline_added_later_is_called_alone_and_is_not_exploratory(space, sc
     assert (report["verdict"], report["caveats"]) == ("worse", [])
 
 
+def test_a_baseline_added_later_does_not_take_over_the_control(space, script):
+    steady = right_on(0.8, 4)
+    *members, late = script(
+        m=sampled(0.7, 1), n=sampled(0.6, 2), o=sampled(0.6, 3), late=lambda prompt: steady[position(prompt)]
+    )
+    before = run(space, "--control", members=members)
+    after = space.run("--reuse", space.last, "--baseline", late["model"])
+    assert (after["best_single"]["member"], after["control"]) == (late["model"], before["control"])
+    assert after["caveats"] == before["caveats"]
+    assert space.run("--reuse", space.last) == after
+
+
 def test_the_single_arm_fails_over_where_the_swarm_does(space, script):
     members = script(**dict.fromkeys("mnopq", lambda prompt: f"ANSWER: {GOLD[position(prompt)]}"))
     report = run(space, members=members, protocol="handoff", faults=[{"kind": "drop", "counts": [1, 2]}])

@@ -288,3 +288,11 @@ def test_answers_vote_with_their_own_scores(space, scoring, disagreeing):
     assert (report["swarm"]["value"], report["best_single"]["value"]) == (0.75, 1)
     assert (report["marking"]["by"], report["marking"]["disagreeing"]) == ("given scores", disagreeing)
     assert "scores_as_given" in report["caveats"]
+
+
+def test_a_swarm_earns_no_score_that_came_with_a_baseline_or_a_reply_that_it_passed_over(space):
+    said = [("m", 0, 9), ("n", 0.5, 1), ("big", 1, 1)]
+    answers = rows(space, *({"item": "q0", "member": m, "answer": "x", "score": s, "rating": r} for m, s, r in said))
+    arguments = space.split([None], "given"), "--answers", answers, "--baseline", "big"
+    assert space.run(*arguments)["swarm"]["value"] == 0.25
+    assert space.run(*arguments, "--protocol", "best-of")["swarm"]["value"] == 0

@@ -198,7 +198,7 @@ def test_a_replay_keeps_its_method_and_reader_and_any_other_plan_takes_the_newes
     assert (anew["sentence"], anew["caveats"]) == ("Anew.", ["no_better_than_constant", "few_units"])
     assert signed.read()["evidence"]["sheets"][0]["answer"] == ["b"] * 4
     assert "exploratory" in signed.run("--reuse", original, "--protocol", "majority")["caveats"]
-    assert signed.read()["plan"]["method"] == 2
+    assert signed.read()["plan"]["method"] == 3
 
 
 def test_trust_comes_only_from_the_user(signed, monkeypatch, tmp_path):

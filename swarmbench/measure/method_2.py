@@ -117,7 +117,7 @@ class _Method2:
             return None
         own = scorer.name if scorer else "matching"
         return Marking(
-            by="given scores" if given and given.taken else own,
+            by="given scores" if self.results.takes_given_scores else own,
             answers=len(scorer.marks) if scorer else 0,
             timed_out=scorer.timed_out if scorer else 0,
             given_scores=given.scores if given else 0,
@@ -160,7 +160,7 @@ def _further_figures(report: Report) -> str:
 
 
 def _clauses(report: Report) -> Iterator[str]:
-    if report.verdict == "no_benefit":
+    if report.verdict == "no_benefit" and report.uplift.high > 0:
         open_gain = f"a gain of up to {points(report.uplift.high).lstrip('+')} points is not ruled out"
         yield f"too few items to show a modest one, so {open_gain}" if report.items <= wording.FEW_ITEMS else open_gain
     for caveat in report.caveats:

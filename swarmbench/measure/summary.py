@@ -178,7 +178,7 @@ class Summary:
             "quoted_phrases": self.plan.protocol.talks and self.results.measured.scoring == "contains",
             "few_units": power.effective_units(self.units) < power.ENOUGH_UNITS,
             "arms_may_differ": self.plan.arms_may_differ,
-            "scores_as_given": bool(self.results.book.given_scores or self.results.marker.given),
+            "scores_as_given": bool(self.results.book.given_scores or self.results.takes_given_scores),
             "members_left_out": bool(self.plan.left_out),
             "exploratory": self.plan.exploratory,
         }

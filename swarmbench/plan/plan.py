@@ -34,6 +34,7 @@ class Plan(Record, frozen=True, omit_defaults=True):
     coached: bool  # its prompts tell members how to think; kept, since that turns on default prompts, which may change
     exploratory: bool  # chosen after seeing replies to this split
     rules: Rules | None = None
+    late_baselines: list[str] | None = None  # added after the control, which they must not replace with a weaker one
     checker: Member | None = None  # under `checked`; its `revision` is the digest of its code
     grader: Member | None = None  # under `graded`
 
@@ -77,7 +78,7 @@ class Plan(Record, frozen=True, omit_defaults=True):
             members = [replace(member, price=None) for member in plan.members]
             baselines = [replace(member, price=None) for member in plan.baselines]
             bare = replace(plan, members=members, baselines=baselines, grader=plan.grader and plan.grader.identity())
-            return asdict(replace(bare, method=0, rules=None, name="", exploratory=False))
+            return asdict(replace(bare, method=0, rules=None, late_baselines=None, name="", exploratory=False))
 
         ours, theirs = design(self), design(other)
         return [part for part in ours if ours[part] != theirs[part]]
@@ -162,7 +163,10 @@ class Plan(Record, frozen=True, omit_defaults=True):
             raise MisfitError(["gate"], problem)
 
     def _check_control(self) -> None:
-        can_be_sampled = [member.can_be_sampled for member in self.everyone]
+        late = set(self.late_baselines or ())
+        if not late <= {member.id for member in self.baselines}:
+            raise MisfitError(["control"], "only a baseline can have joined after the control")
+        can_be_sampled = [member.can_be_sampled and member.id not in late for member in self.everyone]
         if not (any if self.played_by.matches_control_on_cost else all)(can_be_sampled):
             raise MisfitError(
                 ["control"],

@@ -74,8 +74,9 @@ class _Arms:
         if isinstance(plan.protocol, Recorded):
             swarm = _as_recorded(solo[plan.protocol.member])
         else:
-            swarm = await mark_swarm(part, self.swarm_arm, voters, self.played.get(SWARM), best)
-        control = await play_control(part, driver, [*members, *baselines], swarm.meter) if plan.control else None
+            swarm = await mark_swarm(part, self.swarm_arm, voters, self.played.get(SWARM), members)
+        rivals = [arm for arm in (*members, *baselines) if arm.member.id not in (plan.late_baselines or ())]
+        control = await play_control(part, driver, rivals, swarm.meter) if plan.control else None
 
         await aimed
         faults = []
@@ -83,7 +84,7 @@ class _Arms:
             together, alone, measures = [swarm.scores], [best.scores], [dict[str, Measure]()]
             for arm in self._fault_arms(number, members):
                 assert arm.fault
-                level = await mark_swarm(part, arm, voters, self.played.get(arm.name), best)
+                level = await mark_swarm(part, arm, voters, self.played.get(arm.name), members)
                 together.append(level.scores)
                 alone.append(await self._alone_under(arm.fault, best, members))
                 measures.append(level.measures if plan.protocol.talks else {})
@@ -183,7 +184,8 @@ async def _learn(part: Part, driver: Driver, solo: Awaitable[dict[str, Replies]]
     if isinstance(protocol, Vote):
         arms, _ = await mark_solo(part, await solo)
         poll = Poll(part.voters([arms[member] for member in part.listed]))
-        learnt = protocol.learn(poll, part.marker.scores)
+        scores = np.stack([arms[member].scores for member in part.ids])
+        learnt = protocol.learn(poll, (lambda _: scores) if part.takes_given_scores else part.marker.scores)
     else:
         assert isinstance(protocol, Conversation)
         learnt = protocol.learn(await _practise(protocol, part, driver), len(part))

@@ -11,7 +11,7 @@ from swarmbench.arrays import NO_ANSWER, Codes, Floats, Mask
 from swarmbench.evidence import Trace
 from swarmbench.play.episode import Arm, ItemEpisode
 from swarmbench.play.part import Part
-from swarmbench.play.results import SoloArm, SwarmArm
+from swarmbench.play.results import SoloArm, SwarmArm, strongest_first
 from swarmbench.protocols.budget import Meter
 from swarmbench.protocols.conversation import Conversation, Decision
 from swarmbench.protocols.poll import Decisions, Measure, Poll, Vote, Voters
@@ -78,7 +78,9 @@ def admitted(part: Part) -> Mask:
     return np.array([gate.admits(item.meta) for item in part.split.items]) if gate else np.ones(len(part), bool)
 
 
-async def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None, best: SoloArm) -> SwarmArm:
+async def mark_swarm(
+    part: Part, arm: Arm, voters: Voters, played: Played | None, members: Sequence[SoloArm]
+) -> SwarmArm:
     """One arm of the swarm: a vote is held here, and a conversation has been `played`."""
     plan, protocol = part.plan, part.plan.protocol
     poll, swarm_takes = Poll(voters, arm.budget, arm.fault), admitted(part)
@@ -98,8 +100,10 @@ async def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None
             decisions.measures.update(_savings(poll, gate_seat))
 
     scores, measures = await part.marker.mark_tied(decisions.answers), dict(decisions.measures)
+    if part.takes_given_scores and not played:
+        scores = await _as_given(part, decisions, members)
     for name, by_seat in played.solo_measures.items() if played else ():
-        single = by_seat[part.ids.index(best.member.id)]
+        single = by_seat[members.index(strongest_first(members)[0])]
         measures[f"{name}_single"] = measures[name]._replace(values=single)
         measures[f"{name}_gain"] = measures[name]._replace(values=measures[name].values - single, unit="difference")
     for name, subset in played.scored_in.items() if played else ():
@@ -107,6 +111,23 @@ async def mark_swarm(part: Part, arm: Arm, voters: Voters, played: Played | None
     if arm.budget:
         measures["budget_exhausted"] = Measure(poll.meter.exhausted, "share")
     return SwarmArm(decisions.answers, decisions.ballots, scores, poll.meter, measures, poll.asked)
+
+
+async def _as_given(part: Part, decisions: Decisions, members: Sequence[SoloArm]) -> Floats:
+    """One answer may have come with several scores. It earns the mean of those of the ballots that carried it."""
+    assert decisions.ballots is not None
+    ballots = (
+        decisions.ballots if decisions.picked is None else np.where(decisions.picked, decisions.ballots, NO_ANSWER)
+    )
+    is_own = ballots == np.stack([arm.ballots for arm in members])
+    marks = np.where(is_own, np.stack([arm.scores for arm in members]), await part.marker.mark(ballots))
+    totals = np.zeros(len(part))
+    for answers in decisions.answers:
+        carried = (ballots == answers) & is_own & (answers != NO_ANSWER)
+        carried |= (ballots == answers) & ~carried.any(axis=0) & (answers != NO_ANSWER)  # only a fault said it
+        totals += (marks * carried).sum(axis=0) / np.maximum(carried.sum(axis=0), 1)
+    scores: Floats = totals / np.maximum((decisions.answers != NO_ANSWER).sum(axis=0), 1)
+    return scores
 
 
 def _behind_gate(swarm: Decisions, alone: Codes, swarm_takes: Mask) -> Decisions:
@@ -117,7 +138,8 @@ def _behind_gate(swarm: Decisions, alone: Codes, swarm_takes: Mask) -> Decisions
         for name, measure in swarm.measures.items()
     }
     ballots = None if swarm.ballots is None else np.where(swarm_takes, swarm.ballots, alone)
-    return replace(swarm, answers=answers, ballots=ballots, measures=measures)
+    picked = None if swarm.picked is None else swarm.picked | ~swarm_takes
+    return replace(swarm, answers=answers, ballots=ballots, measures=measures, picked=picked)
 
 
 def _savings(poll: Poll, gate_seat: int) -> dict[str, Measure]:

@@ -37,6 +37,7 @@ class Part:
         self.split = whole.part(positions)
         self.book = AnswerBook()
         self.marker = Marker(self.split, positions, self.book, reader, allowance, scorer)
+        self.takes_given_scores = False  # until the solo answers are in, and show otherwise
         self.has_whole_answers = whole.scoring in WHOLE_REPLY
         self.members = {member.id: member for member in plan.sources}
         self.listed = [member.id for member in plan.members]

@@ -108,6 +108,10 @@ class Results:
     def everyone(self) -> list[SoloArm]:
         return [*self.members, *self.baselines]
 
+    @property
+    def takes_given_scores(self) -> bool:
+        return self.given is not None and self.given.taken
+
     def has_fractional_marks(self) -> bool:
         """A tie's share is not a mark, so each tied answer is looked at by itself."""
         together = [self.swarm, self.control.arm] if self.control else [self.swarm]

@@ -1,8 +1,7 @@
 """Each member alone: its replies, whether the plan can go on with them, and their marks."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 
 import numpy as np
 
@@ -59,7 +58,8 @@ async def mark_solo(part: Part, solo: Mapping[str, Replies]) -> tuple[dict[str, 
     if any(sheet.score for sheet, _ in solo.values()):
         stated = {member: costs.numbers(sheet, "score")[rows] for member, (sheet, _) in solo.items()}
         is_taken = _takes_scores([replies.sheet for replies in solo.values()], part.plan)
-        given = _weigh_given(part, np.stack(list(answers.values())), np.stack(list(stated.values())), is_taken)
+        given = _count_given(part, np.stack(list(answers.values())), np.stack(list(stated.values())), is_taken)
+        part.takes_given_scores = is_taken
         scores = {member: np.nan_to_num(each) for member, each in stated.items()} if is_taken else scores
     ballots = dict(zip(part.ids, await part.marker.group(np.stack([answers[each] for each in part.ids])), strict=True))
 
@@ -100,16 +100,10 @@ def _confidences(part: Part, member: Member, replies: Replies) -> Floats:
     return np.array([part.reader.confidence(text) or 0.0 for text in texts])
 
 
-def _weigh_given(part: Part, answers: Codes, stated: Floats, is_taken: bool) -> GivenScores:
-    """If the scores are taken, a swarm that adopts an answer gets the mean of those that came with it."""
+def _count_given(part: Part, answers: Codes, stated: Floats, is_taken: bool) -> GivenScores:
     marker, has_score = part.marker, ~np.isnan(stated)
     with_answer = has_score & ~np.isin(answers, list(part.book.given_scores))
     differs = with_answer & ~np.isclose(marker.own_scores(answers), stated)
-    if is_taken:
-        by_answer = defaultdict(list)
-        for seat, item in np.argwhere(with_answer).tolist():
-            by_answer[item, int(answers[seat, item])].append(stated[seat, item])
-        marker.given = {answer: fmean(scores) for answer, scores in by_answer.items()}
     can_compare = marker.can_mark and with_answer.any()
     return GivenScores(int(has_score.sum()), int(differs.sum()) if can_compare else None, is_taken)
 
@@ -125,7 +119,7 @@ def _unscored(sheets: Sequence[Sheet]) -> tuple[str, int] | None:
 
 def _takes_scores(sheets: Sequence[Sheet], plan: Plan) -> bool:
     """Only if every arm is then marked alike. A checker or grader that the user named comes first."""
-    return not (plan.referee or plan.protocol.speakers([sheet.member for sheet in sheets]) or _unscored(sheets))
+    return not (plan.referee or any(member.model for member in plan.sources) or _unscored(sheets))
 
 
 def _check_scores(sheets: Sequence[Sheet], plan: Plan, split: Split) -> None:
@@ -133,8 +127,11 @@ def _check_scores(sheets: Sequence[Sheet], plan: Plan, split: Split) -> None:
     cells = (each for sheet in sheets if sheet.score for each in zip(sheet.answer, sheet.score, strict=True))
     has_bare_scores = any(answer is None and score for answer, score in cells)
     cannot_mark = split.scoring in ("given", *WHOLE_REPLY) and not plan.referee
-    if not plan.outsider and any(sheet.score and not any(sheet.answer) for sheet in sheets):
-        raise InputError(f"`{plan.protocol.name}` needs answers, and scores cannot vote; use the `recorded` protocol")
+    for sheet in (sheet for sheet in sheets if sheet.score and not (plan.outsider or any(sheet.answer))):
+        raise InputError(
+            f"`{sheet.member}` has scores but no readable answer, and scores cannot vote; "
+            "give its answers, or use the `recorded` protocol"
+        )
     must_take = cannot_mark or has_bare_scores or (plan.outsider and any(sheet.score for sheet in sheets))
     if must_take and (unscored := _unscored(sheets)) and not (plan.referee and not has_bare_scores):
         role = {"checked": "checker", "graded": "grader"}.get(split.scoring) if cannot_mark else None

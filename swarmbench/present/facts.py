@@ -186,8 +186,8 @@ def _on_marking(marking: Marking, report: Report) -> Iterator[str]:
         yield f"The split's own scoring disagrees with {differ}. {used} are used."
     if marking.by in ("checker", "grader", "given scores") and report.outcomes.tied.value > 0.5:
         yield (
-            "Only identical answers vote together, so most votes were ties, which amounts to picking a member at "
-            "random. Use the protocol `judge`, or `best-of`."
+            "Only identical answers vote together, and most items ended in a tie, which amounts to picking a member "
+            "at random. The protocol `judge` would choose among them."
         )
 
 

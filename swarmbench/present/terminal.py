@@ -104,7 +104,7 @@ def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
 
 
 def _notes(report: Report) -> Iterator[str]:
-    if report.outlook:
+    if report.outlook and report.uplift.high > 0:
         yield f"The interval still allows a gain of up to {points(report.uplift.high).lstrip('+')} points."
     yield from facts.remarks(report)
     yield from (f"{title}: {', '.join(names)}." for title, names in facts.named_members(report).items())

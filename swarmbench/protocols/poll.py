@@ -74,6 +74,7 @@ class Decisions:
     answers: Codes  # [any, items]: an item's distinct tied answers, among NO_ANSWERs
     ballots: Codes | None = None  # each member's last word
     measures: dict[str, Measure] = field(default_factory=dict)
+    picked: Mask | None = None  # the ballots that it chose, if it chose replies and not just an answer
 
 
 class Vote(Protocol, frozen=True):

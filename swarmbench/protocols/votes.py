@@ -132,4 +132,5 @@ class BestOf(Vote, frozen=True, tag="best-of"):
         # Only a faulted member has an answer with no rating, and it is taken to be the most persuasive.
         signals = poll.confidence if np.isnan(ratings).all() else np.where(np.isnan(ratings), np.inf, ratings)
         signals = np.where(ballots == NO_ANSWER, -np.inf, signals)
-        return Decisions(tally(np.where(signals == signals.max(axis=0), ballots, NO_ANSWER)).answers, ballots)
+        picked = signals == signals.max(axis=0)
+        return Decisions(tally(np.where(picked, ballots, NO_ANSWER)).answers, ballots, picked=picked)

@@ -114,6 +114,8 @@ class _RehearsalDriver(OfflineDriver):
 class _Rehearsal:
     def __init__(self, setup: Setup, options: Options) -> None:
         self._setup, self._options = setup, options
+        longest = max(member.max_tokens or SUPPOSED_REPLY_TOKENS for member in setup.plan.sources)
+        self._quoted_tokens = min(longest, SUPPOSED_REPLY_TOKENS)
         self._listed = [member.id for member in setup.plan.members]
         self.forecast = Forecast(
             plan_digest=canonical.digest(setup.plan), keys=key_routes(setup.callees), has_control=setup.plan.control
@@ -165,7 +167,7 @@ class _Rehearsal:
         answer = LETTERS[unique % len(question.choices or "AB")] if self._setup.split.scoring in LETTERED else unique
         in_swarm = call.step != SOLO and member.id in self._listed
         opening = self._setup.plan.protocol.rehearsal_reply(member.id, self._listed) if in_swarm else ""
-        quoted = question.prompt.count(_STAND_IN) * SUPPOSED_REPLY_TOKENS
+        quoted = question.prompt.count(_STAND_IN) * self._quoted_tokens
         return Reply(
             text="0" if call.step in MARKING_STEPS else f"{opening} {_STAND_IN}{unique}\nANSWER: {answer}",
             confidence=0.0,

@@ -171,7 +171,9 @@ def _pin(
     options = wishes.options
     # A model that only an artefact names is never called. Beside such members, only a new baseline may be.
     inherits = wishes.base or any(isinstance(entry, Member) and entry.model for entry in membership.everyone)
-    adds_only_baselines = not any(member.id in callees for member in plan.members) and not plan.control
+    adds_only_baselines = not any(member.id in callees for member in plan.members) and (
+        not plan.control or bool(wishes.base and wishes.base.control)
+    )
     if options.offline or (inherits and not adds_only_baselines):
         forms = {name: variants(wishes, membership, protocol, callee) for name, callee in callees.items()}
         return _with_members(plan, {name: _as_pinned_in(wishes.earlier, forms[name]) for name in forms}), {}
@@ -209,6 +211,7 @@ def _with_known_replies(
         (replayed,), plan = artefacts, replace(plan, method=wishes.base.method, rules=wishes.base.rules)
         reader, comparisons = READERS[replayed.artefact.evidence.reader], replayed.artefact.evidence.comparisons
         known = comparisons.by_pair() if comparisons else {}
+    plan = replace(plan, late_baselines=_late_baselines(plan, [earlier.verified.artefact.plan for earlier in reused]))
     if any(earlier.members and _is_a_change_of_mind(plan, earlier) for earlier in reused):
         plan = replace(plan, exploratory=True)
 
@@ -220,6 +223,13 @@ def _with_known_replies(
         raise InputError(f"the answers of `{member.id}` were recorded for other questions; pass them with --answers")
     check_room(plan, wishes.split, [replies.sheet for replies in whole_sheets.values()])
     return Setup(plan, wishes.split, reader, callees, whole_sheets, reused, known=known, replayed=replayed)
+
+
+def _late_baselines(plan: Plan, earlier: Sequence[Plan]) -> list[str] | None:
+    for other in (other for other in earlier if other.control and plan.only_adds_rivals_to(other)):
+        controlled = {member.id for member in other.baselines} - set(other.late_baselines or ())
+        return [member.id for member in plan.baselines if member.id not in controlled] or None
+    return None
 
 
 def _is_a_change_of_mind(plan: Plan, earlier: Reusable) -> bool:

@@ -35,7 +35,6 @@ class Marker:
         self._split, self._positions, self._book, self._allowance = split, positions, book, allowance
         self.scorer, self.gold = scorer, split.gold(reader)
         self.can_mark = scorer is not None or split.scoring not in ("given", *WHOLE_REPLY)
-        self.given: dict[tuple[int, int], float] = {}  # by item and answer; these come before our own marks
         accepted = [book.codes(self.gold)]
         if split.scoring == "text":  # the reader drops a closing full stop, as that of "Apple Inc."
             accepted.append(book.codes([gold.removesuffix(".") for gold in self.gold]))
@@ -74,13 +73,13 @@ class Marker:
         return grouped
 
     def scores(self, answers: Codes) -> Floats:
-        if self.given or self._book.given_scores:
+        if self._book.given_scores:
             return _each(self.score, answers)
         return self.own_scores(answers)
 
     def score(self, item: int, answer: int) -> float:
         """NaN for an answer that no arm needed marked."""
-        given = self._book.given_scores.get(answer, self.given.get((item, answer)))
+        given = self._book.given_scores.get(answer)
         return self._own_score(item, answer) if given is None else given
 
     def own_scores(self, answers: Codes) -> Floats:

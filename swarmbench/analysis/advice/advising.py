@@ -128,7 +128,7 @@ def _figures(panel: Assessed) -> str:
 def _notes(artefact: Artefact) -> Iterator[str]:
     plan = artefact.plan
     if "scores_as_given" in artefact.report.caveats:
-        yield "Given scores cannot vote, so no panel was tried."
+        yield "The scores were given, so no panel was tried."
     elif plan.outsider:
         yield (
             "The swarm ran elsewhere, and solo answers do not show what a member does inside it, so no panel was "

@@ -46,7 +46,8 @@ class Half:
         arms, _ = finish(mark_solo(self._part, self._solo))
         self._arms = {name: arms[name] for name in self.ids}
         # A vote says nothing of a swarm that ran elsewhere, and a baseline takes no part in a swarm.
-        self.voters = [] if plan.outsider else self._part.ids
+        # A given score belongs to one member's reply, so a panel cannot borrow it.
+        self.voters = [] if plan.outsider or self._part.takes_given_scores else self._part.ids
 
         self.answers = np.stack([arm.ballots for arm in self._arms.values()])
         self.scores = np.stack([arm.scores for arm in self._arms.values()])
