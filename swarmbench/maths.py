@@ -13,7 +13,6 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 from typing import Self
 
@@ -30,6 +29,8 @@ _PAIRS_AT_A_TIME = 64  # fewer are not worth starting another worker for
 
 
 def library_version() -> str:
+    from importlib import metadata  # slow to import, and only `math` needs it
+
     return metadata.version("math-verify")
 
 
