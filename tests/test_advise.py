@@ -256,7 +256,7 @@ def test_given_scores_hold_no_vote(space):
     advice = advise(space)
     assert (advice["one_model"]["members"], advice["best_panel"], advice["swarm_file"]) == (["ann"], None, None)
     assert by_id(advice)["bob"]["adds_to_ceiling"]["value"] == 0
-    assert "cannot vote" in space.cli("advise", space.last).out
+    assert "The scores were given, so no panel was tried" in space.cli("advise", space.last).out
 
 
 def test_contains_scoring_has_a_graded_ceiling(space):

@@ -7,6 +7,7 @@ from typing import NoReturn
 from swarmbench.calls import Call, Reply
 from swarmbench.errors import InputError
 from swarmbench.evidence import Pair, Replies
+from swarmbench.measure.figures import counted
 from swarmbench.plan.member import Member
 from swarmbench.plan.prompts import solo_call
 from swarmbench.play.driver import InTurn
@@ -61,11 +62,13 @@ def reusing_only(setup: Setup, options: Options, recorder: Recorder) -> OfflineD
 
 def cannot_replay(options: Options, calls: Sequence[Call]) -> NoReturn:
     first = calls[0]
+    count = sum((call.member, call.step) == (first.member, first.step) for call in calls)
     mend = "name the models yourself and leave out --offline" if options.offline else "name the models yourself"
     if first.step in MARKING_STEPS:
         role = "checker" if first.step == CHECK else "grader"
         raise InputError(f"an answer to item `{first.item}` has no mark from this {role}; name it, without --offline")
     raise InputError(
-        f"`{first.member}` may not be called, and its calls in step `{first.step}` cannot be replayed; "
+        f"`{first.member}` is offline in this run, and {counted(count, 'call')} or more in step `{first.step}` "
+        "cannot be replayed; "
         f"--reuse an artefact with the same member, settings and prompts, or {mend}"
     )
