@@ -100,8 +100,6 @@ def independence(report: Report) -> dict[str, Estimate]:
 
 def outcomes(report: Report) -> dict[str, Estimate]:
     shares = asdict(report.outcomes)
-    if shares["partial"] and not shares["partial"].value:
-        del shares["partial"]
     return {name.replace("_", " "): Estimate(share, percent) for name, share in shares.items() if share}
 
 
