@@ -1,7 +1,7 @@
 """The unit of a run: a call, and the reply that it brings back."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -20,11 +20,18 @@ class Question(NamedTuple):
     prompt: str  # the whole user message, with the template filled in
     choices: Sequence[str] | None = None
     max_tokens: int | None = None  # a protocol's cap, where it is below the member's own
-    down: tuple[str, ...] = ()  # for a program: the members that it cannot reach
+    files: Mapping[str, str] | None = None  # for a program: the item's
+    down: tuple[str, ...] = ()  # for a program: the members or roles that a fault strikes
+    fault: Literal["drop", "garble", "stall"] = "drop"  # what it does to their calls
+    borrowed: "Mapping[str, Relayed] | None" = None  # under `garble`: what each of them said on another item
 
     def terms(self) -> list[Any]:
         """What a reply depends on, beside the member and the item."""
-        return [self.prompt, self.max_tokens, *self.down]
+        terms: list[Any] = [self.prompt, self.max_tokens, *self.down]
+        if self.files or self.fault != "drop":
+            said = {name: [call.text, call.tool_calls] for name, call in (self.borrowed or {}).items()}
+            terms.append([sorted((self.files or {}).items()), self.fault, sorted(said.items())])
+        return terms
 
     def digest(self) -> str:
         return hashlib.sha256(msgspec.json.encode(self.terms())).hexdigest()[:32]
@@ -74,9 +81,11 @@ class Relayed(Completion, frozen=True, kw_only=True):
     """A call that a program made through the gateway."""
 
     member: str
+    role: str | None = None  # the part that the member was asked to play, if the request shows one
     dropped: Literal[True] | None = None  # an injected fault kept it from the member
     tool_calls: list[ToolCall] | None = None
     other_texts: list[str] | None = None  # where several candidates were asked for
+    dollars: Amount | None = None  # where the member's price does not apply: for embeddings, or another service tier
 
 
 class Reply(Completion, frozen=True):

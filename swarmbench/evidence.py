@@ -27,6 +27,8 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
     score: list[Fraction | None] | None = None  # imported, and taken as given
     confidence: list[Fraction | None] | None = None
     rating: list[float | None] | None = None  # imported, for `best-of`
+    calls: list[Amount | None] | None = None  # imported: what a reply took
+    cost: list[Amount | None] | None = None  # likewise, in dollars
     input_tokens: list[Count | None] | None = None
     output_tokens: list[Count | None] | None = None
     cache_read_tokens: list[Count | None] | None = None
@@ -47,6 +49,7 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
         return CallKey(self.member, self.step, self.positions[row], self.asked[row] if self.asked else None)
 
 
+IMPORTED_COLUMNS = ["score", "rating", "calls", "cost"]  # that no called member has
 REPLY_COLUMNS = [name for name in Reply.__struct_fields__ if name in Sheet.__struct_fields__]
 
 

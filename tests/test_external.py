@@ -200,7 +200,6 @@ def test_edited_calls_fail_verification(space, server, edit, words):
         ({"command": ["no-such-program"]}, "`no-such-program` is not an executable"),
         ({"command": "absent:answer"}, "no module `absent`"),
         ({"faults": ["garble"]}, "use `drop`"),
-        ({"members": ["openai/m", "anthropic/n"]}, "OpenAI dialect only"),
         ({"members": ["openai/m", "openai/m"]}, "could not tell"),
         ({"members": [{"model": "openai/m", "system": text} for text in ("Be", "Be brief")]}, "could not tell"),
         ({"members": pair(temperature=1), "solo": "team:answer"}, "`temperature`"),

@@ -18,7 +18,7 @@ class Artefact:
 
     report: Report
     plan: Plan
-    split: Split
+    split: Split  # with its repeats
     evidence: Evidence
 
     @property

@@ -32,7 +32,7 @@ from swarmbench.evidence import (
     rows_with_texts,
 )
 from swarmbench.measure.report import Report
-from swarmbench.plan.limits import MOST_SAMPLES
+from swarmbench.plan.limits import MOST_SAMPLES, repeated
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.reading import READERS
@@ -78,7 +78,7 @@ def check_room(plan: Plan, split: Split, existing: Sequence[Sheet]) -> None:
     if plan.referee:  # a call for each answer
         rows += (len(plan.sources) + later) * len(split.items)
     answer_bytes = 0 if split.scoring in ("choice", "number") else _ABRIDGED_BYTES
-    known = msgspec.json.encode([plan, split, existing], enc_hook=_plain)
+    known = msgspec.json.encode([plan, split.once(), existing], enc_hook=_plain)
     if rows * (_ROW_BYTES + answer_bytes) + len(known) + 2 * MOST_TRACE_BYTES > json_file.BYTES.most:
         raise LimitError(
             f"the answers of up to {rows:,} calls, with the split, could pass an artefact's limit of "
@@ -106,7 +106,7 @@ def to_blocks(artefact: Artefact, traces: Sequence[Trace], characters_needed: in
         comparisons=evidence.comparisons,
     )
     blocks: dict[str, Any] = msgspec.to_builtins(
-        Blocks(artefact.report, artefact.plan, artefact.split, stored), enc_hook=_plain
+        Blocks(artefact.report, artefact.plan, artefact.split.once(), stored), enc_hook=_plain
     )
     blocks["evidence"]["chunks"] = list(map(msgspec.structs.asdict, chunks))
     return blocks
@@ -123,7 +123,7 @@ def open_blocks(document: dict[str, Any]) -> Opened:
         for number, sheet in enumerate(stored.sheets)
     ]
     evidence = Evidence(stored.reader, replies, stored.files, stored.comparisons)
-    artefact = Artefact(blocks.report, blocks.plan, blocks.split, evidence)
+    artefact = Artefact(blocks.report, blocks.plan, repeated(blocks.plan, blocks.split), evidence)
     return Opened(artefact, stored.traces, MAX_EXPANSION * sum(len(chunk.zstd) * 3 // 4 for chunk in stored.chunks))
 
 

@@ -19,7 +19,7 @@ from swarmbench.attest.envelope import Predicate, unseal
 from swarmbench.attest.formats import FORMATS
 from swarmbench.calls import SOLO
 from swarmbench.errors import CheckFailedError, InputError, LimitError, StoppedError, SwarmbenchError, WriteError
-from swarmbench.evidence import NO_TEXTS, REPLY_COLUMNS, Evidence, Replies, Sheet, Texts
+from swarmbench.evidence import IMPORTED_COLUMNS, NO_TEXTS, REPLY_COLUMNS, Evidence, Replies, Sheet, Texts
 from swarmbench.measure.methods import METHODS, measure, newest_method
 from swarmbench.measure.report import Report
 from swarmbench.memory import within_memory
@@ -114,7 +114,7 @@ def _open(blocks: dict[str, Any], format_name: str) -> Opened:
 
 def _check_plan(artefact: Artefact) -> None:
     plan, split = artefact.plan, artefact.split
-    if not split.content_digest() == split.digest == plan.split:
+    if not split.once().content_digest() == split.digest == plan.split:
         raise CheckFailedError("its split is not the frozen one: the items do not match the split's digest")
     try:
         plan.check(split)
@@ -158,7 +158,7 @@ def _check_shapes(sheets: Sequence[Sheet], plan: Plan, items: int) -> None:
             raise CheckFailedError(f"it holds unused evidence, from {source}")
         rows = items if is_solo else len(sheet.answer)
         is_whole = all(
-            len(sheet.column(name)) == rows for name in ("items", "asked", "score", "rating", *REPLY_COLUMNS)
+            len(sheet.column(name)) == rows for name in ("items", "asked", *IMPORTED_COLUMNS, *REPLY_COLUMNS)
         )
         if not is_whole or (sheet.items is None, sheet.asked is None) != (is_solo, is_solo):
             raise CheckFailedError(f"its evidence from {source} does not have one reply for each item asked")
@@ -168,9 +168,10 @@ def _check_shapes(sheets: Sequence[Sheet], plan: Plan, items: int) -> None:
 
 def _checked_texts(plan: Plan, member: Member, replies: Replies, seen: Counter[str], row: int) -> Texts:
     sheet, texts = replies.sheet, replies.texts(row) if replies.load else NO_TEXTS
-    if member.model and (sheet.score or sheet.rating or texts.unread_text is not None or texts.answer is not None):
+    is_imported = texts.unread_text is not None or texts.answer is not None
+    if member.model and (is_imported or any(getattr(sheet, name) for name in IMPORTED_COLUMNS)):
         raise CheckFailedError(f"`{member.id}` was called, so its replies must be read, not taken as given")
-    if member.runs_program != (texts.relayed is not None):
+    if member.relays != (texts.relayed is not None):
         problem = "must hold relayed calls if a program gave it, and none otherwise"
         raise CheckFailedError(f"its evidence from {where(sheet.member, sheet.step)} {problem}")
     if texts.relayed is not None:

@@ -92,7 +92,7 @@ class _Method2:
             return False
         # A plain vote of that member's own samples is what the control would be.
         is_plain_vote = isinstance(plan.protocol, Vote) and not plan.gate
-        return not (is_plain_vote and all(other.is_copy_of(member) for other in plan.members))
+        return not (is_plain_vote and all(other.sameness == member.sameness for other in plan.members))
 
     def _n_eff_without_guessers(self) -> Informed | None:
         """Members who guess err independently of everyone, and so raise n_eff while they add nothing."""

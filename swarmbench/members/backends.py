@@ -37,9 +37,8 @@ class Backends:
         else:
             self._open_functions()
         self._open_checker()
-        if any(callee.endpoint for callee in self._callees.values()):
-            hosted = await self._open_hosted(spending)
-            await self._open_programs(hosted, spending, receipts)
+        is_hosted = any(callee.endpoint for callee in self._callees.values())
+        await self._open_programs(await self._open_hosted(spending) if is_hosted else {}, spending, receipts)
 
     def stop_retrying(self) -> None:
         if self._client:

@@ -28,16 +28,19 @@ from swarmbench.plan.prompts import default_template
 from swarmbench.plan.providers import PROVIDERS
 from swarmbench.plan.split import Split
 
-_COMMON = {"id", "model", "weight", "price"}
+_COMMON = {"id", "model", "weight", "price", "samples"}
+_PROGRAM = {"id", "weight", "samples", "timeout", "on_failure"}
 _SAMPLING = {"system", "temperature", "max_tokens"}
 _HOSTED = {"base_url", "api_key_env", "headers", "extra", "max_tokens_field", "timeout"}
 _SETTINGS = {
     "recorded": {"id", "weight"},
+    "program": _PROGRAM | {"command", "gateway"},
+    "url": _PROGRAM | {"url"},
     "python": _COMMON,
-    "hf": _COMMON | _SAMPLING | {"mode", "revision"},
+    "hf": _COMMON | _SAMPLING | {"mode", "revision", "top_p"},
     **dict.fromkeys(PROVIDERS, _COMMON | _SAMPLING | _HOSTED),
 }
-MODEL_PREFIXES = tuple(f"{kind}/" for kind in _SETTINGS if kind != "recorded")
+MODEL_PREFIXES = tuple(f"{kind}/" for kind, settings in _SETTINGS.items() if "model" in settings)
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,8 @@ def check_settings(spec: MemberSpec) -> None:
         raise InputError(f"`{spec.model}` is not a model; start its name with one of {', '.join(MODEL_PREFIXES)}")
     if useless := sorted(msgspec.to_builtins(spec).keys() - _SETTINGS[spec.kind]):
         raise InputError(f"`{useless[0]}` has no effect on the {spec.kind} member `{spec.id}`; remove it")
+    if spec.kind == "hf" and not spec.temperature and (spec.top_p or (spec.samples or 1) > 1):
+        raise InputError(f"`{spec.id}` always takes the likeliest token, so it cannot sample; give it a `temperature`")
 
 
 def describe(spec: MemberSpec, template: str | None, split: Split, *, needs_prose: bool) -> Callee:
@@ -112,6 +117,8 @@ def describe(spec: MemberSpec, template: str | None, split: Split, *, needs_pros
 def pin(callee: Callee, folders: Sequence[Path]) -> Callee:
     """Find out exactly which code or weights will answer, and at what price."""
     spec, function = callee.spec, None
+    if not spec.model:  # a program, whose digest is known already
+        return callee
     if callee.endpoint:
         spec = msgspec.structs.replace(spec, price=spec.price or list_price(spec, callee.endpoint))
     elif spec.kind == "hf":

@@ -85,6 +85,7 @@ def _too_much_text() -> LimitError:
 
 def check(plan: "Plan", split: Split) -> None:
     """Raise LimitError if the plan is too large. Sizes come first, so that counting the work is itself quick."""
+    split = repeated(plan, split)
     _check_sizes(plan, split)
     members, items, passes = len(plan.members), len(split.items), plan.passes
     PAIRS.check(len(plan.sources) ** 2 * items)
@@ -97,9 +98,14 @@ def check(plan: "Plan", split: Split) -> None:
     Allowance(split).spend(_text_to_mark(plan, split) + _text_to_ask(plan, split))
 
 
+def repeated(plan: "Plan", split: Split) -> Split:
+    """The frozen split as the plan plays it, unless that is too large."""
+    ITEMS.check(len(split.items) * (plan.repeats or 1))
+    return split.repeated(plan.repeats)
+
+
 def _check_sizes(plan: "Plan", split: Split) -> None:
     MEMBERS.check(len(plan.sources))
-    ITEMS.check(len(split.items))
     ROUNDS.check(plan.protocol.last_round)
     FAULT_LEVELS.check(plan.passes - 1)
     PRICE_TIERS.check(max((len(member.price.tiers or ()) for member in plan.sources if member.price), default=0))

@@ -1,12 +1,13 @@
 """A member, as its owner describes it and as a plan records it."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from swarmbench.calls import Question
 from swarmbench.plan.price import Price
 from swarmbench.plan.providers import PROVIDERS
+from swarmbench.protocols.outsiders import Command, OnFailure
 from swarmbench.schema import Amount, Name, PositiveAmount, PositiveCount, SparseRecord
 
 Mode = Literal["generate", "letter", "text"]
@@ -22,6 +23,7 @@ class Settings(SparseRecord, frozen=True, kw_only=True):
     weight: PositiveAmount | None = None
     system: str | None = None
     temperature: Amount | None = None
+    top_p: Annotated[float, msgspec.Meta(gt=0, le=1)] | None = None
     max_tokens: PositiveCount | None = None
     mode: Mode | None = None
     revision: str | None = None
@@ -49,6 +51,19 @@ class MemberSpec(Settings, frozen=True, kw_only=True):
     headers: dict[str, str] | None = None
     max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     timeout: PositiveAmount | None = None
+    samples: PositiveCount | None = None  # so many seats
+    command: Command | None = None
+    url: Name | None = None
+    gateway: bool | None = None  # false for a program that calls its providers by itself
+    on_failure: OnFailure | None = None
+
+    @property
+    def kind(self) -> str:
+        return "url" if self.url else "program" if self.command is not None else super().kind
+
+    @property
+    def is_called(self) -> bool:
+        return self.kind != "recorded"
 
 
 class Member(Settings, frozen=True, kw_only=True):
@@ -58,10 +73,20 @@ class Member(Settings, frozen=True, kw_only=True):
     weight: PositiveAmount
     prompt: str | None = None
     solo_program: str | None = None  # the digest of the program through which it answers alone
+    sample_of: Name | None = None  # the model, where recorded answers are one of its several samples
+    # For a program:
+    gateway: Literal[False] | None = None  # its calls are not seen
+    timeout: PositiveAmount | None = None
+    on_failure: OnFailure | None = None
 
     @property
     def runs_program(self) -> bool:
-        return self.kind == "external" or self.solo_program is not None
+        return self.kind in ("external", "program", "url") or self.solo_program is not None
+
+    @property
+    def relays(self) -> bool:
+        """Whether it is a program whose calls go through the gateway."""
+        return self.runs_program and self.gateway is None
 
     @property
     def is_free(self) -> bool:
@@ -76,8 +101,12 @@ class Member(Settings, frozen=True, kw_only=True):
         """Whether asking again may bring another reply. A function is taken to, since nothing shows otherwise."""
         return bool(self.model) and self.temperature != 0 and (self.kind != "hf" or bool(self.temperature))
 
-    def is_copy_of(self, other: "Member") -> bool:
-        return bool(self.model) and msgspec.structs.replace(self.identity(), id=other.id) == other.identity()
+    @property
+    def sameness(self) -> bytes:
+        """Equal for the samples of one model: copies of a member, or recorded answers that say so."""
+        if not self.model:
+            return msgspec.json.encode([self.sample_of or self.id, self.sample_of is None])
+        return msgspec.json.encode(msgspec.structs.replace(self.identity(), id=""), order="sorted")
 
     @property
     def counts_tokens(self) -> bool:

@@ -37,6 +37,7 @@ class Plan(Record, frozen=True, omit_defaults=True):
     late_baselines: list[str] | None = None  # added after the control, which they must not replace with a weaker one
     checker: Member | None = None  # under `checked`; its `revision` is the digest of its code
     grader: Member | None = None  # under `graded`
+    repeats: PositiveCount | None = None  # of every item, in every arm; absent for one
 
     @property
     def played_by(self) -> Rules:
@@ -95,6 +96,7 @@ class Plan(Record, frozen=True, omit_defaults=True):
 
     def check(self, split: Split) -> None:
         """Raise MisfitError or LimitError unless the plan can be carried out. Both `run` and `verify` ask."""
+        split = split.once()
         limits.check(self, split)
         check_name("split", split.name)
         check_name("swarm", self.name, ["name"])

@@ -42,7 +42,11 @@ def render(member: Member, split: Split, item: Item) -> str:
 
 def solo_call(member: Member, split: Split, position: int) -> Call:
     item = split.items[position]
-    return Call(member.id, SOLO, item.id, position, Question(render(member, split, item), item.choices))
+    return Call(member.id, SOLO, item.id, position, question(member, item, render(member, split, item)))
+
+
+def question(member: Member, item: Item, prompt: str, max_tokens: int | None = None) -> Question:
+    return Question(prompt, item.choices, max_tokens, item.files if item.files and member.runs_program else None)
 
 
 def _choices(split: Split, item: Item) -> str:

@@ -31,6 +31,7 @@ class Item(SparseRecord, frozen=True, kw_only=True):
     topic: str | None = None
     cluster: str | None = None
     meta: dict[str, Any] | None = None
+    files: dict[str, str] | None = None  # put in a program's working folder
 
 
 class Split(SparseRecord, frozen=True):
@@ -47,6 +48,17 @@ class Split(SparseRecord, frozen=True):
     def part(self, positions: Sequence[int]) -> "Split":
         return replace(self, items=[self.items[position] for position in positions])
 
+    def repeated(self, times: int | None) -> "Split":
+        """With each item so many times in a row, as it is played. A repeat is the very same object as its item."""
+        return replace(self, items=[item for item in self.items for _ in range(times)]) if times else self
+
+    def once(self) -> "Split":
+        """Without repeats, as it is frozen and stored."""
+        return self.part([position for position in range(len(self.items)) if not self.is_repeat(position)])
+
+    def is_repeat(self, position: int) -> bool:
+        return position > 0 and self.items[position] is self.items[position - 1]
+
     def gold(self, reader: Reader | None = None) -> list[str]:
         """Each item's right answer in normal form; under `contains`, its phrases, one to a line.
 
@@ -60,9 +72,12 @@ class Split(SparseRecord, frozen=True):
             raise MisfitError(["rubric"], f"`rubric` has no meaning, as {problem}; remove it")
         reader = reader or newest_reader()
         seen: set[str] = set()
-        gold = []
+        gold: list[str] = []
         for position, item in enumerate(self.items):
             if item.id in seen:
+                if self.is_repeat(position):
+                    gold.append(gold[-1])
+                    continue
                 raise MisfitError(["items", position, "id"], f"id `{item.id}` is used twice; make it unique")
             seen.add(item.id)
             if item.choices is not None and not (2 <= len(item.choices) <= len(LETTERS)):
@@ -112,7 +127,7 @@ class Split(SparseRecord, frozen=True):
     def units(self) -> list[int]:
         """Each item's resampling unit, numbered by first appearance.
 
-        Items are one unit if they share a cluster or a question, directly or through other items.
+        Items are one unit if they share an id, a cluster or a question, directly or through other items.
         """
         leader = list(range(len(self.items)))
 
@@ -123,7 +138,10 @@ class Split(SparseRecord, frozen=True):
 
         first_with: dict[object, int] = {}
         for position, item in enumerate(self.items):
-            question = item.prompt and (item.prompt, *(item.choices or ()))
+            question = item.prompt and (item.prompt, *(item.choices or ()), *sorted((item.files or {}).items()))
+            if self.is_repeat(position):
+                leader[position] = position - 1
+                continue
             for bond in filter(None, (item.cluster, question)):
                 if (first := first_with.setdefault(bond, position)) != position:
                     leader[find(position)] = find(first)

@@ -22,7 +22,7 @@ def part(split: Split, share: float) -> tuple[Sequence[int], Sequence[int]]:
     units = np.array(split.units())
     order: dict[int, str] = {}
     for unit, item in zip(units.tolist(), split.items, strict=True):
-        digest = canonical.digest([item.prompt or item.id, item.choices])
+        digest = canonical.digest([item.prompt or item.id, item.choices, *filter(None, [item.files])])
         order[unit] = min(order.get(unit, digest), digest)
     sizes = np.bincount(units)
     # One large cluster must not stop the count early, so the largest come last.

@@ -43,7 +43,7 @@ class Spent:
 def sheet_costs(replies: Replies, members: Mapping[str, Member]) -> tuple[Floats, Floats]:
     """Each row's calls, and its cost as a Meter counts it."""
     sheet, member, rows = replies.sheet, members[replies.sheet.member], len(replies.sheet.answer)
-    if member.runs_program:
+    if member.relays:
         runs = [Spent() for _ in range(rows)]
         for row, spent in enumerate(runs):
             spent.add(member, replies.reply(row), members)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmbench.calls import SOLO, Call, Question, Reply
+from swarmbench.calls import SOLO, Call, Reply
 from swarmbench.evidence import whole
 from swarmbench.plan import prompts
 from swarmbench.play import costs
@@ -99,9 +99,9 @@ class ItemEpisode:
         if not self.rules.shuffles:
             return list(members)
         tickets = self._part.tickets
-        label = (
-            f"swarmbench/order/1/{self._part.plan.seed}/{self._item.id}/{self._round}/{tickets.get(reader or '', '')}"
-        )
+        repeat = self._position % (self._part.plan.repeats or 1)
+        item = f"{self._item.id}/{repeat}" if repeat else self._item.id
+        label = f"swarmbench/order/1/{self._part.plan.seed}/{item}/{self._round}/{tickets.get(reader or '', '')}"
         return sorted(members, key=lambda member: hashlib.sha256(f"{label}/{tickets[member]}".encode()).digest())
 
     def fill(self, template: str, **values: str) -> str:
@@ -153,7 +153,7 @@ class ItemEpisode:
         return await self._altered(ask) if is_altered else self._hear(ask, reply)
 
     def _call_for(self, ask: Ask) -> Call:
-        question = Question(ask.prompt, self._item.choices, ask.max_tokens)
+        question = prompts.question(self._part.members[ask.member], self._item, ask.prompt, ask.max_tokens)
         return Call(ask.member, ask.step, self._item.id, self._position, question, self._arm.name)
 
     def _hear(self, ask: Ask, reply: Reply) -> Heard:

@@ -8,6 +8,7 @@ from swarmbench.evidence import Evidence, Pair, Replies
 from swarmbench.plan.plan import Plan
 from swarmbench.play.costs import relayed_tokens
 from swarmbench.play.driver import InTurn
+from swarmbench.protocols.outsiders import External
 from swarmbench.reading import READERS
 
 Place = tuple[int, int]  # a sheet's number in the evidence, and a row of it
@@ -72,10 +73,15 @@ def check_relayed(plan: Plan, member: str, step: str, reply: Reply, down: Sequen
     if reply.relayed is None:
         return
     is_outsider = plan.outsider is not None and member == plan.outsider.id
-    reachable = {each.id for each in plan.members} if is_outsider else {member}
+    is_model = any(each.id == member and each.solo_program for each in plan.everyone)
+    reachable = {member} if is_model else {each.id for each in (plan.members if is_outsider else plan.everyone)}
     if not reply.relayed and reply.why not in DIED:
         raise CheckFailedError(f"its evidence from {where(member, step)} holds a run that made no call")
-    if any(call.member not in reachable or bool(call.dropped) != (call.member in down) for call in reply.relayed):
+    by_role = isinstance(plan.protocol, External) and bool(plan.protocol.roles)
+    if any(
+        call.member not in reachable or bool(call.dropped) != ((call.role if by_role else call.member) in down)
+        for call in reply.relayed
+    ):
         raise CheckFailedError(
             f"its evidence from {where(member, step)} holds a call that the plan's members and faults do not allow"
         )

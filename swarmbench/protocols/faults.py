@@ -9,7 +9,7 @@ import numpy as np
 from swarmbench.arrays import Codes, Mask
 from swarmbench.schema import Count, PositiveCount, Record, SparseRecord
 
-Kind = Literal["drop", "garble", "collude", "partition"]
+Kind = Literal["drop", "garble", "collude", "partition", "stall"]
 Targets = Literal["random", "strongest"] | list[str]
 Delivery = Literal["none", "some"]  # whom a lost member's last ballot reaches, across the divide
 MOST_DEFAULT_LEVELS = 5

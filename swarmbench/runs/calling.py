@@ -51,7 +51,7 @@ def _watch_files(setup: Setup, opened: ExitStack) -> dict[str, UserFiles]:
     """By member. The programs share a folder, and so a watch."""
     watches = {name: callee.function.files for name, callee in setup.callees.items() if callee.function}
     scripts: dict[str, Script] = {
-        name: callee.program.script for name, callee in setup.callees.items() if callee.program
+        name: script for name, callee in setup.callees.items() if callee.program and (script := callee.program.script)
     }
     if scripts:
         named: list[Path] = [path for script in scripts.values() for path in script.sources]

@@ -22,6 +22,8 @@ def check_numbers(options: Options) -> None:
         raise InputError(f"--seed {options.seed}: is out of range; give a number from 0 to 2^53 - 1")
     if options.concurrency is not None and options.concurrency < 1:
         raise InputError(f"--concurrency {options.concurrency}: nothing would run; give 1 or more")
+    if options.repeats is not None and options.repeats < 1:
+        raise InputError(f"--repeats {options.repeats}: nothing would run; give 1 or more")
     if options.max_spend is not None and not options.max_spend >= 0:
         raise InputError(f"--max-spend {options.max_spend}: is not an amount; give dollars, from 0 up")
 
@@ -42,6 +44,11 @@ def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Opti
             raise InputError(
                 f"--max-spend needs the price of `{member.id}`, which is unknown; "
                 "give it one in a swarm file, as in `price: {input: 0.5, output: 2}`"
+            )
+        if options.max_spend is not None and member.gateway is False:
+            raise InputError(
+                f"--max-spend cannot see what `{member.id}` spends, as its calls do not go through the gateway; "
+                "drop the cap, and set a limit with its providers"
             )
         unpriced = (part for part in unbounded(member.extra or {}) if part != "service_tier")
         if options.max_spend is not None and not member.is_free and (part := next(unpriced, None)):

@@ -59,6 +59,7 @@ def draft_plan(wishes: Wishes, membership: Membership, described: dict[str, Memb
         coached=same_protocol.coached if same_protocol else protocol.guides_members or protocol.has_custom_prompt(),
         exploratory=swarm.chosen_on == wishes.split.digest,
         rules=_rules(wishes, protocol),
+        repeats=None if wishes.repeats == 1 else wishes.repeats,
     )
 
 

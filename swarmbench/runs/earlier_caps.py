@@ -16,21 +16,19 @@ from swarmbench.runs.membership import Entrant, Membership, Wishes
 _EARLIER_CAP = 8192
 
 
-def with_earlier_caps(
-    wishes: Wishes, membership: Membership, protocol: AnyProtocol, programs: Programs | None
-) -> Membership:
+def with_earlier_caps(wishes: Wishes, membership: Membership, protocol: AnyProtocol, programs: Programs) -> Membership:
     specs = {str(entry.id): entry for entry in membership.everyone if isinstance(entry, MemberSpec)}
     capped = {
         name: replace(spec, max_tokens=_EARLIER_CAP)
         for name, spec in specs.items()
         if spec.dialect and not spec.max_tokens and default_cap(spec) != _EARLIER_CAP
     }
-    if not capped:
+    if not (capped and all(spec.model for spec in specs.values())):
         return membership
 
     def as_it_was(spec: MemberSpec) -> Member:
         callee = describe(spec, wishes.swarm.prompt, wishes.split, needs_prose=protocol.needs_prose)
-        return (programs.alone(callee) if programs else callee).member
+        return programs.alone(callee, membership.dialects).member
 
     described = {name: as_it_was(spec) for name, spec in (specs | capped).items()}
     if not _has_journal(draft_plan(wishes, membership, described, protocol)):

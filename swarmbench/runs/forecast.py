@@ -173,7 +173,7 @@ class _Rehearsal:
             confidence=0.0,
             input_tokens=member.most_input_tokens(question) // _CHARACTERS_PER_TOKEN + quoted,
             output_tokens=min(SUPPOSED_REPLY_TOKENS, member.most_output_tokens(question)),
-            relayed=[] if member.runs_program else None,
+            relayed=[] if member.relays else None,
         )
 
     def _describe(self, name: str, question: Question) -> dict[str, Any]:

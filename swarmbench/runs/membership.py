@@ -1,21 +1,23 @@
 """Who takes part in a run, gathered from the swarm file, the options, recorded answers and old artefacts."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
 from swarmbench.errors import InputError
 from swarmbench.members.callees import MODEL_PREFIXES, check_settings, public_model
 from swarmbench.plan.document import MisfitError, nearest
+from swarmbench.plan.limits import MEMBERS
 from swarmbench.plan.member import Member, MemberSpec
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.plan.swarm_file import SwarmFile
 from swarmbench.protocols import AnyProtocol
-from swarmbench.protocols.outsiders import Recorded
+from swarmbench.protocols.outsiders import External, Recorded
 from swarmbench.runs.options import Options
 
 # A MemberSpec names a model to call. A Member's replies exist already: recorded, or in an artefact.
@@ -33,6 +35,13 @@ class Wishes:
     swarm: SwarmFile
     split: Split
     earlier: list[Plan]  # of the artefacts to reuse
+    trials: int | None = None  # of each item, in the recorded answers
+
+    @property
+    def repeats(self) -> int | None:
+        """Of each item: None if nothing says."""
+        inherited = self.base.repeats if self.base else None
+        return self.options.repeats or self.swarm.repeats or self.trials or inherited
 
     @property
     def folders(self) -> list[Path]:
@@ -56,12 +65,20 @@ class Membership:
     def everyone(self) -> list[Entrant]:
         return [*self.members, *self.baselines]
 
+    @property
+    def dialects(self) -> list[str | None]:
+        """Those that the swarm speaks."""
+        return [entry.dialect for entry in self.members]
 
-def choose_members(wishes: Wishes, recorded: Sequence[str], protocol: AnyProtocol) -> Membership:
-    """Who is in the swarm, who is a baseline, and who is left out. `recorded` are the names in --answers."""
+
+def choose_members(wishes: Wishes, recorded: Mapping[str, str | None], protocol: AnyProtocol) -> Membership:
+    """Who is in the swarm, who is a baseline, and who is left out.
+
+    `recorded` are the members in --answers, each with the model whose sample it is, if it is one.
+    """
     options, swarm, earlier = wishes.options, wishes.swarm, wishes.earlier
     known = {member.id: member for plan in reversed(earlier) for member in plan.sources if member.kind != "external"}
-    known |= {name: Member(id=name, weight=1.0) for name in recorded}
+    known |= {name: Member(id=name, weight=1.0, sample_of=model) for name, model in recorded.items()}
     entrants: dict[str, Entrant] = {}
     for position, spec in enumerate(swarm.members or ()):
         try:
@@ -91,19 +108,23 @@ def choose_members(wishes: Wishes, recorded: Sequence[str], protocol: AnyProtoco
 
     baselines = [member.id for plan in earlier for member in plan.baselines] if inherited else []
     for name in (*(swarm.baselines or ()), *options.baselines):
-        matches = (key for key, entrant in entrants.items() if entrant.model == name)
-        found = name if name in entrants else next(matches, None)
-        if found is None and name not in known and not name.startswith(MODEL_PREFIXES):
+        found = _seats(name, entrants) or [key for key, entrant in entrants.items() if entrant.model == name][:1]
+        if not (found or _seats(name, known) or name.startswith(MODEL_PREFIXES)):
             raise InputError(f"--baseline {name}: is neither a model nor a member; {nearest(name, list(entrants))}")
         spec = MemberSpec(model=name) if name.startswith(MODEL_PREFIXES) else MemberSpec(id=name)
-        baselines.append(found or _enter(spec, entrants, known, recorded))
+        baselines += found or _enter(spec, entrants, known, recorded)
 
-    kept = [name for name in options.only or swarm.only or entrants if not (outsider and name == outsider.id)]
-    for name in kept:
-        if name not in entrants:
+    kept: list[str] = []
+    for name in (name for name in options.only or swarm.only or entrants if not (outsider and name == outsider.id)):
+        if not (seats := _seats(name, entrants)):
             raise InputError(
                 f"--only {name}: there is no such member; {_REPEAT if ',' in name else nearest(name, list(entrants))}"
             )
+        kept += seats
+    if isinstance(protocol, External) and not protocol.is_unseen:  # the swarm calls models, so a program is a rival
+        baselines += [name for name in kept if entrants[name].kind in ("program", "url")]
+    elif protocol.runs_elsewhere and set(kept) <= set(baselines):  # all are mere rivals, and a plan needs a member
+        kept, baselines = baselines, []
     members = [name for name in entrants if name in kept and name not in baselines]
     seen = {*entrants, *known, *(name for plan in earlier for name in plan.left_out)}
     return Membership(
@@ -114,22 +135,34 @@ def choose_members(wishes: Wishes, recorded: Sequence[str], protocol: AnyProtoco
     )
 
 
-def _enter(spec: MemberSpec, entrants: dict[str, Entrant], known: dict[str, Member], recorded: Sequence[str]) -> str:
+def _seats(name: str, ids: Collection[str]) -> list[str]:
+    """The member with this id, or else the samples of the model that has it."""
+    return [name] if name in ids else [seat for seat in ids if re.fullmatch(rf"{re.escape(name)}#\d+", seat)]
+
+
+def _enter(
+    spec: MemberSpec, entrants: dict[str, Entrant], known: dict[str, Member], recorded: Collection[str]
+) -> list[str]:
+    """Add an entry's seats, and return their ids."""
     name = spec.id or _free_name(spec, entrants)
-    spec = msgspec.structs.replace(spec, id=name)
-    if name in entrants or (spec.model and name in recorded):
-        raise InputError(f"two members have the id `{name}`; give each its own")
-    check_settings(spec)
-    if spec.model:
-        entrants[name] = spec
-    elif name in known:
-        entrants[name] = msgspec.structs.replace(known[name], weight=spec.weight or 1.0)
-    else:
+    check_settings(replace(spec, id=name))
+    MEMBERS.check(samples := spec.samples or 1)
+    if spec.is_called:
+        seats = [f"{name}#{number + 1}" for number in range(samples)] if samples > 1 else [name]
+    elif not (seats := _seats(name, known)):
         raise InputError(f"`{name}` has no model and no recorded answers; give it a `model`, or pass --answers")
-    return name
+    for seat in seats:
+        if seat in entrants or (spec.is_called and seat in recorded):
+            raise InputError(f"two members have the id `{seat}`; give each its own")
+        entrants[seat] = (
+            replace(spec, id=seat, samples=None) if spec.is_called else replace(known[seat], weight=spec.weight or 1.0)
+        )
+    return seats
 
 
 def _free_name(spec: MemberSpec, entrants: dict[str, Entrant]) -> str:
+    if spec.kind in ("program", "url"):
+        raise InputError("a program needs a name; give it an `id`")
     if not (model := public_model(spec)):
         raise InputError("a member needs a `model`, or the `id` of recorded answers; add one")
     names = (model if copy == 1 else f"{model}#{copy}" for copy in count(1))

@@ -38,7 +38,9 @@ class Options:
     """From Python, a path may be text, and one value may stand for a list of it."""
 
     split: str | None = _one("A frozen split's file, or one of everyday, word-problems and incidents.", "SPLIT")
-    swarm: Path | None = _one("A swarm file: members, protocol, faults.", "FILE")
+    swarm: Path | None = _one(
+        "A swarm file: members, protocol, faults. Or which member of --answers is the swarm.", "FILE_OR_ID"
+    )
     models: list[str] = _many(
         "Add a member; repeat for each: hf/NAME, python/MODULE:FUNCTION, or PROVIDER/NAME with one of "
         f"{', '.join(PROVIDERS)}.",
@@ -57,6 +59,7 @@ class Options:
         "Competes for best single, but takes no part in the swarm.", "MODEL_OR_ID", "--baseline"
     )
     control: bool = _switch("Also sample the best member for as much as the swarm spends, and vote.")
+    repeats: int | None = _one("Run every arm so many times on each item, for a small split.", "K")
     checker: str | None = _one("Marks each answer of a `checked` split: MODULE:FUNCTION, or a command.", "CHECKER")
     grader: str | None = _one("Grades each answer of a `graded` split.", "MODEL")
     seed: int | None = _one("Seeds resampling and faults; 1 by default.", "N")

@@ -28,7 +28,7 @@ from swarmbench.plan.split import Split
 from swarmbench.plan.split_file import load_split
 from swarmbench.plan.swarm_file import SwarmFile, load_swarm
 from swarmbench.protocols import AnyProtocol
-from swarmbench.protocols.outsiders import External
+from swarmbench.protocols.outsiders import External, Recorded
 from swarmbench.reading import READERS, Reader, newest_reader
 from swarmbench.runs import checks
 from swarmbench.runs.drafting import choose_protocol, draft_plan
@@ -45,7 +45,7 @@ class Setup:
     """A plan, with all that is needed to carry it out."""
 
     plan: Plan
-    split: Split
+    split: Split  # with its repeats
     reader: Reader
     callees: dict[str, Callee]  # empty when offline
     whole_sheets: dict[str, Replies]  # the solo replies that exist already: recorded, or in an artefact
@@ -73,15 +73,16 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
     reused = list(map(verify, [bundled.EXAMPLE_ARTEFACT] if options.wants_example else options.reuse))
     if not (options.split or reused):
         raise InputError("no split is given; name one, as in `swarmbench run everyday -m MODEL -m MODEL`")
-    split = load_split(bundled.find_split(options.split)) if options.split else reused[0].artefact.split
-    swarm, document = load_swarm(options.swarm) if options.swarm else (SwarmFile(), None)
+    split = load_split(bundled.find_split(options.split)) if options.split else reused[0].artefact.split.once()
+    swarm, document = _swarm_file(options)
     wishes = Wishes(options, swarm, split, [verified.artefact.plan for verified in reused])
 
     with _naming_lines(swarm, document):
         protocol, programs = _protocol(wishes)
         specs = filter(None, (*(swarm.members or ()), swarm.grader))
         redactor = Redactor(secret for spec in specs for secret in secrets_of(spec, os.environ))
-        answers = RecordedAnswers(options.answers, split, hide=redactor.evidence)
+        answers = RecordedAnswers(options.answers, split, redactor.evidence, wishes.repeats)
+        wishes = dataclasses.replace(wishes, trials=answers.repeats)
         membership = with_earlier_caps(wishes, choose_members(wishes, answers.members, protocol), protocol, programs)
         callees = _describe(wishes, membership, protocol, programs)
         plan = draft_plan(wishes, membership, {name: callee.member for name, callee in callees.items()}, protocol)
@@ -98,7 +99,7 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
             plan, callees = _with_members(plan, {name: each.member for name, each in local.items()}), callees | local
             plan.check(split)
         checks.check_budget(plan, [str(entry.id) for entry in membership.members if not entry.max_tokens])
-    if programs and callees:
+    if callees:
         callees |= programs.together(plan)
     callees |= referees
     try:
@@ -108,6 +109,14 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
     finally:
         for function in (callee.function for callee in callees.values() if callee.function):
             function.files.close()
+
+
+def _swarm_file(options: Options) -> tuple[SwarmFile, Document | None]:
+    if not options.swarm:
+        return SwarmFile(), None
+    if options.answers and not options.swarm.is_file() and options.swarm.suffix.lower() not in (".yaml", ".yml"):
+        return SwarmFile(name=str(options.swarm), protocol=Recorded(str(options.swarm))), None
+    return load_swarm(options.swarm)
 
 
 @contextmanager
@@ -121,31 +130,41 @@ def _naming_lines(swarm: SwarmFile, document: Document | None) -> Iterator[None]
         raise InputError(str(misfit)) from None
 
 
-def _protocol(wishes: Wishes) -> tuple[AnyProtocol, Programs | None]:
+def _protocol(wishes: Wishes) -> tuple[AnyProtocol, Programs]:
     protocol = choose_protocol(wishes)
-    # Only the user's own file can name something to run. An artefact's protocol is a mere description.
-    if not isinstance(protocol, External) or (wishes.base and protocol is wishes.base.protocol):
-        return protocol, None
-    programs = Programs(protocol, wishes.options.swarm, wishes.swarm.members or ())
-    return programs.public_protocol, programs
+    own = (
+        protocol if isinstance(protocol, External) and not (wishes.base and protocol is wishes.base.protocol) else None
+    )
+    programs = Programs(own, wishes.options.swarm, wishes.swarm.members or ())
+    return programs.public_protocol or protocol, programs
 
 
-def _describe(
-    wishes: Wishes, membership: Membership, protocol: AnyProtocol, programs: Programs | None
-) -> dict[str, Callee]:
-    """The members that the user named by model, with their defaults filled in."""
+def _describe(wishes: Wishes, membership: Membership, protocol: AnyProtocol, programs: Programs) -> dict[str, Callee]:
+    """The members that the user named by model or program, with their defaults filled in."""
     specs, template = [entry for entry in membership.everyone if isinstance(entry, MemberSpec)], wishes.swarm.prompt
     if template is not None and "{prompt}" not in template:
         raise MisfitError(["prompt"], "the template has no place for the item; put {prompt} in it")
     if template is not None and not specs:
         raise MisfitError(["prompt"], "no member is called, so the template would have no effect; remove it")
     template = template or _inherited_template(wishes, membership)
-    callees = (
-        describe(spec, template, wishes.split, needs_prose=needs_prose(spec, membership, protocol)) for spec in specs
-    )
+    callees = [
+        describe(spec, template, wishes.split, needs_prose=needs_prose(spec, membership, protocol))
+        for spec in specs
+        if spec.model
+    ]
     if protocol.needs_confidence:
-        callees = (_asked_for_confidence(callee) if callee.endpoint else callee for callee in callees)
-    return {callee.member.id: programs.alone(callee) if programs else callee for callee in callees}
+        callees = [_asked_for_confidence(callee) if callee.endpoint else callee for callee in callees]
+    # A baseline from the command line is left out, so that adding one does not make a program's replies stale.
+    models = [each.member for each in callees if each.endpoint and each.member.id not in _added_baselines(wishes)]
+    models = list({model.sameness: model for model in reversed(models)}.values())[::-1]
+    callees = [programs.alone(callee, membership.dialects) for callee in callees]
+    template = template or default_template(wishes.split.scoring, None)
+    callees += [programs.member(spec, template, models) for spec in specs if not spec.model]
+    return {callee.member.id: callee for callee in callees}
+
+
+def _added_baselines(wishes: Wishes) -> set[str]:
+    return set(wishes.options.baselines) - {spec.id or spec.model for spec in wishes.swarm.members or ()}
 
 
 def _asked_for_confidence(callee: Callee) -> Callee:
@@ -215,14 +234,14 @@ def _with_known_replies(
     if any(earlier.members and _is_a_change_of_mind(plan, earlier) for earlier in reused):
         plan = replace(plan, exploratory=True)
 
-    whole_sheets: dict[str, Replies] = {}
+    split, whole_sheets = wishes.split.repeated(plan.repeats), dict[str, Replies]()
     for earlier in reversed(reused):
-        whole_sheets |= earlier.whole_sheets(wishes.split, reader)
+        whole_sheets |= earlier.whole_sheets(split, reader)
     whole_sheets |= answers.sheets([member.id for member in plan.sources if member.id in answers.members])
     for member in (member for member in plan.sources if not (member.model or member.id in whole_sheets)):
         raise InputError(f"the answers of `{member.id}` were recorded for other questions; pass them with --answers")
-    check_room(plan, wishes.split, [replies.sheet for replies in whole_sheets.values()])
-    return Setup(plan, wishes.split, reader, callees, whole_sheets, reused, known=known, replayed=replayed)
+    check_room(plan, split, [replies.sheet for replies in whole_sheets.values()])
+    return Setup(plan, split, reader, callees, whole_sheets, reused, known=known, replayed=replayed)
 
 
 def _late_baselines(plan: Plan, earlier: Sequence[Plan]) -> list[str] | None:

@@ -1,6 +1,6 @@
 """Replies from the artefacts that `--reuse` names: for the same member, the same code and the same question only."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import msgspec
 
@@ -11,7 +11,7 @@ from swarmbench.evidence import Replies, rows_with_texts
 from swarmbench.members.callees import Callee
 from swarmbench.members.redaction import Redactor
 from swarmbench.plan.plan import Plan
-from swarmbench.plan.prompts import render
+from swarmbench.plan.prompts import solo_call
 from swarmbench.plan.split import Split
 from swarmbench.play.replay import Replay
 from swarmbench.play.sheets import SheetReader
@@ -30,7 +30,8 @@ class Reusable:
         self.stale = [name for name in same if name in callees and not callees[name].is_unchanged(self.files.get(name))]
         self.members = {name: member for name, member in same.items() if name not in self.stale}
         self._split, self._evidence = artefact.split, Replay(artefact.plan, artefact.evidence)
-        self._positions = {item.id: position for position, item in enumerate(artefact.split.items)}
+        self._repeats, their_repeats = plan.repeats or 1, artefact.plan.repeats or 1
+        self._positions = {(item.id, place % their_repeats): place for place, item in enumerate(artefact.split.items)}
 
     def check_no_secret(self) -> None:
         """Hiding one now would change the prompts that quoted it, and so lose their replies."""
@@ -54,18 +55,19 @@ class Reusable:
         return {replies.sheet.member: replies for replies in sheets}
 
     def find(self, call: Call) -> Reply | None:
-        if call.member not in self.members or (position := self._positions.get(call.item)) is None:
+        position = self._positions.get((call.item, call.position % self._repeats))
+        if call.member not in self.members or position is None:
             return None
         item, question = self._split.items[position], call.question
         if item.choices != question.choices and call.step not in MARKING_STEPS:
             return None
-        if call.step == SOLO and render(self.members[call.member], self._split, item) != question.prompt:
+        if call.step == SOLO and solo_call(self.members[call.member], self._split, position).question != question:
             return None
         place = self._evidence.locate(Call(call.member, call.step, call.item, position, question))
         return place and self._evidence.evidence.replies[place[0]].reply(place[1])
 
 
-def check_recorded_once(reused: Sequence[Verified], plan: Plan, given_anew: Sequence[str]) -> None:
+def check_recorded_once(reused: Sequence[Verified], plan: Plan, given_anew: Collection[str]) -> None:
     """Recorded members have no settings to tell them apart, so only their answers can show a clash of ids."""
     for member in (member.id for member in plan.sources if not member.model and member.id not in given_anew):
         sheets = [solo[member].sheet for earlier in reused if member in (solo := earlier.artefact.evidence.solo())]
@@ -74,4 +76,4 @@ def check_recorded_once(reused: Sequence[Verified], plan: Plan, given_anew: Sequ
 
 
 def _asked(split: Split) -> object:
-    return split.scoring, [(item.id, item.prompt, item.choices) for item in split.items]
+    return split.scoring, [(item.id, item.prompt, item.choices, item.files) for item in split.items]

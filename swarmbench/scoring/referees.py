@@ -75,6 +75,8 @@ class Referee(Scorer):
     async def _mark_one(self, answered: Answered) -> None:
         position, answer = answered
         item = self._split.items[position]
+        while self._split.is_repeat(position):  # so that an answer is marked once, whichever repeats give it
+            position -= 1
         question = Question(self.question(item, whole(answer)))
         for step in self.steps:
             (reply,) = await self._source.replies([Call(self._member.id, step, item.id, position, question, step)])

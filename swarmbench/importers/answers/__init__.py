@@ -26,8 +26,10 @@ from swarmbench.reading import newest_reader
 class RecordedAnswers:
     """Every member's replies to a split, read row by row from the user's files."""
 
-    def __init__(self, paths: Sequence[Path], split: Split, hide: Callable[[str], str] = str) -> None:
-        """`hide` takes the secrets out of a cell."""
+    def __init__(
+        self, paths: Sequence[Path], split: Split, hide: Callable[[str], str] = str, repeats: int | None = None
+    ) -> None:
+        """`hide` takes the secrets out of a cell. `repeats` is how many trials the user asked for."""
         self._split = split
         self._positions = {item.id: position for position, item in enumerate(split.items)}
         self._replies: dict[str, list[RecordedReply | None]] = {}
@@ -47,8 +49,14 @@ class RecordedAnswers:
                 )
 
     @property
-    def members(self) -> list[str]:
-        return list(self._replies)
+    def members(self) -> dict[str, str | None]:
+        """Each one's id, and the model whose sample it is, if it is one."""
+        return dict.fromkeys(self._replies)
+
+    @property
+    def repeats(self) -> int | None:
+        """How many trials of each item the sheets hold; None for one."""
+        return None
 
     def sheets(self, members: Sequence[str]) -> dict[str, Replies]:
         """These members' replies, with an answer read from each raw text."""

@@ -57,7 +57,7 @@ class ProgramBackend:
     async def call(self, call: Call) -> Reply:
         program = self._callees[call.member].program
         assert program
-        run = ProgramRun(call, [self._callees[name] for name in program.reaches], self._relay, alone=program.alone)
+        run = ProgramRun(call, program, [self._callees[name] for name in program.reaches], self._relay)
         began = time.monotonic()
         ending = await self._run(program, call, run)
         seconds = time.monotonic() - began - run.excused
@@ -82,7 +82,7 @@ class ProgramBackend:
         worker, ending = await self._worker_for(program, call), None
         try:
             with self._gateway.admitting(worker.token, run):
-                ending = await _within_limit(worker.process, call.question.prompt, run, program.settings.timeout)
+                ending = await _within_limit(worker.process, call.question.prompt, run, program.timeout)
         finally:
             if ending and worker.process.is_waiting:
                 self._idle.append(worker)
@@ -93,6 +93,7 @@ class ProgramBackend:
         return ending or Ending(failure=program.overran)
 
     async def _worker_for(self, program: Program, call: Call) -> _Worker:
+        assert program.script
         serves = call.member, call.arm
         for worker in self._idle:
             if worker.serves == serves and worker.process.is_waiting:
@@ -147,7 +148,7 @@ def _cause_of_death(program: Program, ending: Ending, calls: list[Relayed], reda
     if cause == "crashed" and calls and calls[-1].why:
         return calls[-1].why
     # With no call made, no model had a part in it.
-    if calls and program.settings.on_failure == "no_answer":
+    if calls and program.on_failure == "no_answer":
         return cause
     said = redactor.message(ending.said)
     mend = "raise the protocol's `timeout`" if cause == "timed_out" else "mend it"

@@ -6,14 +6,14 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from swarmbench import canonical
 from swarmbench.plan.document import MisfitError
 from swarmbench.plan.member import MemberSpec
-from swarmbench.protocols.outsiders import Command, External
+from swarmbench.protocols.outsiders import Command, OnFailure
 
 _ENTRY_POINT = re.compile(r"([^\W\d][\w.]*):[^\W\d][\w.]*")
 _MODULE = re.compile(r"\w+(\.\w+)*")
@@ -36,19 +36,19 @@ class Script:
 
 @dataclass(frozen=True)
 class Program:
-    script: Script
-    settings: External
-    reaches: tuple[str, ...]  # the members that its calls may go to
+    script: Script | None
+    url: str | None  # in place of a script; it may hold secrets
+    label: str
+    timeout: float
+    on_failure: OnFailure
+    reaches: tuple[str, ...]  # the members that its calls may go to; none if they do not go through the gateway
     listed: tuple[MemberSpec, ...]  # every member of the swarm file
+    roles: Mapping[str, str]  # a piece of each one's system prompt
     alone: bool = False  # every call goes to its one member, whatever it asks for
 
     @property
-    def label(self) -> str:
-        return self.script.label
-
-    @property
     def overran(self) -> str:
-        return f"took more than {self.settings.timeout:g} seconds"
+        return f"took more than {self.timeout:g} seconds"
 
 
 def find_script(setting: str, command: Command, folder: Path, within: Sequence[str | int] = ("protocol",)) -> Script:

@@ -17,6 +17,7 @@ from swarmbench.members.callees import Callee
 from swarmbench.members.hosted.documents import parse
 from swarmbench.members.hosted.folding import as_chat_completion
 from swarmbench.members.programs import requests, responses
+from swarmbench.members.programs.program import Program
 from swarmbench.members.programs.requests import Outgoing
 from swarmbench.members.spending import Payment, Spending
 from swarmbench.plan.member import Member
@@ -109,8 +110,8 @@ def _receipt(member: Member, model: "HostedModel", request: Outgoing, exchange: 
 class ProgramRun:
     """A program's run on one item, as the gateway sees it."""
 
-    def __init__(self, call: Call, callees: Sequence[Callee], relay: Relay, *, alone: bool) -> None:
-        self._call, self._callees, self._relay, self._alone = call, callees, relay, alone
+    def __init__(self, call: Call, program: Program, callees: Sequence[Callee], relay: Relay) -> None:
+        self._call, self._callees, self._relay, self._alone = call, callees, relay, program.alone
         self._sent: Counter[object] = Counter()
         self._requests: list[asyncio.Task[RelayedReply | None]] = []
         self.excused = 0.0  # seconds that do not count against the time limit
