@@ -8,10 +8,11 @@ import msgspec
 
 from swarmbench.schema import Amount, Count, Fraction, Record, SparseRecord
 
-Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long", "crashed", "timed_out", "failed"]
+Cause = Literal["blank", "unreadable", "refused", "truncated", "too_long", "crashed", "timed_out", "failed", "unasked"]
 CUT_SHORT = ("refused", "truncated", "too_long")  # what a provider can say of a call
 DIED = ("crashed", "timed_out")  # what can befall a program
 FAILED: Cause = "failed"  # a hosted member that answered other calls gave only errors for this one
+UNASKED: Cause = "unasked"  # the run stopped by plan before it came to this item
 
 SOLO = "solo"  # the step in which each member answers every item alone
 
@@ -92,6 +93,8 @@ class Reply(Completion, frozen=True):
     """A member's reply to a call. A backend leaves `answer` for the reader to fill in."""
 
     answer: str | None = None
+    calls: Amount | None = None  # imported: what the reply took
+    cost: Amount | None = None  # likewise, in dollars
     relayed: list[Relayed] | None = None  # the calls that a program made to reach it
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from swarmbench.arrays import Ints
 
 
-def stream(label: str, seed: int) -> np.random.PCG64:
+def stream(label: str, seed: int | str) -> np.random.PCG64:
     hashed = hashlib.sha256(f"swarmbench/{label}/1/{seed}".encode()).digest()
     generator = np.random.PCG64(0)
     generator.state = {

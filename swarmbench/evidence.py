@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from swarmbench.calls import SOLO, CallKey, Cause, Relayed, Reply
+from swarmbench.calls import SOLO, UNASKED, CallKey, Cause, Relayed, Reply
 from swarmbench.schema import Amount, Count, Fraction, Record, SparseRecord
 from swarmbench.spool import Spool, Spooled
 
@@ -51,6 +51,7 @@ class Sheet(SparseRecord, frozen=True, kw_only=True):
 
 IMPORTED_COLUMNS = ["score", "rating", "calls", "cost"]  # that no called member has
 REPLY_COLUMNS = [name for name in Reply.__struct_fields__ if name in Sheet.__struct_fields__]
+COLUMNS = list(dict.fromkeys([*REPLY_COLUMNS, *IMPORTED_COLUMNS]))
 
 
 def filled(columns: Mapping[str, list[Any]]) -> dict[str, Any]:
@@ -83,6 +84,19 @@ class Replies(NamedTuple):
         texts = self.texts(row)
         cells = {name: column[row] for name in REPLY_COLUMNS if (column := getattr(self.sheet, name))}
         return Reply(text=texts.text, relayed=texts.relayed, **cells)
+
+    def only(self, positions: Sequence[int]) -> "Replies":
+        """Of a solo sheet: with every other item unasked."""
+        if len(positions) == (rows := len(self.sheet.answer)):
+            return self
+        columns: dict[str, list[Any]] = {name: [None] * rows for name in COLUMNS if getattr(self.sheet, name)}
+        columns["why"] = [UNASKED] * rows
+        for name, cells in columns.items():
+            whole_column = self.sheet.column(name)
+            for position in positions:
+                cells[position] = whole_column[position]
+        sheet, kept = Sheet(member=self.sheet.member, step=SOLO, **filled(columns)), set(positions)
+        return Replies(sheet, self.load and (lambda row: self.texts(row) if row in kept else NO_TEXTS))
 
 
 def rows_with_texts(sheets: Sequence[Replies]) -> Iterator[tuple[int, int]]:

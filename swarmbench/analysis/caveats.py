@@ -9,6 +9,8 @@ from swarmbench.measure.report import Caveat
 UNBEATEN_RIVALS: tuple[Caveat, ...] = ("no_better_than_constant", "no_better_than_control", "no_better_than_prior")
 _DOUBTFUL_UPLIFT: tuple[Caveat, ...] = (
     "missing_answers",
+    "single_crashed",
+    "hot_samples",
     "quoted_phrases",
     "few_units",
     "arms_may_differ",

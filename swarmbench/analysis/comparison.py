@@ -12,8 +12,8 @@ from swarmbench.arrays import Floats, Ints
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import CheckFailedError, InputError
 from swarmbench.measure import estimators
-from swarmbench.measure.bootstrap import Sums, resample
-from swarmbench.measure.estimators import CONTENDER_SHARE, NOISE, Interval
+from swarmbench.measure.bootstrap import TAIL, Sums, resample
+from swarmbench.measure.estimators import CONTENDERS, NOISE, Interval
 from swarmbench.measure.report import BestSingle, Caveat
 from swarmbench.play.results import Results
 from swarmbench.schema import Record
@@ -71,13 +71,13 @@ def differences(a: RunScores, b: RunScores, units: Ints) -> Differences:
 
 
 def _scores(arms: Results, positions: Ints) -> RunScores:
-    return RunScores(arms.swarm.scores[positions], {arm.member.id: arm.scores[positions] for arm in arms.everyone})
+    return RunScores(arms.swarm.scores[positions], {rival.id: rival.scores[positions] for rival in arms.rivals})
 
 
 def _contenders(members: Floats) -> Floats:
     """Of sums [members, resamples], the best member's first, and then those of any that sometimes matches it."""
     ranked = members[np.argsort(-members[:, 0], kind="stable")]
-    contenders: Floats = ranked[(ranked[:, 1:] >= ranked[0, 1:] - NOISE).mean(axis=1) >= CONTENDER_SHARE]
+    contenders: Floats = ranked[(ranked[:, 1:] >= ranked[0, 1:] - NOISE).sum(axis=1) >= TAIL * CONTENDERS]
     return contenders
 
 

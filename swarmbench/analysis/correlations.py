@@ -60,7 +60,7 @@ def _intervals(pairs: MemberPairs, block: PairBlock) -> Iterator[tuple[int, int,
         apart, alike = _bounds(pair, sums[pairs].phantoms, origins[[place]], origins[others])
         for other, least, most in zip(block.seats[others], apart.T.copy(), alike.T.copy(), strict=True):
             least[0] = most[0]  # as n_eff takes it, where either score does not vary
-            yield block.seats[place], other, estimators.between(least, most)
+            yield block.seats[place], other, estimators.between(least, most, sums[pairs].tail)
 
 
 def _bounds(pair: PairSums, phantoms: Floats, own_origin: Floats, their_origins: Floats) -> tuple[Floats, Floats]:

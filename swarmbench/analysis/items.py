@@ -8,13 +8,14 @@ from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats, Mask
 from swarmbench.attest.verification import Verified
 from swarmbench.calls import SOLO, Call
 from swarmbench.evidence import Evidence, Replies, Sheet
+from swarmbench.measure.methods import stop_rule
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.plan import Plan
 from swarmbench.play.arms import play
 from swarmbench.play.driver import finish
 from swarmbench.play.episode import SWARM
 from swarmbench.play.replay import Place, Replay
-from swarmbench.play.results import Results, SoloArm, SwarmArm
+from swarmbench.play.results import Results, Rival, SwarmArm
 from swarmbench.scoring.referees import MARKING_STEPS
 
 
@@ -46,13 +47,11 @@ def answers_by_arm(verified: Verified) -> Iterator[Answered]:
         why_none = [causes[position] or "" for position in results.positions]
         yield Answered(name, role, _texts(results, arm.answers), arm.scores, why_none)
     if results.control:
-        yield _together(results, results.control.member.id, "control", results.control.arm)
+        yield _together(results, results.control.rival.id, "control", results.control.arm)
 
 
-def best_single(verified: Verified) -> SoloArm:
-    return next(
-        arm for arm in verified.results.everyone if arm.member.id == verified.artefact.report.best_single.member
-    )
+def best_single(verified: Verified) -> Rival:
+    return next(rival for rival in verified.results.rivals if rival.id == verified.artefact.report.best_single.member)
 
 
 def solo_sheets(verified: Verified) -> dict[str, Sheet]:
@@ -73,7 +72,7 @@ def later_calls(verified: Verified) -> list[LaterCalls]:
     if len(artefact.evidence.replies) == len(artefact.plan.sources):
         return []
     replay = _ReplayThatRemembers(artefact.plan, artefact.evidence)
-    finish(play(artefact.plan, artefact.split, replay, Allowance.unlimited(artefact.split)))
+    finish(play(artefact.plan, artefact.split, replay, Allowance.unlimited(artefact.split), stop_rule))
     found: dict[tuple[bool, int], dict[int, Call]] = defaultdict(dict)
     depth: dict[tuple[bool, int], int] = {}  # the most calls that came before it on any item
     made: Counter[tuple[str, int]] = Counter()

@@ -31,6 +31,7 @@ def check_names(requirements: Sequence[Requirement], options: Options, setup: Se
 def _parts_left_out(plan: Plan) -> dict[str, str]:
     parts = {
         "control": (plan.control, "add --control"),
+        "all_pass": (plan.repeats, "add --repeats"),
         "calibration": (plan.protocol.held_out, "choose a protocol that learns"),
         "n_eff_ballots": (plan.protocol.revisers([member.id for member in plan.members]), "use `n_eff`"),
     }
@@ -43,7 +44,7 @@ def _outline(plan: Plan, rehearsed: Results | None) -> dict[str, Any]:
         Outline(kind=schedule.kind, levels=[Outline(count=count) for count in schedule.counts])
         for schedule in plan.faults
     ]
-    outline = Outline(members=[Outline(id=member.id) for member in plan.everyone], faults=faults)
+    outline = Outline(members=[Outline(id=name) for name in plan.rivals], faults=faults)
     if rehearsed:
         outline.update(measures=_named(rehearsed.swarm.measures), calibration=Outline(learnt=_named(rehearsed.learnt)))
         for fault, arms in zip(faults, rehearsed.faults, strict=True):

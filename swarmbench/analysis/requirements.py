@@ -29,7 +29,20 @@ _FORM = re.compile(
 )
 # Fractions that are shown in points, each with the greatest size that makes sense as a fraction.
 _SHOWN_IN_POINTS = {"slope": 5, "single_slope": 5} | dict.fromkeys(
-    ("swarm", "best_single", "best_constant", "uplift", "uplift_answered", "score", "single_score", "difference"), 1
+    (
+        "swarm",
+        "best_single",
+        "best_constant",
+        "uplift",
+        "uplift_answered",
+        "score",
+        "single_score",
+        "difference",
+        "overturned",
+        "rescued",
+        "gain",
+    ),
+    1,
 )
 
 

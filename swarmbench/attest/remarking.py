@@ -11,7 +11,7 @@ from swarmbench.errors import CheckFailedError
 from swarmbench.evidence import Evidence, Pair, whole
 from swarmbench.maths import MathWorkers
 from swarmbench.measure.estimators import NOISE, Interval
-from swarmbench.measure.methods import measure
+from swarmbench.measure.methods import measure, stop_rule
 from swarmbench.measure.report import Report
 from swarmbench.plan.limits import Allowance
 from swarmbench.play.arms import play
@@ -32,7 +32,7 @@ def mark_again(artefact: Artefact, evidence: Evidence, report: Report, allowance
     with MathWorkers() as workers:
         replay = _FreshReplay(artefact, evidence, workers)
         try:
-            results = finish(play(artefact.plan, artefact.split, replay, allowance))
+            results = finish(play(artefact.plan, artefact.split, replay, allowance, stop_rule))
         except CheckFailedError:
             raise CheckFailedError("its answers, when marked again, would have led to other calls") from None
     fresh = replay.fresh

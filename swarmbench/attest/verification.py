@@ -17,10 +17,10 @@ from swarmbench.attest import json_file
 from swarmbench.attest.artefact import Artefact, Opened, StoredTrace
 from swarmbench.attest.envelope import Predicate, unseal
 from swarmbench.attest.formats import FORMATS
-from swarmbench.calls import SOLO
+from swarmbench.calls import SOLO, UNASKED
 from swarmbench.errors import CheckFailedError, InputError, LimitError, StoppedError, SwarmbenchError, WriteError
-from swarmbench.evidence import IMPORTED_COLUMNS, NO_TEXTS, REPLY_COLUMNS, Evidence, Replies, Sheet, Texts
-from swarmbench.measure.methods import METHODS, measure, newest_method
+from swarmbench.evidence import COLUMNS, IMPORTED_COLUMNS, NO_TEXTS, Evidence, Replies, Sheet, Texts
+from swarmbench.measure.methods import METHODS, measure, newest_method, stop_rule
 from swarmbench.measure.report import Report
 from swarmbench.memory import within_memory
 from swarmbench.plan.document import MisfitError
@@ -157,9 +157,7 @@ def _check_shapes(sheets: Sequence[Sheet], plan: Plan, items: int) -> None:
         if not is_solo and (sheet.step == SOLO or sheet.member not in parties or not sheet.answer):
             raise CheckFailedError(f"it holds unused evidence, from {source}")
         rows = items if is_solo else len(sheet.answer)
-        is_whole = all(
-            len(sheet.column(name)) == rows for name in ("items", "asked", *IMPORTED_COLUMNS, *REPLY_COLUMNS)
-        )
+        is_whole = all(len(sheet.column(name)) == rows for name in ("items", "asked", *COLUMNS))
         if not is_whole or (sheet.items is None, sheet.asked is None) != (is_solo, is_solo):
             raise CheckFailedError(f"its evidence from {source} does not have one reply for each item asked")
         if max(sheet.items or [0]) >= items:
@@ -171,7 +169,8 @@ def _checked_texts(plan: Plan, member: Member, replies: Replies, seen: Counter[s
     is_imported = texts.unread_text is not None or texts.answer is not None
     if member.model and (is_imported or any(getattr(sheet, name) for name in IMPORTED_COLUMNS)):
         raise CheckFailedError(f"`{member.id}` was called, so its replies must be read, not taken as given")
-    if member.relays != (texts.relayed is not None):
+    is_unasked = bool(sheet.why) and sheet.column("why")[row] == UNASKED
+    if (member.relays and not is_unasked) != (texts.relayed is not None):
         problem = "must hold relayed calls if a program gave it, and none otherwise"
         raise CheckFailedError(f"its evidence from {where(sheet.member, sheet.step)} {problem}")
     if texts.relayed is not None:
@@ -206,7 +205,7 @@ def _replay(opened: Opened, evidence: Evidence) -> Results:
     plan, split = opened.artefact.plan, opened.artefact.split
     replay = opened.replay(plan, evidence)
     try:
-        results = finish(play(plan, split, replay, Allowance(split, opened.reply_characters)))
+        results = finish(play(plan, split, replay, Allowance(split, opened.reply_characters), stop_rule))
     except (LimitError, WriteError):
         raise
     except (MisfitError, InputError, StoppedError) as error:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from swarmbench.cli.output import print_json, tell
-from swarmbench.errors import StoppedError
+from swarmbench.errors import InputError, StoppedError
 from swarmbench.runs.options import Options
 
 if TYPE_CHECKING:
@@ -27,6 +27,10 @@ That was a replay of calls to six small open models. To measure your own:
 
 def run(
     dry_run: Annotated[bool, Option("--dry-run", help="Show the first request, the calls and their cost.")] = False,
+    pilot: Annotated[
+        int | None,
+        Option(metavar="N", help="Try N items (at most 50): show replies, and the whole run's cost and time."),
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
     **given: Any,
 ) -> None:
@@ -42,6 +46,9 @@ def run(
       'members[ID].no_answer == 0'         one member, by its id
       'caveats == 0'                       or one: 'caveats.few_units == 0'
       'cost.swarm.dollars.high <= 0.01'    for one item; unknown never passes
+      'cost.ratio.high <= 3'               times the best single's cost
+      'cost.latency_ratio.high <= 2'       and its latency
+      'cost.swarm.seconds.p95 <= 30'       or median, or a bound of the mean
       'faults[drop].slope.low > -0.2'      by the kind of fault
       'measures.NAME.low > 0'              what the protocol counts
     """
@@ -51,7 +58,10 @@ def run(
     options = Options(**given)
     requirements = parse_requirements(options.require, Report)
     try:
-        (_forecast if dry_run else _measure)(options, requirements, as_json)
+        if pilot is not None and dry_run:
+            raise InputError("--pilot makes calls, and --dry-run makes none; choose one")
+        action = _forecast if dry_run else _measure if pilot is None else partial(_pilot, pilot)
+        action(options, requirements, as_json)
     except KeyboardInterrupt:
         raise StoppedError("interrupted") from None
 
@@ -111,6 +121,21 @@ def _with_control(options: Options, artefact: Path) -> str:
             if each is not None and each is not False:
                 words += [flag] if each is True else [str(each)] if option.name == "split" else [flag, str(each)]
     return shlex.join(words)
+
+
+def _pilot(items: int, options: Options, requirements: list["Requirement"], as_json: bool) -> None:
+    from swarmbench.analysis.outline import check_names
+    from swarmbench.present.pilot import show_pilot
+    from swarmbench.present.progress import TerminalWatcher
+    from swarmbench.present.screen import Screen
+    from swarmbench.runs.pilot import pilot
+
+    with redirect_stdout(sys.stderr):
+        tried = pilot(options, items, TerminalWatcher(), partial(check_names, requirements, options))
+    if as_json:
+        print_json(tried)
+    else:
+        show_pilot(Screen(), tried)
 
 
 def _forecast(options: Options, requirements: list["Requirement"], as_json: bool) -> None:

@@ -5,8 +5,9 @@ is worst for the bound in hand. docs/statistics.md gives the draw exactly.
 """
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ _UNITS_IN_CACHE = 2_048
 _COUNTS_IN_MEMORY = 4_000_000
 
 Table = NDArray[Any]
+Stream = Callable[[], np.random.PCG64]
 
 
 class Sums(NamedTuple):
@@ -34,6 +36,7 @@ class Sums(NamedTuple):
     of: Table  # [rows, columns]: each column's sum over the real items drawn
     phantoms: Floats  # [rows, 1]: how many phantom items were drawn
     drawn: Floats  # [rows, 1]: how many items were drawn in all
+    tail: int = TAIL  # which value from either end bounds an interval
 
     def over(self, sums: Table) -> "Sums":
         return self._replace(of=sums)
@@ -53,7 +56,9 @@ class Sparse(NamedTuple):
 Columns = Table | Sparse  # a table is [columns, items], or [items] for one
 
 
-def resample(columns: Mapping[Any, Columns], units: Ints, seed: int) -> dict[Hashable, Sums]:
+def resample(
+    columns: Mapping[Any, Columns], units: Ints, seed: int, tail: int = TAIL, stream: str = "bootstrap"
+) -> dict[Hashable, Sums]:
     """The sums of each named group of columns."""
     sparse = {name: group for name, group in columns.items() if isinstance(group, Sparse)}
     unit_count = int(units.max()) + 1
@@ -69,9 +74,9 @@ def resample(columns: Mapping[Any, Columns], units: Ints, seed: int) -> dict[Has
     for items, table in sparse.values():
         exact = _sums_exactly(table, (unit_count + 1) * int(sizes.max()))
         parts.append((units[items], table.astype(np.float32 if exact else np.float64)))
-    sums, phantom_draws, real_items = _draw_all(parts, sizes, seed)
+    sums, phantom_draws, real_items = _draw_all(parts, sizes, partial(draws.stream, stream, seed))
     phantoms = phantom_draws * float(-(-len(units) // unit_count))
-    drawn = phantoms[:, None], (real_items + phantoms)[:, None]
+    drawn = phantoms[:, None], (real_items + phantoms)[:, None], tail
     result: dict[Hashable, Sums] = {name: Sums(table, *drawn) for name, table in zip(sparse, sums[2:], strict=True)}
     for names, table in zip((whole, graded), sums, strict=False):
         ends = np.cumsum([len(groups[name]) for name in names], dtype=int)
@@ -96,7 +101,9 @@ def _sums_exactly(group: Table, most_draws: int) -> bool:
     return fits and (group.dtype.kind != "f" or bool((group == group.round()).all()))
 
 
-def _draw_all(parts: list[tuple[slice | Ints, Table]], sizes: Ints, seed: int) -> tuple[list[Table], Floats, Floats]:
+def _draw_all(
+    parts: list[tuple[slice | Ints, Table]], sizes: Ints, stream: Stream
+) -> tuple[list[Table], Floats, Floats]:
     """Each table's sums, how often the phantom was drawn, and how many real items were. A part names its units."""
     units = len(sizes)
     sums = [np.empty((RESAMPLES + 1, len(table)), table.dtype) for _, table in parts]
@@ -107,7 +114,7 @@ def _draw_all(parts: list[tuple[slice | Ints, Table]], sizes: Ints, seed: int) -
     block = min(max(_COUNTS_IN_MEMORY // units, 128), 512)
 
     def draw_block(first: int) -> None:
-        counts = _count_draws(units + 1, first, min(block, RESAMPLES - first), seed)
+        counts = _count_draws(units + 1, first, min(block, RESAMPLES - first), stream)
         rows = slice(first + 1, first + 1 + len(counts))
         phantom_draws[rows] = counts[:, units]
         real_items[rows] = counts[:, :units] @ sizes if sizes.max() > 1 else units + 1 - counts[:, units]
@@ -128,10 +135,10 @@ def _product(counts: Table, table: Table) -> Table:
     return sums
 
 
-def _count_draws(n: int, first: int, resamples: int, seed: int) -> NDArray[np.float32]:
+def _count_draws(n: int, first: int, resamples: int, stream: Stream) -> NDArray[np.float32]:
     """[resamples, n]: how often each of n units is drawn, starting at resample `first`."""
     words = (n + 1) // 2
-    generator = draws.stream("bootstrap", seed).advance(first * words)
+    generator = stream().advance(first * words)
     counts = np.empty((resamples, n), np.float32)
     step = max(_DRAWS_IN_CACHE // n, 1)
     offsets = np.arange(step)[:, None] * n

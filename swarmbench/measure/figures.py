@@ -28,6 +28,12 @@ def dollars(amount: float) -> str:
     return f"${amount:,.{places}f}"
 
 
+def duration(seconds: float) -> str:
+    if seconds >= 120:
+        return f"{seconds / 60:,.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
+    return f"{_fixed(seconds, 1 if seconds >= 10 else 2)} s"
+
+
 STYLES: dict[str, Style] = {"share": percent, "difference": points, "number": plain, "dollars": dollars}
 
 

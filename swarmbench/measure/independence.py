@@ -159,7 +159,7 @@ class Independence:
         count = np.maximum(totals[:, 0], 1)
         phi = totals[:, 1] / np.maximum(count * (count - 1) / 2, 1)
         alike, apart = count / (1 + (count - 1) * phi.clip(0, 1))
-        return between(alike, apart)
+        return between(alike, apart, sums[self._pairs].tail)
 
     def _totals(self, block: PairBlock, sums: Resampled, only: Mask) -> Floats:
         """At worst the phantom items are ones that all members fail together; at best, each fails them apart."""

@@ -32,4 +32,4 @@ def measure(plan: Plan, split: Split, results: Results) -> Report:
     clauses = [_CAVEATS[caveat] for caveat in report.caveats]
     if report.verdict == "no_benefit" and report.items <= wording.FEW_ITEMS:
         clauses.insert(0, "too few items to show a modest one")
-    return replace(report, sentence=wording.sentence(plan, split, report, "", clauses))
+    return replace(report, sentence=wording.sentence(plan, split, report, wording.Wording(clauses)))

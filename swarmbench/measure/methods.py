@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from swarmbench.measure import method_1, method_2
+from swarmbench.measure import leads, method_1, method_2
 from swarmbench.measure.report import Report
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
+from swarmbench.play.looks import Stop
 from swarmbench.play.results import Results
 
 Method = Callable[[Plan, Split, Results], Report]
@@ -16,6 +17,11 @@ METHODS: dict[int, Method] = {1: method_1.measure, 2: method_2.measure}
 
 def newest_method() -> int:
     return max(METHODS)
+
+
+def stop_rule(plan: Plan, results: Results) -> Stop | None:
+    """Why the plan's method stops at an early look, if it does."""
+    return leads.stop_rule(plan, results)
 
 
 def measure(plan: Plan, split: Split, results: Results) -> Report:

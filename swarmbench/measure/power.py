@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from swarmbench.arrays import Ints
+from swarmbench.arrays import Floats, Ints
 from swarmbench.measure.estimators import Interval, rounded
 from swarmbench.measure.report import Outlook
 
@@ -31,6 +31,19 @@ def outlook(uplift: Interval, items: int) -> Outlook:
     needed = max(math.ceil(items * (reach / difference * _Z_POWER / _Z_95) ** 2), items + 1)
     step = 10 ** max(len(str(needed)) - 2, 0)
     return Outlook(rounded(difference), -(-needed // step) * step)
+
+
+def narrowing(leads: Floats, units: int) -> tuple[float, float]:
+    """From [items, repeats]: the shares by which twice the repeats, and twice the items, would narrow an interval."""
+    items, repeats = leads.shape
+    within = float(leads.var(axis=1, ddof=1).mean()) / repeats
+    between = max(float(leads.mean(axis=1).var()) - within, 0.0)
+
+    def reach(variance: float, times: int = 1) -> float:
+        return _Z_95 * math.sqrt(variance / (items * times)) + 1 / (units * times)
+
+    now = reach(between + within)
+    return rounded(1 - reach(between + within / 2) / now), rounded(1 - reach(between + within, 2) / now)
 
 
 def smallest_visible_uplift(units: int) -> float:

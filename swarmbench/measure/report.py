@@ -10,6 +10,7 @@ from msgspec import UNSET, UnsetType
 from swarmbench.calls import Cause
 from swarmbench.measure.estimators import Interval, Verdict
 from swarmbench.play.costs import CostUnit
+from swarmbench.play.looks import Stop
 from swarmbench.protocols.faults import Kind, Targets
 from swarmbench.protocols.protocol import Unit
 from swarmbench.schema import Record
@@ -21,6 +22,8 @@ Caveat = Literal[
     "worse_than_control",
     "no_control",
     "no_better_than_prior",
+    "single_crashed",
+    "hot_samples",
     "quoted_phrases",
     "few_units",
     "arms_may_differ",
@@ -45,16 +48,63 @@ class Mean(Interval, frozen=True):
     unit: Unit
 
 
+class Ratio(Interval, frozen=True):
+    unit: CostUnit
+
+
+class Latency(Interval, frozen=True):
+    """The interval is the mean's."""
+
+    median: float
+    p95: float
+
+
 class Cost(Record, frozen=True):
     """Means for one item. Null is unknown, never zero."""
 
     calls: Interval | None
     tokens: Interval | None
     dollars: Interval | None
+    seconds: Latency | UnsetType | None = UNSET  # without our own queues and retries
+    per_right: Ratio | UnsetType | None = UNSET  # the cost of all items over the marks that they earned
 
 
-class Ratio(Interval, frozen=True):
-    unit: CostUnit
+class AllPass(Record, frozen=True):
+    k: int
+    score: Interval  # the chance that k repeats of an item all earn full marks
+
+
+class CurvePoint(Record, frozen=True):
+    n: int
+    score: Interval  # of a vote of n samples
+
+
+class Round(Record, frozen=True):
+    round: int
+    score: Interval  # of a vote after it
+    n_eff: Interval
+
+
+class Repeats(Record, frozen=True):
+    """The shares are those by which uplift's interval would narrow, roughly."""
+
+    count: int
+    with_twice_the_repeats: float
+    with_twice_the_items: float
+
+
+class Role(Record, frozen=True):
+    """What a member, or a role in a program, does for the swarm on an item."""
+
+    id: str
+    cost: Cost  # its seconds are the sum of its calls'
+    overturned: Interval | None  # the share of items on which it undid a right answer
+    rescued: Interval | None
+
+
+class Without(Record, frozen=True):
+    id: str
+    gain: Interval  # in the swarm's score, on the items where this one alone was dropped
 
 
 class Informed(Interval, frozen=True):
@@ -73,6 +123,7 @@ class Costs(Record, frozen=True):
     swarm: Cost
     best_single: Cost
     ratio: Ratio | UnsetType | None = UNSET  # the swarm's over the best single's
+    latency_ratio: Interval | UnsetType | None = UNSET  # likewise, of their mean seconds
 
 
 class MemberResult(Record, frozen=True):
@@ -84,6 +135,8 @@ class MemberResult(Record, frozen=True):
     causes: dict[Cause, int]
     extreme: Literal["hardly ever right", "hardly ever wrong"] | None
     cost: Cost
+    samples: int | UnsetType = UNSET  # with several, the score and cost are one sample's, and counts cover them all
+    all_pass: list[AllPass] | UnsetType | None = UNSET
 
 
 class Outcomes(Record, frozen=True):
@@ -113,6 +166,7 @@ class FaultResult(Record, frozen=True):
     single_slope: Interval
     levels: list[Level]
     single_fails_over: bool | UnsetType = UNSET  # when it crashes, the next live member answers, as in the swarm
+    slope_without_crashes: Interval | UnsetType | None = UNSET  # a program's, had each run that died scored as before
 
 
 class Calibration(Record, frozen=True):
@@ -175,3 +229,10 @@ class Report(Record, frozen=True):
     n_eff_informed: Informed | UnsetType | None = UNSET  # null if every member beats the best constant
     unused_members: list[str] | UnsetType = UNSET  # never asked by the swarm, so that faulting them changes little
     marking: Marking | UnsetType | None = UNSET
+    roles: list[Role] | UnsetType = UNSET
+    without: list[Without] | UnsetType = UNSET
+    curve: list[CurvePoint] | UnsetType | None = UNSET  # of the strongest model that has samples
+    rounds: list[Round] | UnsetType | None = UNSET
+    all_pass: list[AllPass] | UnsetType | None = UNSET
+    repeats: Repeats | UnsetType | None = UNSET
+    stopped: Stop | UnsetType | None = UNSET

@@ -1,16 +1,18 @@
 """What every method shares: list every column, resample them once, then estimate."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from typing import Literal, get_args
 
 import numpy as np
 from msgspec.structs import asdict
 
-from swarmbench.arrays import NO_ANSWER, Floats, Mask
+from swarmbench.arrays import NO_ANSWER, Mask
 from swarmbench.measure import estimators, power
-from swarmbench.measure.bootstrap import Columns, Sparse, Sums, resample
+from swarmbench.measure.bootstrap import TAIL, Columns, Sparse, Sums, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.independence import Independence
+from swarmbench.measure.leads import credited, score_columns
 from swarmbench.measure.report import (
     BestSingle,
     Calibration,
@@ -28,7 +30,9 @@ from swarmbench.measure.report import (
 )
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
-from swarmbench.play.results import FaultArms, Results, SoloArm
+from swarmbench.play import calibration
+from swarmbench.play.results import FaultArms, Results, Rival
+from swarmbench.protocols.budget import UNITS, Bill
 from swarmbench.protocols.poll import Measure
 
 _HARDLY_EVER = 0.05
@@ -44,11 +48,12 @@ class Summary:
         more_columns: Mapping[Hashable, Columns],
         *,
         n_eff_skips_missing: bool,
+        tail: int = TAIL,
     ) -> None:
         self.plan, self.results, self._outcomes = plan, results, outcomes
-        self.ids = [arm.member.id for arm in results.everyone]
+        self.ids = [rival.id for rival in results.rivals]
         self.units = np.array(results.measured.units())
-        marks = {
+        marks = self.marks = {
             "alone": (
                 np.stack([arm.scores for arm in results.members]),
                 np.stack([arm.missing for arm in results.members]),
@@ -62,20 +67,21 @@ class Summary:
             for name, (scores, missing) in marks.items()
         }
         self.measures = self._list_measures()
-        self.sums = resample({**self._list_columns(), **more_columns}, self.units, plan.seed)
+        self.sums = resample({**self._list_columns(), **more_columns}, self.units, plan.seed, tail)
 
     def _list_measures(self) -> dict[Hashable, dict[str, Measure]]:
         """Groups of plain means, without those that are unknown or apply to no item."""
         results = self.results
         groups: dict[Hashable, dict[str, Measure]] = {
             "swarm": results.swarm.measures,
-            "swarm cost": _bill(results.swarm.meter.calls, results.swarm.meter.spent),
+            "swarm cost": _bill(results.swarm.meter.spent),
         }
-        groups |= {("cost", arm.member.id): _bill(arm.calls, arm.cost) for arm in results.everyone}
+        groups |= {("cost", rival.id): _bill(rival.cost) for rival in results.rivals}
+        groups |= {("role cost", role.id): _bill(role.cost) for role in results.roles}
         for position, fault in enumerate(results.faults):
             groups |= {("level", position, level): measures for level, measures in enumerate(fault.measures)}
         if results.control:
-            groups["control cost"] = _bill(results.control.arm.meter.calls, results.control.arm.meter.spent)
+            groups["control cost"] = _bill(results.control.arm.meter.spent)
         return {
             group: {name: measure for name, measure in measures.items() if _is_known(measure)}
             for group, measures in groups.items()
@@ -83,21 +89,12 @@ class Summary:
 
     def _list_columns(self) -> dict[Hashable, Columns]:
         results, swarm = self.results, self.results.swarm
-        columns: dict[Hashable, Columns] = {
-            "swarm": swarm.scores,
-            "members": np.stack([arm.scores for arm in results.everyone]),
-            "outcomes": np.stack(list(self._outcomes.values())),
-        }
+        columns = score_columns(results) | {"outcomes": np.stack(list(self._outcomes.values()))}
         for independence in self.independence.values():
             columns |= independence.columns()
-        if results.constant:
-            columns["constant"] = results.constant[1]
-        if results.prior_scores is not None:
-            columns["prior"] = results.prior_scores
-        if results.control:
-            columns["control"] = results.control.arm.scores
-        for arm in results.everyone:
-            columns["silent", arm.member.id] = Sparse.of(swarm.scores, arm.answers == NO_ANSWER)
+        for rival in results.rivals:
+            share = rival.mean(lambda arm: arm.answers == NO_ANSWER)
+            columns["silent", rival.id] = Sparse.of(swarm.scores * share, share > 0)
         for position, fault in enumerate(results.faults):
             columns["faulted swarm", position] = fault.swarm
             columns["faulted single", position] = fault.single
@@ -117,17 +114,17 @@ class Summary:
     ) -> Report:
         """All but the sentence, given what a method decides: uplift, its own caveats, and the lead over a rival."""
         plan, results, sums = self.plan, self.results, self.sums
-        members = list(map(self._member, results.everyone, estimators.means(sums["members"])))
+        members = list(map(self._member, results.rivals, estimators.means(sums["members"])))
         verdict, n_eff = estimators.verdict(uplift), {name: self.n_eff(name) for name in self.independence}
         leads: dict[str, Interval] = {rival: lead(rival) for rival in ("constant", "control", "prior") if rival in sums}
         holds = {**self._caveats(leads), **holds}
-        listed = [member.id for member in plan.everyone]
-        held_out = len(split.items) - len(results.positions)
+        listed, repeats = list(plan.rivals), plan.repeats or 1
+        items, held_out = len(self.units) // repeats, len(calibration.part(split, plan.protocol.held_out)[0]) // repeats
         return Report(
             verdict=verdict,
             sentence="",
             caveats=[caveat for caveat in get_args(Caveat) if holds.get(caveat)],
-            items=len(self.units),
+            items=items,
             units=int(self.units.max()) + 1,
             calibration=Calibration(held_out, results.learnt) if plan.protocol.held_out else None,
             swarm=estimators.mean(sums["swarm"]),
@@ -141,30 +138,25 @@ class Summary:
             and Constant(**asdict(estimators.mean(sums["constant"])), answer=results.constant[0]),
             control=results.control
             and Control(
-                results.control.member.id,
+                results.control.rival.id,
                 estimators.mean(sums["control"]),
                 leads["control"],
-                self._cost("control cost"),
+                self.cost("control cost"),
             ),
             prior_alone=estimators.mean(sums["prior"]) if "prior" in sums else None,
-            outlook=power.outlook(uplift, len(self.units)) if verdict == "no_benefit" else None,
+            outlook=power.outlook(uplift, items) if verdict == "no_benefit" else None,
             members=sorted(members, key=lambda member: listed.index(member.id)),
             outcomes=Outcomes(**dict(zip(self._outcomes, estimators.means(sums["outcomes"]), strict=True))),
             measures=self._means("swarm"),
-            cost=Costs(self._cost("swarm cost"), members[best].cost),
+            cost=Costs(self.cost("swarm cost"), members[best].cost),
             faults=[self._fault(position, fault) for position, fault in enumerate(results.faults)],
         )
 
     def n_eff(self, name: str, only: Mask | None = None) -> Interval:
         return self.independence[name].n_eff(self.sums, only)
 
-    def credited(self, columns: str) -> Sums:
-        """The members' sums, once each is given the swarm's score on its items in these columns."""
-        credits = np.concatenate([self.sums[columns, member].of for member in self.ids], axis=1)
-        return self.sums["members"].over(np.add(self.sums["members"].of, credits, dtype=float))
-
     def uplift_answered(self, margin: float = 0) -> Interval:
-        return estimators.uplift(self.sums["swarm"], self.credited("silent"), self.ids, margin)[0]
+        return estimators.uplift(self.sums["swarm"], credited(self.sums, self.results, "silent"), self.ids, margin)[0]
 
     def plain_lead(self, rival: str) -> Interval:
         return estimators.difference(self.sums["swarm"], self.sums[rival])
@@ -177,53 +169,62 @@ class Summary:
             "no_better_than_prior": "prior" in matched,
             "quoted_phrases": self.plan.protocol.talks and self.results.measured.scoring == "contains",
             "few_units": power.effective_units(self.units) < power.ENOUGH_UNITS,
-            "arms_may_differ": self.plan.arms_may_differ,
+            "arms_may_differ": self._may_arms_differ(),
             "scores_as_given": bool(self.results.book.given_scores or self.results.takes_given_scores),
             "members_left_out": bool(self.plan.left_out),
             "exploratory": self.plan.exploratory,
         }
 
-    def _member(self, arm: SoloArm, score: Interval) -> MemberResult:
+    def _may_arms_differ(self) -> bool:
+        """A swarm from elsewhere may have prompts or tools that help, unless its models were tried alone with some."""
+        plan = self.plan
+        if not plan.outsider:
+            return plan.coached or plan.protocol.guides_members
+        if not plan.outsider.relays:
+            return not (plan.outsider.runs_program and all(member.runs_program for member in plan.everyone))
+        return not all(member.runs_program or member.id in self.results.tools_for for member in plan.everyone)
+
+    def _member(self, rival: Rival, score: Interval) -> MemberResult:
         extreme: Literal["hardly ever right", "hardly ever wrong"] | None = None
         if not _HARDLY_EVER <= score.value <= 1 - _HARDLY_EVER:
             extreme = "hardly ever right" if score.value < _HARDLY_EVER else "hardly ever wrong"
         return MemberResult(
-            id=arm.member.id,
-            baseline=arm.member in self.plan.baselines,
-            source="called" if arm.member.model else "imported",
+            id=rival.id,
+            baseline=all(arm.member in self.plan.baselines for arm in rival.seats),
+            source="called" if rival.member.model else "imported",
             score=score,
-            no_answer=int((arm.answers == NO_ANSWER).sum()),
-            causes=arm.causes,
+            no_answer=sum(int((arm.answers == NO_ANSWER).sum()) for arm in rival.seats),
+            causes=dict(sorted(sum((Counter(arm.causes) for arm in rival.seats), Counter()).items())),
             extreme=extreme,
-            cost=self._cost(("cost", arm.member.id)),
+            cost=self.cost(("cost", rival.id)),
         )
 
     def _fault(self, position: int, fault: FaultArms) -> FaultResult:
         swarm, single = self.sums["faulted swarm", position], self.sums["faulted single", position]
         schedule = fault.schedule
-        fractions = [count / len(self.plan.members) for count in schedule.counts]
+        fractions = [count / len(self.plan.targets) for count in schedule.counts]
         measures = [self._means(("level", position, level)) for level in range(len(fractions))]
         return FaultResult(
             kind=schedule.kind,
             targets=schedule.targets,
             round=schedule.round,
             slope=estimators.slope(swarm, fractions),
-            single_member=self.results.best_in_swarm.member.id,
+            single_member=self.results.best_in_swarm.id,
             single_slope=estimators.slope(single, fractions),
             levels=list(map(Level, schedule.counts, estimators.means(swarm), estimators.means(single), measures)),
         )
 
-    def _cost(self, group: Hashable) -> Cost:
+    def cost(self, group: Hashable) -> Cost:
         means = {name: Interval(mean.value, mean.low, mean.high) for name, mean in self._means(group).items()}
         return Cost(means.get("calls"), means.get("tokens"), means.get("dollars"))
 
     def _means(self, group: Hashable) -> dict[str, Mean]:
         return {
-            name: _mean(measure, self.sums["measure", group, name]) for name, measure in self.measures[group].items()
+            name: mean_of(measure, self.sums["measure", group, name]) for name, measure in self.measures[group].items()
         }
 
 
-def _mean(measure: Measure, sums: Sums) -> Mean:
+def mean_of(measure: Measure, sums: Sums) -> Mean:
     seen = measure.values if measure.where is None else measure.values[measure.where]
     # Where a mean has no natural bounds, the least and greatest values seen stand in.
     bounds = _NATURAL_BOUNDS.get(measure.unit) or (seen.min(), seen.max())
@@ -235,5 +236,8 @@ def _is_known(measure: Measure) -> bool:
     return not np.isnan(measure.values).any() and (measure.where is None or bool(measure.where.any()))
 
 
-def _bill(calls: Floats, cost: Floats) -> dict[str, Measure]:
-    return {"calls": Measure(calls), "tokens": Measure(cost[0]), "dollars": Measure(cost[1], "dollars")}
+def _bill(cost: Bill) -> dict[str, Measure]:
+    return {
+        unit: Measure(amounts, "dollars" if unit == "dollars" else "number")
+        for unit, amounts in zip(UNITS, cost, strict=True)
+    }

@@ -1,6 +1,7 @@
 """The public sentence. Only these templates make it, and `plan.register` guards the names that it quotes."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from swarmbench.measure.estimators import Verdict
 from swarmbench.measure.figures import counted, estimate, percent, plain, points
@@ -22,6 +23,8 @@ CAVEATS: dict[Caveat, str] = {
     "worse_than_control": "one member, sampled at the same cost, beat the swarm",
     "no_control": "the best single was not sampled at the same cost, which might do as well",
     "no_better_than_prior": "the swarm is not shown to beat its learnt prior alone",
+    "single_crashed": "the gain rests on a single program's crashes, time-outs or empty results",
+    "hot_samples": "the samples' temperature may weaken them, and no baseline gives the model's usual answer",
     "quoted_phrases": "phrases that members quote from each other count towards its score",
     "few_units": "there are too few independent units to rely on",
     "arms_may_differ": "the arms' prompts or tools may differ",
@@ -40,26 +43,36 @@ _ITEMS: dict[Origin, str] = {
 }
 
 
-def sentence(plan: Plan, split: Split, report: Report, further_figures: str, clauses: Sequence[str]) -> str:
-    """A method adds its own figures after n_eff, and its own clauses after the verdict."""
+class Wording(NamedTuple):
+    """What a method adds to the sentence."""
+
+    clauses: Sequence[str]  # after the verdict
+    setting: str = ""
+    make_up: str | None = None  # in place of the number of members
+    figures: str = ""  # after n_eff
+
+
+def sentence(plan: Plan, split: Split, report: Report, own: Wording) -> str:
     best = next(member for member in report.members if member.id == report.best_single.member)
     verdict = VERDICTS[report.verdict]
-    clauses = [verdict.replace("its best member", "the baseline") if best.baseline else verdict, *clauses]
+    clauses = [verdict.replace("its best member", "the baseline") if best.baseline else verdict, *own.clauses]
     if report.outcomes.no_answer.value > 0.5:
         clauses.append("the swarm gave no answer to most items")
     if plan.outsider and not plan.faults:
         clauses.append("faults were not measured")
     limits = (words for words, applies in (("gated", plan.gate), ("on a budget", plan.budget)) if applies)
-    make_up = ", ".join([counted(len(plan.members), "member"), plan.protocol.name, *limits])
+    make_up = counted(len(plan.members), "member") if own.make_up is None else own.make_up
+    make_up = ", ".join(filter(None, [make_up, plan.protocol.name, *limits]))
+    single = "model, the baseline" if best.baseline else "member,"
     return (
-        f'On "{split.name}" ({_setting(plan, split, report)}), '
+        f'On "{split.name}" ({_setting(plan, split, report)}{own.setting}), '
         f'the swarm "{plan.name}" ({make_up}) '
         f"scored {estimate(report.swarm, percent)} "
-        f'and the best single {"model, the baseline" if best.baseline else "member,"} "{best.id}", '
+        f'and {"the mean sample of" if (best.samples or 1) > 1 else f"the best single {single}"} "{best.id}", '
         f"{estimate(report.best_single, percent)}, "
         f"an uplift of {estimate(report.uplift, points, ' points')} "
         f"with n_eff {estimate(report.n_eff, plain)}{' for its final ballots' if report.n_eff_ballots else ''}"
-        f"{further_figures} (95% intervals): {'; '.join(clauses)}."
+        f"{own.figures} (95% intervals): {'; '.join(clauses)}."
     )
 
 

@@ -26,6 +26,7 @@ class Limit(NamedTuple):
 
 MEMBERS = Limit(300, "members")
 ITEMS = Limit(2_000_000, "items")
+REPEATS = Limit(128, "repeats")
 ROUNDS = Limit(60, "rounds")
 FAULT_LEVELS = Limit(250, "fault levels")
 PRICE_TIERS = Limit(20, "tiers in one price")
@@ -100,12 +101,13 @@ def check(plan: "Plan", split: Split) -> None:
 
 def repeated(plan: "Plan", split: Split) -> Split:
     """The frozen split as the plan plays it, unless that is too large."""
+    REPEATS.check(plan.repeats or 1)
     ITEMS.check(len(split.items) * (plan.repeats or 1))
     return split.repeated(plan.repeats)
 
 
 def _check_sizes(plan: "Plan", split: Split) -> None:
-    MEMBERS.check(len(plan.sources))
+    MEMBERS.check(max(len(plan.sources), len(plan.roles)))
     ROUNDS.check(plan.protocol.last_round)
     FAULT_LEVELS.check(plan.passes - 1)
     PRICE_TIERS.check(max((len(member.price.tiers or ()) for member in plan.sources if member.price), default=0))

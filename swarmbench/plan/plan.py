@@ -12,7 +12,11 @@ from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSchedule
 from swarmbench.protocols.outsiders import External
 from swarmbench.protocols.rules import Rules
-from swarmbench.schema import Count, PositiveCount, Record
+from swarmbench.schema import Count, Fraction, PositiveCount, Record
+
+
+class StopEarly(Record, frozen=True):
+    margin: Fraction  # a gain that is ruled out ends the run too
 
 
 class Plan(Record, frozen=True, omit_defaults=True):
@@ -34,10 +38,11 @@ class Plan(Record, frozen=True, omit_defaults=True):
     coached: bool  # its prompts tell members how to think; kept, since that turns on default prompts, which may change
     exploratory: bool  # chosen after seeing replies to this split
     rules: Rules | None = None
-    late_baselines: list[str] | None = None  # added after the control, which they must not replace with a weaker one
+    late_baselines: list[str] | None = None  # added after the control or the stop, on which they must have no effect
     checker: Member | None = None  # under `checked`; its `revision` is the digest of its code
     grader: Member | None = None  # under `graded`
     repeats: PositiveCount | None = None  # of every item, in every arm; absent for one
+    stop_early: StopEarly | None = None
 
     @property
     def played_by(self) -> Rules:
@@ -46,6 +51,32 @@ class Plan(Record, frozen=True, omit_defaults=True):
     @property
     def everyone(self) -> list[Member]:
         return [*self.members, *self.baselines]
+
+    @property
+    def rivals(self) -> dict[str, list[Member]]:
+        """What the swarm is held against, by name: each member or baseline, with one model's samples as one."""
+        groups: dict[object, list[Member]] = {}
+        for member in self.everyone:
+            is_pooled = self.played_by.pools_samples and member.id not in (self.late_baselines or ())
+            groups.setdefault(member.sameness if is_pooled else member.id, []).append(member)
+        ids = {member.id for member in self.sources}
+        named: dict[str, list[Member]] = {}
+        for seats in groups.values():
+            first = min(seat.id for seat in seats)
+            model = first.rpartition("#")[0] if len(seats) > 1 else ""
+            is_free = model not in ids and model not in named and all(seat.id.startswith(f"{model}#") for seat in seats)
+            named[model if model and is_free else first] = seats
+        return named
+
+    @property
+    def roles(self) -> list[str]:
+        """Those that a program declares."""
+        return sorted(self.protocol.roles or ()) if isinstance(self.protocol, External) else []
+
+    @property
+    def targets(self) -> list[str]:
+        """What faults strike, in order."""
+        return self.roles or sorted(member.id for member in self.members)
 
     @property
     def sources(self) -> list[Member]:
@@ -65,12 +96,6 @@ class Plan(Record, frozen=True, omit_defaults=True):
     def passes(self) -> int:
         """The swarm goes over the split once, and again for each fault level, even if it makes no new call."""
         return 1 + sum(len(schedule.counts[1:]) for schedule in self.faults)
-
-    @property
-    def arms_may_differ(self) -> bool:
-        if self.outsider:
-            return not all(member.solo_program for member in self.everyone)
-        return self.coached or self.protocol.guides_members
 
     def changes_from(self, other: "Plan") -> list[str]:
         """The parts that differ, leaving aside labels, list prices, and the method and rules of a release."""
@@ -105,6 +130,8 @@ class Plan(Record, frozen=True, omit_defaults=True):
             check_name("member", member_id, ["members"])
             if ids.count(member_id) > 1:
                 raise MisfitError(["members"], f"two members have the id `{member_id}`; give each its own")
+        for role in self.roles:
+            check_name("role", role, ["protocol", "roles"])
         if len(self.members) + bool(self.outsider) < 2 or not self.members:
             raise MisfitError(
                 ["members"],
@@ -116,6 +143,8 @@ class Plan(Record, frozen=True, omit_defaults=True):
         self._check_marking(split)
         if self.gate:
             self._check_gate(self.gate, split)
+        if not set(self.late_baselines or ()) <= {member.id for member in self.baselines}:
+            raise MisfitError(["baselines"], "only a baseline can have joined after the control or the stop")
         if self.control:
             self._check_control()
         for position, schedule in enumerate(self.faults):
@@ -139,14 +168,17 @@ class Plan(Record, frozen=True, omit_defaults=True):
         protocol, listed = self.protocol, [member.id for member in self.members]
         if protocol.runs_elsewhere != bool(self.outsider):
             raise MisfitError(["protocol"], f"`{protocol.name}` needs the swarm's own answers; name its `member`")
-        if protocol.runs_elsewhere and (self.budget or self.gate or self.control):
-            raise MisfitError(["protocol"], f"`{protocol.name}` can have no budget, gate or control; remove them")
+        if protocol.runs_elsewhere and (self.budget or self.gate):
+            raise MisfitError(["protocol"], f"`{protocol.name}` can have no budget or gate; remove them")
+        if self.control and self.outsider and not self.outsider.relays:
+            raise MisfitError(["control"], "this swarm's calls are not seen, so no control can match them; remove it")
         try:
             if protocol.resolve(listed) != protocol:
                 raise ValueError("its settings are not all filled in")
         except ValueError as error:
             raise MisfitError(["protocol"], f"{protocol.name}: {error}") from None
-        for member in (member for member in self.members if member.id in protocol.speakers(listed)):
+        speakers = () if self.outsider else protocol.speakers(listed)
+        for member in (member for member in self.members if member.id in speakers):
             if not member.model:
                 problem = f"`{protocol.name}` must call `{member.id}`, whose answers are recorded; use a vote"
                 raise MisfitError(["protocol"], problem)
@@ -166,8 +198,6 @@ class Plan(Record, frozen=True, omit_defaults=True):
 
     def _check_control(self) -> None:
         late = set(self.late_baselines or ())
-        if not late <= {member.id for member in self.baselines}:
-            raise MisfitError(["control"], "only a baseline can have joined after the control")
         can_be_sampled = [member.can_be_sampled and member.id not in late for member in self.everyone]
         if not (any if self.played_by.matches_control_on_cost else all)(can_be_sampled):
             raise MisfitError(
@@ -177,21 +207,28 @@ class Plan(Record, frozen=True, omit_defaults=True):
             )
 
     def _check_schedule(self, schedule: FaultSchedule, position: int) -> None:
-        ids = [member.id for member in self.members]
+        ids = self.targets
         targets = schedule.targets if isinstance(schedule.targets, list) else ids
         for target in targets:
             if target not in ids or targets.count(target) > 1:
                 problem = f"the fault target `{target}` is repeated or not in the swarm; {nearest(target, ids)}"
                 raise MisfitError(["faults", position, "targets"], problem)
         protocol = self.protocol
-        if isinstance(protocol, External) and schedule.kind != "drop":
-            raise MisfitError(["faults", position], f"`{schedule.kind}` cannot strike a program; use `drop`")
+        if isinstance(protocol, External) and schedule.kind not in ("drop", "garble", "stall"):
+            problem = f"`{schedule.kind}` cannot strike a program; use `drop`, `garble` or `stall`"
+            raise MisfitError(["faults", position], problem)
+        if schedule.kind == "stall" and not isinstance(protocol, External):
+            raise MisfitError(
+                ["faults", position], "`stall` is for programs, which choose how long to wait; use `drop`"
+            )
+        if schedule.targets == "strongest" and self.roles:
+            raise MisfitError(["faults", position, "targets"], "no role is measured alone; name the roles to strike")
         if (schedule.kind == "partition" or schedule.delivery != "none") and not protocol.has_checkpoints:
             raise MisfitError(["faults", position], "`partition` and `delivery` apply to `debate` only; remove this")
         if schedule.delivery != "none" and schedule.kind not in ("drop", "partition"):
             raise MisfitError(["faults", position], "`delivery` applies to `drop` and `partition` only; remove it")
         if not protocol.last_round:
-            raise MisfitError(["faults", position], "no fault can strike a swarm that has already run; remove it")
+            raise MisfitError(["faults", position], "no fault can strike a swarm whose calls are not seen; remove it")
         if schedule.round > protocol.last_round:
             problem = f"`{protocol.name}` ends with round {protocol.last_round}; strike in that round or before"
             raise MisfitError(["faults", position, "round"], problem)

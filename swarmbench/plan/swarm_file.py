@@ -12,7 +12,7 @@ from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSpec
 from swarmbench.protocols.outsiders import Command
-from swarmbench.schema import Name, PositiveCount, SparseRecord, as_stored
+from swarmbench.schema import Fraction, Name, PositiveCount, SparseRecord, as_stored
 
 # Under each of these keys, plain text is short for a mapping with that one field.
 SHORT_FORMS = {"protocol": "name", "gate": "member", "members": "model", "faults": "kind", "grader": "model"}
@@ -35,6 +35,8 @@ class SwarmFile(SparseRecord, frozen=True):
     gate: Gate | None = None
     control: bool | None = None
     repeats: PositiveCount | None = None
+    stop_early: bool | None = None
+    margin: Fraction | None = None
     checker: Command | None = None
     grader: MemberSpec | None = None
 

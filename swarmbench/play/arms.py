@@ -3,30 +3,32 @@
 `run`, `--dry-run` and `verify` all come through here. They differ only in the driver that supplies the replies.
 """
 
-from collections import Counter
-from collections.abc import Awaitable, Iterator, Sequence
+import dataclasses
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import product
+from itertools import product, starmap
 
 import numpy as np
+from msgspec.structs import replace
 
 from swarmbench.arrays import NO_ANSWER, Floats, Mask
-from swarmbench.calls import DIED, Call
 from swarmbench.evidence import Replies
-from swarmbench.plan import prompts
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.play import calibration, injection
 from swarmbench.play.control import play_control
+from swarmbench.play.course import roles
 from swarmbench.play.decisions import Played, admitted, mark_swarm
 from swarmbench.play.driver import Driver, Work
 from swarmbench.play.episode import SWARM, Arm, ItemEpisode
+from swarmbench.play.looks import Stop, looks
 from swarmbench.play.part import Part
-from swarmbench.play.results import FaultArms, Results, SoloArm, SwarmArm, strongest_first
+from swarmbench.play.program import run_program
+from swarmbench.play.results import FaultArms, Results, Rival, SoloArm, SwarmArm, strongest_first
 from swarmbench.play.solo import mark_solo, solo_replies
 from swarmbench.protocols.budget import Meter
-from swarmbench.protocols.conversation import Conversation, Decision, Observed
+from swarmbench.protocols.conversation import Conversation
 from swarmbench.protocols.faults import Fault
 from swarmbench.protocols.outsiders import Recorded
 from swarmbench.protocols.poll import Measure, Poll, Vote, Voters
@@ -37,17 +39,58 @@ from swarmbench.spool import Spool
 _LEARNT_DECIMALS = 6  # coarse enough for every machine's logarithm to agree
 
 
-async def play(plan: Plan, split: Split, driver: Driver, allowance: Allowance) -> Results:
-    """Play every arm on every item, and mark the answers. Each stage waits only for what it needs."""
+Rule = Callable[[Plan, Results], Stop | None]  # whether to stop at a look
+
+
+async def play(plan: Plan, split: Split, driver: Driver, allowance: Allowance, rule: Rule) -> Results:
+    """Play every arm on every item, or on those up to the look at which the plan stops, and mark the answers."""
+    game = _Game(plan, split, driver, allowance)
+    if not plan.stop_early:
+        return await game.play(plan, game.measured)
+    # Faults and the control wait for the stop, and a baseline that joined after it has no say in it.
+    in_time = [member for member in plan.baselines if member.id not in (plan.late_baselines or ())]
+    bare = replace(plan, faults=[], control=False, baselines=in_time)
+    for look in looks(split, game.measured):
+        stop = (
+            "end" if look.is_last else rule(plan, dataclasses.replace(await game.play(bare, look.positions), look=look))
+        )
+        if stop:
+            break
+    return dataclasses.replace(await game.play(plan, look.positions), look=look, stopped=stop)
+
+
+async def try_out(plan: Plan, split: Split, driver: Driver, positions: Sequence[int]) -> Results:
+    """The members and the swarm on a few of the measured items, with no calibration, fault or control."""
+    game = _Game(plan, split, driver, Allowance.unlimited(split))
+    game.held_out = []
+    return await game.play(replace(plan, faults=[], control=False), positions)
+
+
+def first_asked(plan: Plan, split: Split) -> Sequence[int]:
+    """The positions of the items that a run asks whatever comes of them."""
+    if not plan.stop_early:
+        return range(len(split.items))
     held_out, measured = calibration.part(split, plan.protocol.held_out)
-    scorer = scorer_for(plan, split, driver.reader, driver, allowance)
-    part = partial(Part, plan, split, reader=driver.reader, allowance=allowance, scorer=scorer)
-    solo = driver.start(solo_replies(plan, split, driver, scorer))
-    learnt = await _learn(part(held_out), driver, solo) if held_out else {}
-    results = await _Arms(part(measured), driver, learnt).play(solo)
-    if held_out and scorer:  # so that the evidence lets any later analysis hold a vote on these items too
-        await mark_solo(part(held_out), await solo)
-    return results
+    return sorted([*held_out, *looks(split, measured)[0].positions])
+
+
+class _Game:
+    def __init__(self, plan: Plan, split: Split, driver: Driver, allowance: Allowance) -> None:
+        self.held_out, self.measured = calibration.part(split, plan.protocol.held_out)
+        self._split, self._driver = split, driver
+        self._scorer = scorer_for(plan, split, driver.reader, driver, allowance)
+        self._part = partial(Part, whole=split, reader=driver.reader, allowance=allowance, scorer=self._scorer)
+
+    async def play(self, plan: Plan, positions: Sequence[int]) -> Results:
+        """Each stage waits only for what it needs. The driver makes no call twice, however often it is wanted."""
+        driver, asked = self._driver, sorted([*self.held_out, *positions]) if self.held_out else positions
+        solo = driver.start(solo_replies(plan, self._split, driver, self._scorer, asked))
+        learnt = await _learn(self._part(plan, positions=self.held_out), driver, solo) if self.held_out else {}
+        among = self.measured if len(positions) < len(self.measured) else None
+        results = await _Arms(self._part(plan, positions=positions, among=among), driver, learnt).play(solo)
+        if self.held_out and self._scorer:  # so that the evidence lets any later analysis hold a vote on these too
+            await mark_solo(self._part(plan, positions=self.held_out), await solo)
+        return results
 
 
 class _Arms:
@@ -63,46 +106,41 @@ class _Arms:
         first_aimed = next((number for number in schedules if plan.faults[number].needs_answers), len(schedules))
         unaimed = driver.start(self._play_episodes(schedules[:first_aimed], [], with_swarm=True))
 
-        solo, given = await mark_solo(part, await replies)
+        sheets = await replies
+        solo, given = await mark_solo(part, sheets)
         members, baselines = [solo[member] for member in part.ids], [solo[member.id] for member in plan.baselines]
         if any(schedule.kind == "collude" for schedule in plan.faults):  # it must know which choices are wrong
             await part.marker.mark(injection.choices_of(part))
         aimed = driver.start(self._play_episodes(schedules[first_aimed:], members))
 
         await unaimed
-        best, voters = strongest_first(members)[0], part.voters([solo[member] for member in part.listed])
+        rivals, voters = _rivals(part, [*members, *baselines]), part.voters([solo[member] for member in part.listed])
+        best = strongest_first(_rivals(part, members))[0]
         if isinstance(plan.protocol, Recorded):
             swarm = _as_recorded(solo[plan.protocol.member])
         else:
             swarm = await mark_swarm(part, self.swarm_arm, voters, self.played.get(SWARM), members)
-        rivals = [arm for arm in (*members, *baselines) if arm.member.id not in (plan.late_baselines or ())]
-        control = await play_control(part, driver, rivals, swarm.meter) if plan.control else None
+        in_time = [rival for rival in rivals if rival.id not in (plan.late_baselines or ())]
+        control = await play_control(part, driver, in_time, swarm.meter) if plan.control else None
 
         await aimed
-        faults = []
-        for number, schedule in enumerate(plan.faults):
-            together, alone, measures = [swarm.scores], [best.scores], [dict[str, Measure]()]
-            for arm in self._fault_arms(number, members):
-                assert arm.fault
-                level = await mark_swarm(part, arm, voters, self.played.get(arm.name), members)
-                together.append(level.scores)
-                alone.append(await self._alone_under(arm.fault, best, members))
-                measures.append(level.measures if plan.protocol.talks else {})
-            faults.append(FaultArms(schedule, np.stack(together), np.stack(alone), measures))
-
+        faults = [await self._fault(number, swarm, voters, members, best) for number in schedules]
+        last_ballots = await self._last_ballots(voters)
+        if course := self.played[SWARM].course if self.played else None:
+            await course.mark()
+        has_members = not plan.outsider or plan.outsider.relays
         return Results(
             measured=part.split,
             positions=part.positions,
             learnt=dict(self.swarm_arm.learnt),
             members=members,
             baselines=baselines,
+            rivals=rivals,
             best_in_swarm=best,
             swarm=swarm,
-            last_ballots=await self._last_ballots(voters),
+            last_ballots=last_ballots,
             prior_scores=await self._prior_scores(),
-            unused=[]
-            if isinstance(plan.protocol, Recorded)
-            else [name for name in part.listed if name not in swarm.asked],
+            unused=[name for name in part.listed if has_members and name not in swarm.asked],
             faults=faults,
             control=control,
             constant=await part.marker.best_constant(),
@@ -110,7 +148,23 @@ class _Arms:
             traces=[trace for played in self.played.values() for trace in played.traces()],
             book=part.book,
             marker=part.marker,
+            roles=roles(part, swarm, course, members, strongest_first(rivals)[0]) if has_members else [],
+            rounds=course.rounds() if course else [],
+            tools_for=_with_tools(part, sheets),
         )
+
+    async def _fault(
+        self, number: int, swarm: SwarmArm, voters: Voters, members: list[SoloArm], best: Rival
+    ) -> FaultArms:
+        together, alone, measures, struck = [swarm.scores], [best.scores], [dict[str, Measure]()], []
+        for arm in self._fault_arms(number, members):
+            assert arm.fault
+            level = await mark_swarm(self.part, arm, voters, self.played.get(arm.name), members)
+            together.append(level.scores)
+            alone.append(np.mean([await self._alone_under(arm.fault, seat, members) for seat in best.seats], axis=0))
+            measures.append(level.measures if self.plan.protocol.talks else {})
+            struck.append(arm.fault.struck)
+        return FaultArms(self.plan.faults[number], np.stack(together), np.stack(alone), measures, struck)
 
     def _fault_arms(self, number: int, members: Sequence[SoloArm]) -> Iterator[Arm]:
         schedule = self.plan.faults[number]
@@ -135,26 +189,17 @@ class _Arms:
 
     async def _play_episode(self, arm: Arm, number: int) -> None:
         episode, protocol = ItemEpisode(self.part, self.driver, arm, number), self.plan.protocol
-        decision = await (protocol.play(episode) if isinstance(protocol, Conversation) else self._run(episode, arm))
+        if isinstance(protocol, Conversation):
+            decision = await protocol.play(episode)
+        else:
+            decision = await run_program(self.part, self.driver, arm, episode)
         self.played[arm.name].add(episode, decision)
         await episode.mark(decision.answers)
-
-    async def _run(self, episode: ItemEpisode, arm: Arm) -> Decision:
-        """A swarm that is a program. With no member down, its run is the outsider's solo call."""
-        assert self.plan.outsider
-        call = prompts.solo_call(self.plan.outsider, self.part.whole, self.part.positions[episode.number])
-        if down := tuple(filter(episode.is_down, episode.members)):
-            call = Call(call.member, "faults", call.item, call.position, call.question._replace(down=down), arm.name)
-        (reply,) = await episode.call([call])
-        reached = Counter(relayed.member for relayed in reply.relayed or () if not relayed.dropped)
-        measures = {f"calls_to_{member}": Observed(reached[member]) for member in episode.members}
-        answers = [] if reply.answer is None else [reply.answer]
-        return Decision(answers, measures={"program_died": Observed(reply.why in DIED, "share"), **measures})
 
     async def _alone_under(self, fault: Fault, best: SoloArm, members: Sequence[SoloArm]) -> Floats:
         """The single arm's marks under a fault. Where the swarm would fail over for nothing, so does it."""
         part, seat = self.part, members.index(best)
-        answers = fault.alone(seat, best.answers)
+        answers = fault.alone(0 if self.plan.roles else seat, seat, best.answers)
         fails_over = self.plan.protocol.fails_over and self.plan.played_by.single_fails_over
         if fails_over and fault.schedule.kind == "drop" and fault.schedule.round == 1:
             place, waiting = part.listed.index(best.member.id), fault.struck[seat]
@@ -208,7 +253,21 @@ async def _practise(protocol: Conversation, part: Part, driver: Driver) -> list[
     ]
 
 
+def _rivals(part: Part, arms: Sequence[SoloArm]) -> list[Rival]:
+    seats: dict[str, list[SoloArm]] = {}
+    for arm in arms:
+        seats.setdefault(part.rival_of[arm.id], []).append(arm)
+    return list(starmap(Rival, seats.items()))
+
+
+def _with_tools(part: Part, solo: Mapping[str, Replies]) -> set[str]:
+    """The models that a rival program called, or that answered alone through one."""
+    programs = (solo[member.id] for member in part.plan.everyone if member.relays)
+    runs = (replies.texts(position).relayed or () for replies in programs for position in part.positions)
+    return {call.member for calls in runs for call in calls}
+
+
 def _as_recorded(outsider: SoloArm) -> SwarmArm:
     meter = Meter(len(outsider.answers))
-    meter.calls[:] = meter.spent[:] = np.nan
+    meter.spent[:] = outsider.cost
     return SwarmArm(outsider.answers[None], None, outsider.scores, meter, {})

@@ -1,9 +1,9 @@
-"""What calls cost, in tokens and dollars. NaN is unknown."""
+"""What calls cost, in tokens, dollars and seconds. NaN is unknown."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -11,66 +11,95 @@ from swarmbench.arrays import Floats
 from swarmbench.calls import Completion, Question, Relayed, Reply
 from swarmbench.evidence import Replies, Sheet
 from swarmbench.plan.member import Member
+from swarmbench.plan.plan import Plan
+from swarmbench.protocols.budget import CALLS, DOLLARS, SECONDS, TOKENS, UNITS, Bill
 
 CostUnit = Literal["dollars", "tokens", "calls"]
 
 
 @dataclass(slots=True)
 class Spent:
-    """On one item."""
+    """On one item. The fields are in the order of a Bill's rows."""
 
-    calls: float = 0
     tokens: float = 0
     dollars: float = 0
-    members: set[str] = field(default_factory=set)  # those that were called
+    calls: float = 0
+    seconds: float = 0
 
-    def add(self, member: Member, reply: Reply, members: Mapping[str, Member]) -> None:
-        """A program's run costs the sum of the calls that it got through."""
-        if reply.relayed is None:
-            self._add_call(member, reply)
-        for call in reply.relayed or ():
-            if not call.dropped:
-                self._add_call(members[call.member], call)
+    @property
+    def amounts(self) -> tuple[float, float, float, float]:
+        return self.tokens, self.dollars, self.calls, self.seconds
 
-    def _add_call(self, member: Member, call: Completion) -> None:
-        tokens, dollars = tokens_of(call), 0.0 if member.is_free else dollars_of(member, call)
-        self.members.add(member.id)
+    def add_call(self, member: Member, call: Completion) -> None:
+        self.tokens += _or_nan(tokens_of(call))
+        self.dollars += 0.0 if member.is_free else _or_nan(dollars_of(member, call))
         self.calls += 1
-        self.tokens += math.nan if tokens is None else tokens
-        self.dollars += math.nan if dollars is None else dollars
+        self.seconds += _or_nan(call.seconds)
+
+    def add(self, other: "Spent") -> None:
+        self.tokens += other.tokens
+        self.dollars += other.dollars
+        self.calls += other.calls
+        self.seconds += other.seconds
 
 
-def sheet_costs(replies: Replies, members: Mapping[str, Member]) -> tuple[Floats, Floats]:
-    """Each row's calls, and its cost as a Meter counts it."""
-    sheet, member, rows = replies.sheet, members[replies.sheet.member], len(replies.sheet.answer)
-    if member.relays:
-        runs = [Spent() for _ in range(rows)]
-        for row, spent in enumerate(runs):
-            spent.add(member, replies.reply(row), members)
-        return np.array([run.calls for run in runs], float), np.array(
-            [(run.tokens, run.dollars) for run in runs], float
-        ).T
-    calls = np.broadcast_to(1.0, rows)
-    if sheet.input_tokens is None and not member.is_free:
-        return calls, np.broadcast_to(np.nan, (2, rows))
-    tokens_in, tokens_out = numbers(sheet, "input_tokens"), numbers(sheet, "output_tokens")
-    dollars = np.full(rows, 0.0 if member.is_free else np.nan)
-    if member.price and not member.is_free:
-        cached = (np.nan_to_num(numbers(sheet, column)) for column in ("cache_read_tokens", "cache_write_tokens"))
-        dollars = member.price.of(tokens_in, tokens_out, *cached)
-    return calls, np.stack([tokens_in + tokens_out, dollars])
+class Tariff:
+    """What the replies of a plan's members cost."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._members = {member.id: member for member in plan.parties}
+        self._outsider = plan.outsider and plan.outsider.id
+        self._recorded_calls = math.nan if plan.played_by.guesses_no_cost else 1.0
+
+    def of_reply(self, member: Member, reply: Reply) -> Spent:
+        """A program's run costs the sum of the calls that it got through, and takes as long as it ran."""
+        spent = Spent()
+        if reply.relayed is None:
+            spent.add_call(member, reply)
+            spent.calls = self._calls_of(member) if reply.calls is None else reply.calls
+            spent.dollars = spent.dollars if reply.cost is None else reply.cost
+        for call in (call for call in reply.relayed or () if not call.dropped):
+            spent.add_call(self._members[call.member], call)
+        spent.seconds = _or_nan(reply.seconds)
+        return spent
+
+    def of_sheet(self, replies: Replies) -> Bill:
+        sheet, member, rows = replies.sheet, self._members[replies.sheet.member], len(replies.sheet.answer)
+        if member.relays:
+            return np.array([self.of_reply(member, replies.reply(row)).amounts for row in range(rows)], float).T
+        usual = np.array([math.nan, 0.0 if member.is_free else math.nan, self._calls_of(member), math.nan])
+        bill = np.broadcast_to(usual[:, None], (len(usual), rows))
+        if not (sheet.input_tokens or sheet.cost or sheet.calls or sheet.seconds):
+            return bill
+        bill, tokens_in, tokens_out = bill.copy(), numbers(sheet, "input_tokens"), numbers(sheet, "output_tokens")
+        bill[TOKENS], bill[SECONDS] = tokens_in + tokens_out, numbers(sheet, "seconds")
+        if member.price and not member.is_free:
+            cached = (np.nan_to_num(numbers(sheet, column)) for column in ("cache_read_tokens", "cache_write_tokens"))
+            bill[DOLLARS] = member.price.of(tokens_in, tokens_out, *cached)
+        for unit, column in ((DOLLARS, "cost"), (CALLS, "calls")):
+            if getattr(sheet, column):
+                bill[unit] = numbers(sheet, column)
+        return bill
+
+    def _calls_of(self, member: Member) -> float:
+        """For one reply that does not say."""
+        if member.runs_program or member.id == self._outsider:
+            return math.nan
+        return 1.0 if member.model else self._recorded_calls
 
 
-def in_common_unit(
-    calls: Floats, cost: Floats, other_calls: Floats, other_cost: Floats
-) -> tuple[CostUnit, Floats, Floats] | None:
-    """Two arms' costs on each item, in the most telling unit that is known for both and is not nothing."""
-    pairs: dict[CostUnit, tuple[Floats, Floats]] = {
-        "dollars": (cost[1], other_cost[1]),
-        "tokens": (cost[0], other_cost[0]),
-        "calls": (calls, other_calls),
-    }
-    return next(((unit, one, other) for unit, (one, other) in pairs.items() if one.sum() > 0 and other.sum() > 0), None)
+def _or_nan(amount: float | None) -> float:
+    return math.nan if amount is None else amount
+
+
+def telling_unit(*bills: Bill) -> CostUnit | None:
+    """The most telling unit that is known for all of these and is not nothing."""
+    return next((unit for unit in get_args(CostUnit) if all(amounts(bill, unit).sum() > 0 for bill in bills)), None)
+
+
+def amounts(bill: Bill, unit: str) -> Floats:
+    row: Floats = bill[UNITS.index(unit)]
+    return row
 
 
 def numbers(sheet: Sheet, column: str) -> Floats:

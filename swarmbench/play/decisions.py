@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import msgspec
 import numpy as np
 
 from swarmbench.arrays import NO_ANSWER, Codes, Floats, Mask
 from swarmbench.evidence import Trace
-from swarmbench.play.episode import Arm, ItemEpisode
+from swarmbench.play.costs import amounts
+from swarmbench.play.course import Course
+from swarmbench.play.episode import SWARM, Arm, ItemEpisode
 from swarmbench.play.part import Part
 from swarmbench.play.results import SoloArm, SwarmArm, strongest_first
 from swarmbench.protocols.budget import Meter
@@ -26,6 +29,7 @@ class Played:
     def __init__(self, part: Part, arm: Arm, spool: Spool) -> None:
         self.arm, self.meter = arm, Meter(len(part))
         self.asked: set[str] = set()
+        self.course = Course(part)
         self._part, self._spool = part, spool
         self._seats = {member: seat for seat, member in enumerate(part.ids)}
         self._answers: list[Sequence[int]] = [()] * len(part)
@@ -36,7 +40,7 @@ class Played:
         self._traces: dict[str, dict[int, Spooled]] = defaultdict(dict)
 
     def add(self, episode: ItemEpisode, decision: Decision) -> None:
-        number, code, seats, spent = episode.number, self._part.book.code, self._seats, episode.spent
+        number, code, seats, spent = episode.place, self._part.book.code, self._seats, episode.spent
         self._answers[number] = list(map(code, decision.answers))
         for array, answers in ((self._ballots, decision.ballots), (self._revised, decision.revised)):
             for member, answer in answers.items():
@@ -53,9 +57,11 @@ class Played:
         for name, entry in decision.traces.items():
             if entry:
                 self._traces[name][self._part.positions[number]] = self._spool.put(msgspec.json.encode(entry))
-        self.meter.calls[number], self.meter.exhausted[number] = spent.calls, episode.is_exhausted
-        self.asked |= spent.members
-        self.meter.spent[:, number] = spent.tokens, spent.dollars
+        self.meter.asks[number], self.meter.exhausted[number] = episode.asks, episode.is_exhausted
+        self.meter.spent[:, number] = spent.amounts
+        if self.arm.name == SWARM:
+            self.asked |= episode.called
+            self.course.add(episode, decision)
 
     def decisions(self, *, with_ballots: bool) -> Decisions:
         measures = {
@@ -90,7 +96,6 @@ async def mark_swarm(
     if played:
         decisions = played.decisions(with_ballots=isinstance(protocol, Conversation) and protocol.casts_ballots)
         poll.meter.absorb(played.meter)
-        poll.asked |= played.asked
     else:
         assert isinstance(protocol, Vote)
         decisions = protocol.decide(poll, arm.learnt)
@@ -110,7 +115,8 @@ async def mark_swarm(
         measures[name] = Measure(scores, "share", subset)
     if arm.budget:
         measures["budget_exhausted"] = Measure(poll.meter.exhausted, "share")
-    return SwarmArm(decisions.answers, decisions.ballots, scores, poll.meter, measures, poll.asked)
+    asked = {*compress(part.ids, map(np.any, poll.asked)), *(played.asked if played else ())}
+    return SwarmArm(decisions.answers, decisions.ballots, scores, poll.meter, measures, asked, poll.asked)
 
 
 async def _as_given(part: Part, decisions: Decisions, members: Sequence[SoloArm]) -> Floats:
@@ -144,9 +150,11 @@ def _behind_gate(swarm: Decisions, alone: Codes, swarm_takes: Mask) -> Decisions
 
 def _savings(poll: Poll, gate_seat: int) -> dict[str, Measure]:
     """The swarm never ran on the gated items, so it is taken to cost the same multiple of the member there."""
-    alone = np.stack([np.ones(poll.items), *poll.voters.costs[gate_seat]])
-    together, ran = np.stack([poll.meter.calls, *poll.meter.spent]), poll.open
     kinds: dict[str, Unit] = {"calls": "number", "tokens": "number", "dollars": "dollars"}
+    alone, together = (
+        [amounts(bill, kind) for kind in kinds] for bill in (poll.voters.costs[gate_seat], poll.meter.spent)
+    )
+    ran = poll.open
     return {"gated": Measure(~ran, "share")} | {
         f"estimated_{kind}_saved": Measure(~ran * one * (swarm[ran].sum() / one[ran].sum() - 1), unit)
         for (kind, unit), one, swarm in zip(kinds.items(), alone, together, strict=True)

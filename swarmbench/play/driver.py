@@ -1,7 +1,7 @@
 """What `play` asks of whatever supplies its replies."""
 
 import typing
-from collections.abc import Awaitable, Coroutine, Generator, Iterable
+from collections.abc import Awaitable, Coroutine, Generator, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 from swarmbench.evidence import Replies
@@ -17,8 +17,8 @@ class Driver(Source, typing.Protocol):
 
     reader: Reader
 
-    async def solo(self) -> dict[str, Replies]:
-        """Every member's replies to every item."""
+    async def solo(self, positions: Sequence[int]) -> dict[str, Replies]:
+        """Every member's sheet, with replies to these items at least. Each call's positions hold the last one's."""
 
     def start(self, work: Work[T]) -> Awaitable[T]:
         """Begin work whose result is needed later."""

@@ -1,6 +1,8 @@
 """One item in one arm: where a conversation's asks become calls, and meet the arm's fault and the budget."""
 
 import hashlib
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -33,25 +35,29 @@ class Arm(NamedTuple):
 class ItemEpisode:
     """Implements `Episode`."""
 
-    def __init__(self, part: Part, driver: Driver, arm: Arm, number: int) -> None:
+    def __init__(self, part: Part, driver: Driver, arm: Arm, place: int) -> None:
         self.members: Sequence[str] = part.ids
         self.listed: Sequence[str] = part.listed
         self.weights: Mapping[str, float] = part.weights
-        self.learnt, self.number, self.is_faulted = arm.learnt, number, arm.fault is not None
+        self.learnt, self.is_faulted = arm.learnt, arm.fault is not None
+        self.place, self.number = place, part.duties[place]
         self.rules = part.plan.played_by
         self.has_whole_answers = part.has_whole_answers
         self.crashed: set[str] = set()
         self._leaders: dict[str, str] = {}  # each answer heard so far, and the first that is the same
-        self.spent = costs.Spent()
+        self.spent, self.asks = costs.Spent(), 0
+        self.spent_by: dict[str, costs.Spent] = defaultdict(costs.Spent)  # by role, in the swarm's own arm
+        self.called: set[str] = set()
+        self.turns: list[list[tuple[str, str | None]]] = []  # likewise: each round's speakers and their answers
         self._part, self._driver, self._arm = part, driver, arm
-        self._item, self._position, self._round = part.split.items[number], part.positions[number], 0
+        self._item, self._position, self._round = part.split.items[place], part.positions[place], 0
         self._meter = Meter(1, arm.budget) if arm.budget else None
-        seats = np.flatnonzero(arm.fault.struck[:, number]).tolist() if arm.fault else []
-        self._struck = {part.ids[seat]: seat for seat in seats}
+        seats = np.flatnonzero(arm.fault.struck[:, place]).tolist() if arm.fault else []
+        self.struck = {part.targets[seat]: seat for seat in seats}
 
     @cached_property
     def task(self) -> Task:
-        return self._part.task(self.number)
+        return self._part.task(self.place)
 
     @property
     def is_exhausted(self) -> bool:
@@ -68,12 +74,16 @@ class ItemEpisode:
     async def ask_each(self, asks: Sequence[Ask]) -> list[Heard | None]:
         self._round += 1
         replies = await self._ask_each(asks)
-        return await self._grouped(replies) if self._part.whole.scoring == "math" else replies
+        if self._part.whole.scoring == "math":
+            replies = await self._grouped(replies)
+        if self._arm.name == SWARM:
+            self.turns.append([(ask.member, reply.answer) for ask, reply in zip(asks, replies, strict=True) if reply])
+        return replies
 
     async def mark(self, answers: Iterable[str]) -> None:
         """Have these marked now, while other items are still in play."""
         if self._part.marker.scorer:
-            await self._part.marker.mark_each((self.number, self._part.book.code(answer)) for answer in answers)
+            await self._part.marker.mark_each((self.place, self._part.book.code(answer)) for answer in answers)
 
     async def _ask_each(self, asks: Sequence[Ask]) -> list[Heard | None]:
         if self._meter:  # one at a time, so that each call is settled before the next is reserved
@@ -86,11 +96,27 @@ class ItemEpisode:
         ]
 
     async def call(self, calls: Sequence[Call]) -> list[Reply]:
-        """Make calls at this arm's cost."""
-        replies = await self._driver.replies(calls)
+        """Make calls together, at this arm's cost."""
+        replies, began, longest = await self._driver.replies(calls), self.spent.seconds, 0.0
         for call, reply in zip(calls, replies, strict=True):
-            self.spent.add(self._part.members[call.member], reply, self._part.members)
+            spent = self._part.tariff.of_reply(self._part.members[call.member], reply)
+            self.spent.add(spent)
+            longest = max(longest, spent.seconds)
+            if self._arm.name == SWARM:
+                self._attribute(call.member, reply, spent)
+        self.asks += len(calls)
+        if not math.isnan(self.spent.seconds):
+            self.spent.seconds = began + longest
         return replies
+
+    def _attribute(self, member: str, reply: Reply, spent: costs.Spent) -> None:
+        if member in self._part.rival_of:
+            self.called.add(member)
+            self.spent_by[self._part.rival_of[member]].add(spent)
+            return
+        for relayed in reply.relayed or ():  # the swarm is a program
+            self.called.add(relayed.member)
+            self.spent_by[self._part.role_of(relayed)].add_call(self._part.members[relayed.member], relayed)
 
     def question(self, member: str) -> str:
         return prompts.render(self._part.members[member], self._part.whole, self._item)
@@ -117,12 +143,12 @@ class ItemEpisode:
     def collapse(self) -> Collapse | None:
         if not self._arm.fault or (schedule := self._arm.fault.schedule).kind not in ("drop", "partition"):
             return None
-        crossing = delivered(schedule, self._part.plan.seed, self.members, self.number)
-        return Collapse(schedule.round, self._struck.keys(), schedule.kind == "drop", crossing)
+        crossing = delivered(schedule, self._part.plan.seed, self.members, self.place)
+        return Collapse(schedule.round, self.struck.keys(), schedule.kind == "drop", crossing)
 
     def aside(self, *, unhindered: bool = False) -> "ItemEpisode":
         arm = Arm(COMPARISON, self.learnt) if unhindered else self._arm._replace(name=COMPARISON)
-        aside = ItemEpisode(self._part, self._driver, arm, self.number)
+        aside = ItemEpisode(self._part, self._driver, arm, self.place)
         aside._leaders = self._leaders
         return aside
 
@@ -147,9 +173,8 @@ class ItemEpisode:
         worst = np.array(costs.worst_cost(member, call.question))[:, None]
         if not meter.reserve(_THIS_ITEM, worst)[0]:
             return None
-        (reply,), cost = await self.call([call]), costs.Spent()
-        cost.add(member, reply, self._part.members)
-        meter.settle(_THIS_ITEM, np.array([[cost.tokens], [cost.dollars]]), worst)
+        (reply,) = await self.call([call])
+        meter.settle(_THIS_ITEM, np.array(self._part.tariff.of_reply(member, reply).amounts)[:, None], worst)
         return await self._altered(ask) if is_altered else self._hear(ask, reply)
 
     def _call_for(self, ask: Ask) -> Call:
@@ -170,7 +195,7 @@ class ItemEpisode:
         return answer if self.has_whole_answers else f"ANSWER: {answer}"
 
     def _is_altered(self, member: str, round: int) -> bool:
-        return member in self._struck and self._arm.fault is not None and self._arm.fault.is_in_force(round)
+        return member in self.struck and self._arm.fault is not None and self._arm.fault.is_in_force(round)
 
     async def _altered(self, ask: Ask) -> Heard | None:
         """What the fault puts in place of a member's reply."""
@@ -179,7 +204,7 @@ class ItemEpisode:
         if fault.schedule.kind == "drop":
             self.crashed.add(ask.member)
             return None
-        if (answer := self._part.book.text(int(fault.says[self._struck[ask.member], self.number]))) is None:
+        if (answer := self._part.book.text(int(fault.says[self.struck[ask.member], self.place]))) is None:
             return Heard("", None)
         self.count_text(len(answer))  # a fault can put one long answer in every mouth
         (own,) = await self._driver.replies([self._call_for(Ask(ask.member, SOLO, self.question(ask.member)))])

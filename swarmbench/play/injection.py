@@ -22,12 +22,13 @@ def levels(schedule: FaultSchedule, part: Part, members: Sequence[SoloArm]) -> I
 
     `members` are in order of id, and may be left out unless the schedule `needs_answers`.
     """
-    shape, says = (len(part.ids), len(part)), np.array(NO_ANSWER, np.int32)
+    says = np.array(NO_ANSWER, np.int32)
     if schedule.kind in ("garble", "collude"):
         says = (_garbled if schedule.kind == "garble" else _wrong_answer)(part, members)
     ranks = _ranks(schedule, part, members)
     for count in schedule.counts[1:]:
-        yield count, Fault(schedule, np.broadcast_to(ranks < count, shape), np.broadcast_to(says, shape))
+        struck = np.broadcast_to(ranks < count, (len(part.targets), len(part)))
+        yield count, Fault(schedule, struck, np.broadcast_to(says, (len(part.ids), len(part))))
 
 
 def delivered(schedule: FaultSchedule, seed: int, ids: Sequence[str], number: int) -> set[tuple[str, str]]:
@@ -38,14 +39,21 @@ def delivered(schedule: FaultSchedule, seed: int, ids: Sequence[str], number: in
     return {(ids[sender], ids[receiver]) for sender, receiver in np.argwhere(coins.reshape(len(ids), -1)).tolist()}
 
 
+def other_item(part: Part, number: int) -> int:
+    """The item from which a program's garbled calls take their replies; never a repeat of this one, if it can be."""
+    repeats = part.plan.repeats or 1
+    others = np.array([[max(len(part) // repeats - 1, 0)]])
+    return int(number + repeats * (1 + draws.below("garble/item", part.plan.seed, others, number)[0, 0])) % len(part)
+
+
 def _ranks(schedule: FaultSchedule, part: Part, members: Sequence[SoloArm]) -> Ints:
     if schedule.targets == "random":
-        return draws.ranks(f"{schedule.kind}/targets", part.plan.seed, len(part.ids), len(part))
+        return draws.ranks(f"{schedule.kind}/targets", part.plan.seed, len(part.targets), len(part))
     targets = (
         [arm.member.id for arm in strongest_first(members)] if schedule.targets == "strongest" else schedule.targets
     )
-    ranks = np.full((len(part.ids), 1), len(part.ids))
-    ranks[list(map(part.ids.index, targets)), 0] = range(len(targets))
+    ranks = np.full((len(part.targets), 1), len(part.targets))
+    ranks[list(map(part.targets.index, targets)), 0] = range(len(targets))
     return ranks
 
 

@@ -7,6 +7,7 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 import numpy as np
 
 from swarmbench.arrays import Floats
+from swarmbench.calls import Relayed
 from swarmbench.plan import prompts
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.plan import Plan
@@ -32,9 +33,14 @@ class Part:
         reader: Reader,
         allowance: Allowance,
         scorer: Scorer | None,
+        among: Sequence[int] | None = None,
     ) -> None:
+        """`among` are the positions of all the items that may be measured, where these are only some of them."""
         self.plan, self.whole, self.positions, self.reader, self.allowance = plan, whole, positions, reader, allowance
         self.split = whole.part(positions)
+        # So that an item's calls are the same however many others are played.
+        self.duties = range(len(positions)) if among is None else np.searchsorted(among, positions).tolist()
+        self.tariff = costs.Tariff(plan)
         self.book = AnswerBook()
         self.marker = Marker(self.split, positions, self.book, reader, allowance, scorer)
         self.takes_given_scores = False  # until the solo answers are in, and show otherwise
@@ -42,6 +48,8 @@ class Part:
         self.members = {member.id: member for member in plan.sources}
         self.listed = [member.id for member in plan.members]
         self.ids = sorted(self.listed)
+        self.targets, self.rivals = plan.targets, plan.rivals
+        self.rival_of = {seat.id: name for name, seats in self.rivals.items() for seat in seats}
         self.weights = {member.id: member.weight for member in plan.members}
         # Numbered by what they are, so that no renaming or reordering changes a shuffle. Copies go as listed.
         by_settings = sorted(plan.members, key=lambda member: (member.model or "", member.system or ""))
@@ -57,6 +65,11 @@ class Part:
             if answer := letter if scoring in LETTERED else self.reader.normalise(choice, scoring, None):
                 choices[answer] = choice
         return Task(prompts.pose(self.split, item), choices, item.meta or {})
+
+    def role_of(self, call: Relayed) -> str:
+        """A member that has a `system` of its own is a role already."""
+        is_own_role = self.members[call.member].system and call.role not in self.targets
+        return call.member if is_own_role else call.role or call.member
 
     def voters(self, arms: Sequence[SoloArm]) -> Voters:
         """These members, as a vote meets them. They come in the order in which it is to ask them."""

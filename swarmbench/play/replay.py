@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from swarmbench.calls import DIED, SOLO, Call, CallKey, Reply
+from swarmbench.calls import DIED, SOLO, UNASKED, Call, CallKey, Reply
 from swarmbench.errors import CheckFailedError
 from swarmbench.evidence import Evidence, Pair, Replies
 from swarmbench.plan.plan import Plan
 from swarmbench.play.costs import relayed_tokens
 from swarmbench.play.driver import InTurn
-from swarmbench.protocols.outsiders import External
 from swarmbench.reading import READERS
 
 Place = tuple[int, int]  # a sheet's number in the evidence, and a row of it
@@ -27,13 +26,15 @@ class Replay(InTurn):
             for row in range(len(sheet.asked or ()))
         }
         self._used: set[Place] = set()
+        self._items_asked = 0
         try:
             self.compared = evidence.comparisons.by_pair() if evidence.comparisons else {}
         except (IndexError, ValueError):
             raise CheckFailedError("the columns of its comparisons do not fit together") from None
         self._pairs_used: set[Pair] = set()
 
-    async def solo(self) -> dict[str, Replies]:
+    async def solo(self, positions: Sequence[int]) -> dict[str, Replies]:
+        self._items_asked = len(positions)
         return self.evidence.solo()
 
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
@@ -49,6 +50,8 @@ class Replay(InTurn):
         if len(self._pairs_used) < len(self.evidence.comparisons.same if self.evidence.comparisons else ()):
             raise CheckFailedError("it holds unused evidence, among its comparisons of answers")
         for number, sheet in enumerate(self.evidence.sheets):
+            if sheet.step == SOLO and len(sheet.answer) - (sheet.why or []).count(UNASKED) > self._items_asked:
+                raise CheckFailedError(f"it holds replies of `{sheet.member[:120]}` from beyond where its plan stops")
             if sheet.step != SOLO and any((number, row) not in self._used for row in range(len(sheet.answer))):
                 raise CheckFailedError(f"it holds unused evidence, from {where(sheet.member, sheet.step)}")
 
@@ -77,7 +80,7 @@ def check_relayed(plan: Plan, member: str, step: str, reply: Reply, down: Sequen
     reachable = {member} if is_model else {each.id for each in (plan.members if is_outsider else plan.everyone)}
     if not reply.relayed and reply.why not in DIED:
         raise CheckFailedError(f"its evidence from {where(member, step)} holds a run that made no call")
-    by_role = isinstance(plan.protocol, External) and bool(plan.protocol.roles)
+    by_role = bool(plan.roles)
     if any(
         call.member not in reachable or bool(call.dropped) != ((call.role if by_role else call.member) in down)
         for call in reply.relayed

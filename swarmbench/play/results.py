@@ -1,9 +1,10 @@
 """Every arm's marks and costs, item by item: all that a method needs to make a report."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from swarmbench.evidence import Trace
 from swarmbench.plan.member import Member
 from swarmbench.plan.split import Split
 from swarmbench.play.costs import CostUnit
-from swarmbench.protocols.budget import Meter
+from swarmbench.play.looks import Look, Stop
+from swarmbench.protocols.budget import Bill, Meter
 from swarmbench.protocols.faults import FaultSchedule
 from swarmbench.protocols.poll import Measure
 from swarmbench.scoring.answers import AnswerBook
@@ -30,8 +32,54 @@ class SoloArm:
     scores: Floats
     missing: Mask  # where it gave no answer, and that was not itself a failed attempt
     causes: dict[Cause, int]
-    calls: Floats
-    cost: Floats
+    cost: Bill
+
+    @property
+    def id(self) -> str:
+        return self.member.id
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """A member or a baseline alone. With several seats it is one model, and each figure is its samples' mean."""
+
+    id: str
+    seats: list[SoloArm]
+
+    @property
+    def member(self) -> Member:
+        return self.seats[0].member
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.mean(lambda arm: arm.scores)
+
+    @cached_property
+    def cost(self) -> Bill:
+        return self.mean(lambda arm: arm.cost)
+
+    def mean(self, figure: Callable[[SoloArm], Floats | Mask]) -> Floats:
+        first, *others = (np.asarray(figure(arm), float) for arm in self.seats)
+        return sum(others, first) / len(self.seats) if others else first
+
+
+Ranked = TypeVar("Ranked", SoloArm, Rival)
+
+
+class RoleArm(NamedTuple):
+    """What one member, or one role in a program, did for the swarm on each item."""
+
+    id: str
+    cost: Bill
+    overturned: Floats | None  # the mark that the swarm lost by it; None where answers on the way were not marked
+    rescued: Floats | None
+
+
+class RoundArm(NamedTuple):
+    round: int
+    scores: Floats  # of a vote after it
+    marks: Floats  # [members, items]: of each one's last readable answer
+    missing: Mask
 
 
 @dataclass(frozen=True)
@@ -42,6 +90,7 @@ class SwarmArm:
     meter: Meter
     measures: dict[str, Measure]
     asked: Set[str] = frozenset()  # the members whose replies it used
+    used: Mask | None = None  # [members, items]: the solo replies that a vote or a gate took
 
     def outcomes(self) -> dict[str, Mask]:
         """Which items came out in each way."""
@@ -67,7 +116,7 @@ class GivenScores(NamedTuple):
 
 
 class ControlArm(NamedTuple):
-    member: Member
+    rival: Rival
     matched_on: CostUnit
     arm: SwarmArm
 
@@ -80,6 +129,7 @@ class FaultArms:
     swarm: Floats
     single: Floats
     measures: list[dict[str, Measure]]
+    struck: list[Mask]  # [targets, items], for each level above zero
 
 
 @dataclass(frozen=True)
@@ -91,7 +141,8 @@ class Results:
     learnt: dict[str, float]
     members: list[SoloArm]  # in order of id
     baselines: list[SoloArm]
-    best_in_swarm: SoloArm  # the single arm under faults, since none can strike a baseline
+    rivals: list[Rival]  # as `everyone` is ordered
+    best_in_swarm: Rival  # the single arm under faults, since none can strike a baseline
     swarm: SwarmArm
     last_ballots: tuple[Floats, Mask] | None  # [revisers, items]: their marks, and where they never answered
     prior_scores: Floats | None  # of what the protocol learnt, with no member asked
@@ -103,6 +154,11 @@ class Results:
     traces: list[Trace]
     book: AnswerBook
     marker: Marker
+    roles: list[RoleArm]
+    rounds: list[RoundArm]
+    tools_for: Set[str]  # the models that were also measured inside a program that works alone
+    look: Look | None = None  # where the plan lets it stop early
+    stopped: Stop | None = None
 
     @property
     def everyone(self) -> list[SoloArm]:
@@ -123,5 +179,5 @@ def is_fractional(marks: Floats) -> Mask:
     return (marks > 0) & (marks < 1)
 
 
-def strongest_first(arms: Sequence[SoloArm]) -> list[SoloArm]:
-    return sorted(arms, key=lambda arm: (-np.round(arm.scores.mean(), DECIMALS), arm.member.id))
+def strongest_first(arms: Sequence[Ranked]) -> list[Ranked]:
+    return sorted(arms, key=lambda arm: (-np.round(arm.scores.mean(), DECIMALS), arm.id))

@@ -9,7 +9,7 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 import msgspec
 from msgspec.structs import replace
 
-from swarmbench.calls import CUT_SHORT, DIED, FAILED, SOLO, CallKey, Cause, Reply
+from swarmbench.calls import CUT_SHORT, DIED, FAILED, SOLO, UNASKED, CallKey, Cause, Reply
 from swarmbench.evidence import (
     NO_TEXTS,
     REPLY_COLUMNS,
@@ -30,7 +30,7 @@ from swarmbench.spool import Spool, Spooled
 
 Reading = tuple[str | None, Cause | None]  # an answer, or why there is none
 
-_DECIDED_BY_THE_CALL = (*CUT_SHORT, *DIED, FAILED)
+_DECIDED_BY_THE_CALL = (*CUT_SHORT, *DIED, FAILED, UNASKED)
 _encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(Texts).decode
 
 
@@ -93,6 +93,8 @@ class Recorder:
         self._solo = dict(whole_sheets)
         self._rows: dict[CallKey, tuple[Reply, Spooled]] = {}
         self._items = len(split.items)
+        self._asked: Sequence[int] = ()
+        self._unasked = Reply(why=UNASKED), self._spool.put(_encode(NO_TEXTS))
 
     def __contains__(self, key: CallKey) -> bool:
         return key in self._rows or (key.step == SOLO and key.member in self._solo)
@@ -104,34 +106,37 @@ class Recorder:
         texts = _decode(spooled.read())
         return replace(reply, text=texts.text, relayed=texts.relayed)
 
-    def reopen(self, member: str) -> None:
-        """Set aside a member's whole sheet, so that its replies can be added one by one."""
-        del self._solo[member]
-
     def add(self, key: CallKey, reply: Reply) -> None:
         answer, why = self._read(key.step, key.position, reply.text, reply.why)
         spooled = self._spool.put(_encode(Texts(reply.text, reply.relayed)))
         self._rows[key] = replace(reply, answer=answer, why=why, text=None, relayed=None), spooled
 
-    def solo(self) -> dict[str, Replies]:
-        """Every member's solo sheet. Call it only when no solo reply is missing."""
+    def solo(self, positions: Sequence[int]) -> dict[str, Replies]:
+        """Every member's solo sheet. Call it only when no reply to these items is missing."""
+        sheets = {}
         for member in self._plan.sources:
-            if member.id not in self._solo:
+            if (replies := self._solo.get(member.id)) is None:
                 keys = [CallKey(member.id, SOLO, position, None) for position in range(self._items)]
-                self._solo[member.id] = self._take_sheet(keys)
-        return {member.id: self._solo[member.id] for member in self._plan.sources}
+                replies = self._sheet(keys)
+                if len(positions) == self._items:
+                    self._solo[member.id] = replies
+                    for key in keys:
+                        del self._rows[key]
+            sheets[member.id] = replies
+        self._asked = positions
+        return sheets
 
     def evidence(self, files: dict[str, dict[str, str]], comparisons: Comparisons | None) -> Evidence:
         """All that was recorded, once the last reply is in."""
-        solo = list(self.solo().values())
+        solo = [replies.only(self._asked) for replies in self.solo(self._asked).values()]
         later: dict[tuple[str, str], list[CallKey]] = defaultdict(list)
-        for key in sorted(self._rows):
+        for key in sorted(key for key in self._rows if key.step != SOLO):
             later[key.step, key.member].append(key)
-        sheets = [*solo, *(self._take_sheet(later[each]) for each in sorted(later))]
+        sheets = [*solo, *(self._sheet(later[each]) for each in sorted(later))]
         return Evidence(self._reader.revision, sheets, files, comparisons)
 
-    def _take_sheet(self, keys: Sequence[CallKey]) -> Replies:
-        replies, texts = zip(*map(self._rows.pop, keys), strict=True)
+    def _sheet(self, keys: Sequence[CallKey]) -> Replies:
+        replies, texts = zip(*(self._rows.get(key, self._unasked) for key in keys), strict=True)
         columns = {name: list(map(attrgetter(name), replies)) for name in REPLY_COLUMNS}
         if keys[0].step != SOLO:
             columns |= {"items": [key.position for key in keys], "asked": [key.asked for key in keys]}

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from swarmbench.arrays import NO_ANSWER, Codes, Floats
-from swarmbench.calls import DIED
+from swarmbench.calls import DIED, UNASKED
 from swarmbench.errors import InputError
 from swarmbench.evidence import Replies, Sheet
 from swarmbench.plan.member import Member
@@ -27,16 +27,23 @@ class NobodyAnsweredError(InputError):
     pass
 
 
-async def solo_replies(plan: Plan, split: Split, driver: Driver, scorer: Scorer | None) -> dict[str, Replies]:
-    """Every answer in them is marked, on calibration items too, so that any later analysis can use it."""
+async def solo_replies(
+    plan: Plan, split: Split, driver: Driver, scorer: Scorer | None, positions: Sequence[int]
+) -> dict[str, Replies]:
+    """To the items at these positions. Every answer is marked, so that any later analysis can use it."""
 
     async def mark_as_they_come(position: int) -> None:
         replies = await driver.replies([solo_call(member, split, position) for member in plan.sources])
         await _mark([(position, reply.answer) for reply in replies], scorer)
 
     if plan.referee and any(member.model for member in plan.sources):
-        await driver.each(map(mark_as_they_come, range(len(split.items))), len(split.items))
-    solo = await driver.solo()
+        await driver.each(map(mark_as_they_come, positions), len(positions))
+    solo = {member: replies.only(positions) for member, replies in (await driver.solo(positions)).items()}
+    for sheet in (sheet for sheet, _ in solo.values() if sheet.why):
+        if sheet.column("why").count(UNASKED) > len(split.items) - len(positions):
+            raise InputError(
+                f"`{sheet.member}` was not asked every item that this plan needs; name its model or answers"
+            )
     _check_scores([replies.sheet for replies in solo.values()], plan, split)
     _check_answers([solo[member.id] for member in plan.members], plan, split)
     if scorer:
@@ -68,7 +75,6 @@ async def mark_solo(part: Part, solo: Mapping[str, Replies]) -> tuple[dict[str, 
         member, sheet, missing = part.members[name], replies.sheet, answers[name] == NO_ANSWER
         if member.runs_program:  # its crash, time-out or empty result is its own doing
             missing &= ~np.array([cause in (*DIED, "blank") for cause in sheet.column("why")])[rows]
-        calls, cost = costs.sheet_costs(replies, part.members)
         arms[name] = SoloArm(
             member=member,
             answers=answers[name],
@@ -78,8 +84,7 @@ async def mark_solo(part: Part, solo: Mapping[str, Replies]) -> tuple[dict[str, 
             scores=scores[name],
             missing=missing,
             causes=count_causes(sheet, part.positions),
-            calls=calls[rows],
-            cost=cost[:, rows],
+            cost=part.tariff.of_sheet(replies)[:, rows],
         )
     return arms, given
 
@@ -144,7 +149,7 @@ def _check_scores(sheets: Sequence[Sheet], plan: Plan, split: Split) -> None:
 
 def _check_answers(members: Sequence[Replies], plan: Plan, split: Split) -> None:
     if not any(any(sheet.answer) or sheet.score for sheet, _ in members):
-        causes = Counter(cause for sheet, _ in members for cause in sheet.column("why"))
+        causes = Counter(cause for sheet, _ in members for cause in sheet.column("why") if cause != UNASKED)
         counts = ", ".join(f"{count:,} {cause}" for cause, count in causes.most_common())
         example = "".join(f', such as "{end}"' for end, _ in commonest_unreadable(members, 1))
         raise NobodyAnsweredError(

@@ -10,11 +10,11 @@ from swarmbench.attest.verification import Verified
 from swarmbench.measure import figures
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, counted, percent, plain, points
-from swarmbench.measure.report import Cost, FaultResult, Marking, Mean, Report
+from swarmbench.measure.report import Cost, FaultResult, Marking, Mean, Report, Role
 from swarmbench.plan.plan import Plan
 from swarmbench.protocols.outsiders import Command, External
 
-COST_STYLES: dict[str, Style] = {"calls": plain, "tokens": figures.whole, "dollars": figures.dollars}
+COST_STYLES: dict[str, Style] = {"calls": plain, "tokens": figures.whole, "dollars": figures.dollars, "seconds": plain}
 UNKNOWN_SIGNER = (
     "The numbers follow from the evidence, but anyone could hold the key that signed it. "
     "Get the signer's public key from them, and pass it to --trust."
@@ -47,6 +47,14 @@ class Estimate(NamedTuple):
         return figures.estimate(self.interval, self.style)
 
 
+class Table(NamedTuple):
+    """The first column may hold a stranger's names, and the others hold figures."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
 class ShownArm(NamedTuple):
     name: str
     kind: str  # swarm, best, control, constant or other
@@ -62,7 +70,9 @@ def arms(report: Report, plan: Plan) -> list[ShownArm]:
     listed = []
     for member in report.members:
         best = member.id == report.best_single.member
-        role = ", ".join(name for name, holds in (("best single", best), ("baseline", member.baseline)) if holds)
+        samples = member.samples or 1
+        roles = ("best single", best), ("baseline", member.baseline), (f"mean of {samples} samples", samples > 1)
+        role = ", ".join(name for name, holds in roles if holds)
         listed.append(
             ShownArm(member.id, "best" if best else "other", role, member.score, "1", member.no_answer, member.cost)
         )
@@ -74,7 +84,7 @@ def arms(report: Report, plan: Plan) -> list[ShownArm]:
         listed.append(ShownArm(f"always {constant.answer[:40]}", "constant", "best constant", constant, "1", 0, None))
     if prior := report.prior_alone:
         listed.append(ShownArm("the learnt prior", "constant", "no member asked", prior, "1", None, None))
-    unanswered = round(report.outcomes.no_answer.value * report.items)
+    unanswered = round(report.outcomes.no_answer.value * report.items * (plan.repeats or 1))
     n_eff = Estimate(report.n_eff, plain)
     listed.append(ShownArm(plan.name, "swarm", "the swarm", report.swarm, n_eff, unanswered, report.cost.swarm))
     return sorted(listed, key=lambda arm: -arm.score.value)
@@ -112,8 +122,67 @@ def measures(means: Mapping[str, Mean]) -> dict[str, Estimate]:
 
 
 def bill(cost: Cost) -> list[Estimate | str]:
+    """In the order of `COST_STYLES`."""
     amounts = ((getattr(cost, unit), style) for unit, style in COST_STYLES.items())
     return [Estimate(amount, style) if amount else "unknown" for amount, style in amounts]
+
+
+def cost_table(report: Report) -> Table:
+    """The swarm beside the best single, on one item."""
+    costs, rows = (report.cost.swarm, report.cost.best_single), []
+    multiples = {"seconds": report.cost.latency_ratio} | ({ratio.unit: ratio} if (ratio := report.cost.ratio) else {})
+    for unit, *amounts in zip(COST_STYLES, *map(bill, costs), strict=True):
+        multiple = multiples.get(str(unit))
+        rows.append([str(unit), *map(brief, amounts), brief(Estimate(multiple, plain)) if multiple else ""])
+    if any(cost.seconds for cost in costs):
+        for title, name in (("seconds, median", "median"), ("seconds, 95th percentile", "p95")):
+            rows.append(
+                [title, *(plain(getattr(cost.seconds, name)) if cost.seconds else "unknown" for cost in costs), ""]
+            )
+    if any(cost.per_right for cost in costs):
+        rows.append(["for each right answer", *map(_per_right, costs), ""])
+    return Table("Cost of an item", ["", "swarm", "best single", "times"], rows)
+
+
+def _per_right(cost: Cost) -> str:
+    if not (each := cost.per_right):
+        return "unknown"
+    return figures.estimate(each, COST_STYLES[each.unit], "" if each.unit == "dollars" else f" {each.unit}")
+
+
+def brief(amount: Estimate | str) -> str:
+    """Without an interval of no width."""
+    return amount.value if isinstance(amount, Estimate) and amount.interval.low == amount.interval.high else str(amount)
+
+
+def detail_tables(report: Report) -> Iterator[Table]:
+    """Those of the roles, the curve, the rounds and the repeats that the report has."""
+    if roles := report.roles:
+        units = [unit for unit in COST_STYLES if any(getattr(role.cost, unit) for role in roles)]
+        yield Table(
+            "Who did what, on an item", ["", *units, "overturned", "rescued"], [_role(role, units) for role in roles]
+        )
+    if curve := report.curve:
+        shown = [point for point in curve if len(curve) <= 8 or point.n == len(curve) or point.n.bit_count() == 1]
+        yield Table("A vote of n samples", ["n", "score"], [[str(each.n), _score(each.score)] for each in shown])
+    if rounds := report.rounds:
+        rows = [[str(each.round), _score(each.score), figures.estimate(each.n_eff, plain)] for each in rounds]
+        yield Table("The vote after each round", ["round", "score", "n_eff"], rows)
+    if swarm := report.all_pass:
+        single = next(member.all_pass or [] for member in report.members if member.id == report.best_single.member)
+        rows = [
+            [str(ours.k), _score(ours.score), _score(theirs.score)] for ours, theirs in zip(swarm, single, strict=True)
+        ]
+        yield Table("The chance that k repeats all pass", ["k", "swarm", "best single"], rows)
+
+
+def _role(role: Role, units: list[str]) -> list[str]:
+    amounts = (COST_STYLES[unit](amount.value) if (amount := getattr(role.cost, unit)) else "unknown" for unit in units)
+    return [role.id, *amounts, *(_score(share) if share else "unknown" for share in (role.overturned, role.rescued))]
+
+
+def _score(score: Interval) -> str:
+    return figures.estimate(score, percent)
 
 
 def fault_title(fault: FaultResult) -> str:
@@ -129,7 +198,7 @@ def single_title(fault: FaultResult) -> str:
 
 def slope_range(fault: FaultResult, plan: Plan) -> str:
     """A slope is scaled to the whole swarm, and says nothing of levels beyond these."""
-    return f"up to {fault.levels[-1].count} of {len(plan.members)} faulted"
+    return f"up to {fault.levels[-1].count} of {len(plan.targets)} faulted"
 
 
 def causes(report: Report) -> dict[str, str]:
@@ -150,6 +219,20 @@ def named_members(report: Report) -> dict[str, list[str]]:
     for extreme in ("hardly ever right", "hardly ever wrong"):
         names = [member.id for member in report.members if member.extreme == extreme and not member.baseline]
         named[f"Read n_eff with care. These are {extreme}"] = names
+    return _harmful(report) | {title: names for title, names in named.items() if names}
+
+
+def _harmful(report: Report) -> dict[str, list[str]]:
+    """In a vote every member overturns some items, so only those with a turn of their own are named for that."""
+    roles = report.roles or [] if report.rounds or report.measures else []
+    overturn = [
+        role.id for role in roles if role.overturned and role.rescued and role.overturned.low > role.rescued.high
+    ]
+    named = {"Overturned more right answers than it rescued wrong ones": overturn}
+    for dropped in (dropped for dropped in report.without or () if dropped.gain.low > 0):
+        named.setdefault(f"The score rose by {figures.estimate(dropped.gain, points, ' points')} without", []).append(
+            dropped.id
+        )
     return {title: names for title, names in named.items() if names}
 
 
@@ -171,6 +254,18 @@ def remarks(report: Report) -> Iterator[str]:
         yield f"Missing answers cannot make a benefit. To measure this one, {mend}, and run again."
     if marking := report.marking:
         yield from _on_marking(marking, report)
+    for fault in report.faults:
+        if fault.slope_without_crashes and fault.slope.high < 0 <= fault.slope_without_crashes.high:
+            slope = figures.estimate(fault.slope_without_crashes, points)
+            yield f"The fall under `{fault.kind}` is only the program crashing or timing out: without that, its slope is {slope}."
+    if repeats := report.repeats:
+        by_repeats, by_items = repeats.with_twice_the_repeats, repeats.with_twice_the_items
+        advice = (
+            "More repeats would help, as would more items"
+            if by_repeats > by_items / 2
+            else "More items would help, and more repeats little"
+        )
+        yield f"{advice}: twice the repeats would narrow uplift's interval by about {by_repeats:.0%}, and twice the items by {by_items:.0%}."
     if "no_control" in report.caveats:
         yield "To test the benefit against one member at the same cost, run again with --control --reuse ARTEFACT."
 
@@ -214,11 +309,16 @@ def _marked_by(verified: Verified) -> dict[str, str]:
 
 
 def programs(plan: Plan) -> dict[str, str]:
-    """Each command and its digest, by title. Empty under any other protocol."""
+    """Each program's command and digest, by title."""
     protocol = plan.protocol
+    named = {
+        f"Program of {member.id}": f"{member.model_name} ({member.revision})"
+        for member in plan.everyone
+        if member.kind in ("program", "url")
+    }
     if not isinstance(protocol, External):
-        return {}
-    named = {"Program": _command_line(protocol.command), "Program digest": protocol.digest or "none"}
+        return named
+    named |= {"Program": protocol.url or _command_line(protocol.command), "Program digest": protocol.digest or "none"}
     if protocol.solo:
         named |= {"Solo program": _command_line(protocol.solo), "Solo program digest": protocol.solo_digest or "none"}
     return named

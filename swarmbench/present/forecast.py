@@ -26,6 +26,10 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
         rows = [Row(_cells(name, bill)) for name, bill in forecast.members.items()]
         rows.append(Row(_cells("in all", forecast), "bold"))
         screen.table(("", "calls", "estimated cost", "at most"), rows, "~>>>")
+    if forecast.looks:
+        screen.heading("If it stops at an early look, before faults and any control on those items")
+        rows = [Row(_cells(counted(look.items, "item"), look)) for look in forecast.looks]
+        screen.table(("", "calls", "estimated cost", "at most"), rows, "~>>>")
     if forecast.found:
         screen.say(f"{counted(forecast.found, 'reply', 'replies')} in the store need no call.", indent=2)
     if forecast.calls:

@@ -64,12 +64,21 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     yield "### The swarm's items"
     shares = facts.outcomes(report) | facts.measures(report.measures)
     yield _table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
-    yield "### Cost of an item"
-    billed = ((_name(arm), *facts.bill(arm.cost)) for arm in arms if arm.cost and arm.kind != "other")
-    yield _table(("", *map(str.capitalize, facts.COST_STYLES)), billed)
+    for title, header, rows in (*facts.detail_tables(report), facts.cost_table(report)):
+        yield f"### {title}"
+        yield _table(list(map(str.capitalize, header)), ((literal(name), *cells) for name, *cells in rows))
+    if control := report.control:
+        yield (
+            "The control: "
+            + ", ".join(
+                f"{unit} {facts.brief(amount)}"
+                for unit, amount in zip(facts.COST_STYLES, facts.bill(control.cost), strict=True)
+            )
+            + "."
+        )
     if named := facts.programs(plan):
         yield f"### The program\n\n{facts.NOT_REPLAYED}"
-        yield "\n".join(f"- {title}: {literal(text)}" for title, text in named.items())
+        yield "\n".join(f"- {literal(title)}: {literal(text)}" for title, text in named.items())
     yield f"### Citation\n\n{_citation(verified, trusted)}"
     yield LIMITS
 

@@ -23,7 +23,8 @@ _MOST_VALUES_SHOWN = 12
 def show_report(screen: Screen, artefact: Artefact) -> None:
     """Print an artefact's report."""
     report, plan = artefact.report, artefact.plan
-    setting = f"{counted(report.items, 'item')}, {counted(len(plan.members), 'member')}, {plan.protocol.name}"
+    items = counted(report.items, "item") + (f" x {plan.repeats} repeats" if plan.repeats else "")
+    setting = f"{items}, {counted(len(plan.members), 'member')}, {plan.protocol.name}"
     screen.say(f"{plan.name} on {artefact.split.name}: {setting}, seed {plan.seed}", style="bold")
     screen.heading("Scores")
     screen.table(("", "score", "95% interval", "n_eff", "no answer"), _scores(report, plan), "~>>>>")
@@ -34,9 +35,9 @@ def show_report(screen: Screen, artefact: Artefact) -> None:
         screen.table(("", ""), _learnt(report.calibration.learnt), "~>")
     screen.heading("The swarm's items")
     screen.table(("", "", ""), _rows(facts.outcomes(report) | facts.measures(report.measures)), "~>>")
-    screen.heading("Cost of an item")
-    bills = zip(facts.COST_STYLES, facts.bill(report.cost.swarm), facts.bill(report.cost.best_single), strict=True)
-    screen.table(("", "swarm", "best single"), (Row(list(map(_amount, bill))) for bill in bills), "<~~")
+    for table in (*facts.detail_tables(report), facts.cost_table(report)):
+        screen.heading(table.title)
+        screen.table(table.header, map(Row, table.rows), "~" * len(table.header))
     screen.heading(f"Result: {_RESULTS[report.verdict]}")
     leads = {f"{name}, in points": lead for name, lead in facts.leads(report).items()}
     screen.table(("", "", ""), _rows(leads | facts.independence(report)), "~>>")
@@ -114,12 +115,6 @@ def _notes(report: Report) -> Iterator[str]:
 
 def _rows(estimates: Mapping[str, Estimate]) -> Iterator[Row]:
     return (Row((name, found.value, found.bounds)) for name, found in estimates.items())
-
-
-def _amount(amount: Estimate | str) -> str:
-    if isinstance(amount, Estimate) and amount.interval.low == amount.interval.high:
-        return amount.value
-    return str(amount)
 
 
 def show_findings(screen: Screen, findings: Sequence[Finding]) -> None:

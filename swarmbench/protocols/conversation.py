@@ -109,6 +109,7 @@ class Decision:
     solo_measures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     scored_in: Mapping[str, bool] = field(default_factory=dict)  # the report gives the swarm's score on each subset
     traces: Mapping[str, Any] = field(default_factory=dict)  # JSON data, by name
+    authors: Sequence[str] | None = None  # whose answer it is, where the replies along the way are not answers
 
 
 class Conversation(Protocol, frozen=True):

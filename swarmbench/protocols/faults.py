@@ -57,7 +57,7 @@ class FaultSpec(SparseRecord, frozen=True):
 
 @dataclass(frozen=True)
 class Fault:
-    """One level of a schedule. Arrays are [members, items]."""
+    """One level of a schedule. Arrays are [members, items], but where a program has roles, `struck` is by role."""
 
     schedule: FaultSchedule
     struck: Mask
@@ -71,11 +71,11 @@ class Fault:
     def alters(self, round: int) -> Mask:
         return self.struck if self.is_in_force(round) else np.broadcast_to(False, self.struck.shape)
 
-    def alone(self, seat: int, answers: Codes) -> Codes:
+    def alone(self, target: int, seat: int, answers: Codes) -> Codes:
         """A member's answers when it works alone, and so has nobody to be cut off from and only one round."""
         if self.schedule.kind == "partition" or self.schedule.round > 1:
             return answers
-        return np.where(self.struck[seat], self.says[seat], answers)
+        return np.where(self.struck[target], self.says[seat], answers)
 
 
 class Collapse(NamedTuple):

@@ -82,7 +82,8 @@ class Handoff(Conversation, frozen=True, tag="handoff"):
             "botched_calls": Observed(any("botched_call" in hop for hop in hops), "share"),
             "hops_ran_out": Observed(transfers > self.max_hops, "share"),
         }
-        return Decision([] if answer is None else [answer], measures=measures, traces={"handoffs": hops})
+        answers, authors = [] if answer is None else [answer], [hop["active"] for hop in hops[-1:]]
+        return Decision(answers, measures=measures, traces={"handoffs": hops}, authors=authors)
 
     def _prompt_for(self, member: str, hops: list[dict[str, Any]], episode: Episode) -> str:
         calls = [

@@ -84,7 +84,9 @@ class Hypotheses(Conversation, frozen=True, tag="hypotheses"):
             "confidence": Observed(ranked.get("confidence"), "share"),
             "structural_completeness": Observed(completeness, "share"),
         }
-        return Decision(winners(cases), measures=measures, solo_measures=alone, traces={"ranking": ranked})
+        answers, traces = winners(cases), {"ranking": ranked}
+        authors = [cases[answer].advocate for answer in answers]
+        return Decision(answers, measures=measures, solo_measures=alone, traces=traces, authors=authors)
 
     async def _candidates(self, episode: Episode) -> dict[str, str]:
         """Each one's name, by its answer: every choice, or if they are too many, the commonest answers first."""

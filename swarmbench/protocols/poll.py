@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmbench.arrays import NO_ANSWER, Codes, Floats, Mask
-from swarmbench.protocols.budget import Budget, Meter
+from swarmbench.protocols.budget import Bill, Budget, Meter
 from swarmbench.protocols.faults import Fault
 from swarmbench.protocols.protocol import Protocol, Unit
 
@@ -23,8 +23,8 @@ class Voters:
     answers: Codes
     confidence: Floats  # NaN where there is none
     rating: Floats  # likewise
-    costs: Sequence[Floats]  # for each seat, as a Meter counts them
-    worst_cost: Callable[[int], Floats]  # the most that a seat's calls could have cost
+    costs: Sequence[Bill]  # for each seat
+    worst_cost: Callable[[int], Floats]  # the most tokens and dollars that a seat's calls could have taken
 
 
 class Poll:
@@ -36,7 +36,7 @@ class Poll:
         self.meter = Meter(self.items, budget)
         self.open = np.ones(self.items, bool)  # the items that are the swarm's to answer; a gate closes the rest
         self.confidence = voters.confidence
-        self.asked: set[str] = set()
+        self.asked = np.zeros(voters.answers.shape, bool)
         self._answers, self._is_faulted = voters.answers, fault is not None
         if fault:
             self._answers = np.where(fault.alters(1), fault.says, voters.answers)
@@ -46,16 +46,15 @@ class Poll:
     def ballots(self) -> Codes:
         return np.stack([self.ask(seat, self.open) for seat in range(self.size)])
 
-    def ask(self, seat: int, wanted: Mask) -> Codes:
-        """One member's answers to the wanted items, as far as the budget goes."""
-        asked, worst = wanted & self.open, self.voters.costs[seat]
+    def ask(self, seat: int, wanted: Mask, *, in_turn: bool = False) -> Codes:
+        """One member's answers to the wanted items, as far as the budget goes; `in_turn` if it waits for the last."""
+        asked, worst = wanted & self.open, None
         if self.meter.budget:
             worst = self.voters.worst_cost(seat)
             asked = self.meter.reserve(asked, worst)
         if self.meter.budget or not self._is_faulted:  # a faulted arm's cost is not reported
-            self.meter.settle(asked, self.voters.costs[seat], worst)
-        if asked.any():
-            self.asked.add(self.voters.ids[seat])
+            self.meter.settle(asked, self.voters.costs[seat], worst, in_turn=in_turn)
+        self.asked[seat] |= asked
         return np.where(asked, self._answers[seat], NO_ANSWER)
 
 

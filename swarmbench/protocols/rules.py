@@ -10,6 +10,8 @@ class Rules(Record, frozen=True):
     reads_any_transfer: bool = False  # however its letters are cased or its underscores escaped
     matches_control_on_cost: bool = False  # and samples the strongest member that can be sampled
     single_fails_over: bool = False  # where the swarm does
+    pools_samples: bool = False  # one model's samples are one rival, and not each its own
+    guesses_no_cost: bool = False  # a recorded reply is not taken to be one call
 
 
-TODAYS_RULES = Rules(shuffles=True, reads_any_transfer=True, matches_control_on_cost=True, single_fails_over=True)
+TODAYS_RULES = Rules(*[True] * len(Rules.__struct_fields__))

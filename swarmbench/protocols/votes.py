@@ -100,7 +100,7 @@ class FirstAgreed(Vote, frozen=True, tag="first-agreed"):
         ballots = np.full((poll.size, poll.items), NO_ANSWER, np.int32)
         agreed = np.full(poll.items, NO_ANSWER, np.int32)
         for seat in poll.voters.listed:
-            answers = poll.ask(seat, agreed == NO_ANSWER)
+            answers = poll.ask(seat, agreed == NO_ANSWER, in_turn=seat not in poll.voters.listed[:2])
             agreed = np.where((answers != NO_ANSWER) & (ballots == answers).any(axis=0), answers, agreed)
             ballots[seat] = answers
         return Decisions(agreed[None], ballots)

@@ -1,5 +1,6 @@
 """What a live run has open while it plays: an event loop, the backends, and a watch on the user's files."""
 
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -10,8 +11,7 @@ from swarmbench.members.loop import LoopThread, WaitingThread
 from swarmbench.members.programs.program import Script
 from swarmbench.members.spending import Spending
 from swarmbench.members.user_files import UserFiles, watch_folder
-from swarmbench.plan.limits import Allowance
-from swarmbench.play.arms import play
+from swarmbench.play.driver import Driver, Work
 from swarmbench.play.results import Results
 from swarmbench.play.sheets import Recorder
 from swarmbench.runs.live import LiveDriver
@@ -23,7 +23,13 @@ from swarmbench.store.run import StoredRun
 
 
 def play_live(
-    setup: Setup, options: Options, recorder: Recorder, stored: StoredRun, allowance: Allowance, watcher: Watcher
+    setup: Setup,
+    options: Options,
+    recorder: Recorder,
+    stored: StoredRun,
+    watcher: Watcher,
+    play: Callable[[Driver], Work[Results]],
+    first_asked: Sequence[int],
 ) -> Results:
     """Play the plan, calling members for the replies that are not to be had for nothing."""
     if options.scheduler:
@@ -37,14 +43,14 @@ def play_live(
         async def open_driver() -> LiveDriver:
             await backends.open(spending, stored, options.scheduler)
             files, offline = user_files | backends.user_files, reusing_only(setup, options, recorder)
-            return LiveDriver(setup, recorder, stored, backends, spending, files, watcher, offline)
+            return LiveDriver(setup, recorder, stored, backends, spending, files, watcher, offline, first_asked)
 
         loop = opened.enter_context(closing(LoopThread()))
         opened.callback(lambda: loop.run(backends.close()))
         opened.callback(loop.cancel_all)
         driver = loop.run(open_driver())
         with watcher.progress(driver.gauges):
-            return loop.run(driver.run(play(setup.plan, setup.split, driver, allowance)), waiting)
+            return loop.run(driver.run(play(driver)), waiting)
 
 
 def _watch_files(setup: Setup, opened: ExitStack) -> dict[str, UserFiles]:

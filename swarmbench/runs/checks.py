@@ -22,6 +22,8 @@ def check_numbers(options: Options) -> None:
         raise InputError(f"--seed {options.seed}: is out of range; give a number from 0 to 2^53 - 1")
     if options.concurrency is not None and options.concurrency < 1:
         raise InputError(f"--concurrency {options.concurrency}: nothing would run; give 1 or more")
+    if options.margin is not None and not 0 <= options.margin < 1:
+        raise InputError(f"--margin {options.margin:g}: is not a share; give 0.02 for 2 points")
     if options.repeats is not None and options.repeats < 1:
         raise InputError(f"--repeats {options.repeats}: nothing would run; give 1 or more")
     if options.max_spend is not None and not options.max_spend >= 0:

@@ -8,7 +8,7 @@ from swarmbench.measure.methods import newest_method
 from swarmbench.plan import external
 from swarmbench.plan.document import nearest
 from swarmbench.plan.member import Member
-from swarmbench.plan.plan import Plan
+from swarmbench.plan.plan import Plan, StopEarly
 from swarmbench.plan.split import Split
 from swarmbench.protocols import PROTOCOLS, AnyProtocol
 from swarmbench.protocols.faults import FaultSchedule, FaultSpec
@@ -52,15 +52,30 @@ def draft_plan(wishes: Wishes, membership: Membership, described: dict[str, Memb
         outsider=external.as_member(protocol, members) if isinstance(protocol, External) else membership.outsider,
         left_out=membership.left_out,
         protocol=protocol,
-        faults=_faults(swarm.faults, base, protocol, listed, wishes.split),
+        faults=_faults(swarm.faults, base, protocol, _targets(protocol, listed), wishes.split),
         budget=swarm.budget or (base.budget if base else None),
         gate=swarm.gate or (base.gate if base else None),
         control=options.control or (had_control if swarm.control is None else swarm.control),
         coached=same_protocol.coached if same_protocol else protocol.guides_members or protocol.has_custom_prompt(),
         exploratory=swarm.chosen_on == wishes.split.digest,
         rules=_rules(wishes, protocol),
+        stop_early=_stop_early(wishes),
         repeats=None if wishes.repeats == 1 else wishes.repeats,
     )
+
+
+def _stop_early(wishes: Wishes) -> StopEarly | None:
+    options, swarm, inherited = wishes.options, wishes.swarm, wishes.base and wishes.base.stop_early
+    margin = swarm.margin if options.margin is None else options.margin
+    if options.stop_early or (inherited if swarm.stop_early is None else swarm.stop_early):
+        return inherited if inherited and margin is None else StopEarly(margin or 0.0)
+    if margin is not None:
+        raise InputError("a margin has no effect unless the run may stop early; add --stop-early")
+    return None
+
+
+def _targets(protocol: AnyProtocol, listed: list[str]) -> list[str]:
+    return list(protocol.roles) if isinstance(protocol, External) and protocol.roles else listed
 
 
 def _rules(wishes: Wishes, protocol: AnyProtocol) -> Rules | None:
@@ -77,7 +92,7 @@ def _faults(
     if specs is None and not protocol.last_round:
         return []
     if specs is None and base and not ((base.protocol.talks or base.outsider) and protocol != base.protocol):
-        if {member.id for member in base.members} == set(listed):
+        if set(base.targets) == set(listed):
             return base.faults
         specs = list(filter(None, (_for_other_members(schedule, listed) for schedule in base.faults)))
     if specs is None:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
@@ -18,6 +18,7 @@ from swarmbench.members.callees import key_routes
 from swarmbench.members.hosted.dialects import describe_request
 from swarmbench.plan.limits import MOST_SAMPLES, Allowance
 from swarmbench.plan.member import Member
+from swarmbench.plan.plan import Plan
 from swarmbench.play.arms import play
 from swarmbench.play.control import SAMPLE
 from swarmbench.play.costs import dollars_of
@@ -43,6 +44,7 @@ class Bill:
     estimated_dollars: float | None = 0.0  # None is unknown
     most_dollars: float | None = 0.0
     program_runs: int = 0  # their calls cannot be foreseen, and are not among `calls`
+    solo: int = 0  # of the calls and runs together
 
     def add_program_run(self) -> None:
         self.program_runs += 1
@@ -55,6 +57,13 @@ class Bill:
 
 
 @dataclass
+class LookBill(Bill):
+    """All that is spent by an early look. Faults and the control come on top, on the items seen."""
+
+    items: int = 0
+
+
+@dataclass
 class Forecast(Bill):
     plan_digest: str = ""
     items: int = 0
@@ -63,6 +72,7 @@ class Forecast(Bill):
     depends_on_replies: bool = False
     has_control: bool = False  # whose samples may be more or fewer than those counted
     members: dict[str, Bill] = field(default_factory=dict)
+    looks: list[LookBill] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)
     first_request: dict[str, Any] | None = None
 
@@ -76,8 +86,8 @@ def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Results]:
         driver = _RehearsalDriver(
             setup, Recorder(plan, split, setup.reader, setup.whole_sheets), find, rehearsal.stand_ins
         )
-        results = finish(play(plan, split, driver, Allowance.unlimited(split)))
-    rehearsal.forecast.items = len(results.measured.items)
+        results = finish(play(plan, split, driver, Allowance.unlimited(split), rehearsal.note_look))
+    rehearsal.forecast.items = len(results.measured.once().items)
     rehearsal.forecast.smallest_uplift = smallest_visible_uplift(max(results.measured.units()) + 1)
     return rehearsal.forecast, results
 
@@ -121,6 +131,11 @@ class _Rehearsal:
             plan_digest=canonical.digest(setup.plan), keys=key_routes(setup.callees), has_control=setup.plan.control
         )
 
+    def note_look(self, _: Plan, results: Results) -> None:
+        """A rule that never stops."""
+        so_far = (getattr(self.forecast, each.name) for each in fields(Bill))
+        self.forecast.looks.append(LookBill(*so_far, items=len(results.measured.once().items)))  # type: ignore[misc]
+
     def stand_ins(self, calls: Sequence[Call]) -> Iterator[Reply]:
         forecast = self.forecast
         if uncalled := [call for call in calls if call.member not in self._setup.callees]:
@@ -129,6 +144,7 @@ class _Rehearsal:
             member = self._setup.callees[call.member].member
             reply, most = self._stand_in(member, call), self._most_dollars(member, call)
             for bill in (forecast, forecast.members.setdefault(member.id, Bill())):
+                bill.solo += call.step == SOLO
                 if member.runs_program:
                     bill.add_program_run()
                 else:

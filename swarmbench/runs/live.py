@@ -59,8 +59,9 @@ class LiveDriver:
         user_files: dict[str, UserFiles],
         watcher: Watcher,
         offline: OfflineDriver,
+        positions: Sequence[int],
     ) -> None:
-        """`offline` supplies the replies of those who may not be called."""
+        """`offline` supplies the replies of those who may not be called. `positions` are the first to be asked."""
         self.reader, self._offline = setup.reader, offline
         self._setup, self._recorder, self._stored = setup, recorder, stored
         self._backends, self._spending, self._watcher = backends, spending, watcher
@@ -77,24 +78,19 @@ class LiveDriver:
         self._most_under_way = math.inf if has_batches else 3 * sum(lane.width for lane in lanes.values())
         self._under_way: dict[CallKey, asyncio.Future[None] | None] = {}  # a future, once something waits for it
 
-        items = len(setup.split.items)
+        self._positions, self._solo_replies = positions, 0
         self._unanswered = [
             each.id for each in setup.plan.sources if each.id in setup.callees.keys() - setup.whole_sheets.keys()
         ]
         self._first_replies = FirstReplies(
-            {} if stored.was_warned else {name: setup.callees[name] for name in self._unanswered}
+            {} if stored.was_warned else {name: setup.callees[name] for name in self._unanswered}, positions
         )
         self._failed_calls = FailedCalls()
-        for name, (sheet, _) in setup.whole_sheets.items():
-            if name in setup.callees and FAILED in (sheet.why or ()):  # to be tried again
-                recorder.reopen(name)
-                self._unanswered.append(name)
-        self._solo_left = items * len(self._unanswered)
         self._gauges = {
             name: Gauge(
                 name,
-                items * (name in self._unanswered),
-                total_is_final=not (setup.plan.protocol.talks or setup.plan.referee),
+                len(positions) * (name in self._unanswered),
+                total_is_final=not (setup.plan.protocol.talks or setup.plan.referee or setup.plan.stop_early),
             )
             for name in setup.callees
         }
@@ -113,8 +109,7 @@ class LiveDriver:
         """The result of `play`, or else the first failure."""
 
         async def after_trials() -> T:
-            setup = self._setup
-            self._offline.record_solo(member for member in setup.plan.sources if member.id not in setup.callees)
+            self._record_uncalled()
             await self._try_members()
             await self._try_doubtful_members()
             self.start(self._answer_batches())
@@ -162,7 +157,11 @@ class LiveDriver:
                     await self._has_room.wait()
         await asyncio.gather(*playing)
 
-    async def solo(self) -> dict[str, Replies]:
+    async def solo(self, positions: Sequence[int]) -> dict[str, Replies]:
+        for name in self._unanswered:
+            self._gauges[name].total += len(positions) - len(self._positions)
+        self._positions = positions
+        self._record_uncalled()
         by_lane: dict[_Lane | None, list[str]] = defaultdict(list)
         for name in self._unanswered:
             by_lane[self._lanes.get(name)].append(name)
@@ -175,9 +174,18 @@ class LiveDriver:
             lane.solo_calls = chain.from_iterable(map(self._new_solo_calls, turns))
             for _ in range(min(lane.width - lane.workers, self._solo_left)):
                 self._add_worker(lane)
-        if self._solo_left:
+        while self._solo_left > 0:
+            self._solo_done.clear()
             await self._solo_done.wait()
-        return self._recorder.solo()
+        return self._recorder.solo(positions)
+
+    @property
+    def _solo_left(self) -> int:
+        return len(self._positions) * len(self._unanswered) - self._solo_replies
+
+    def _record_uncalled(self) -> None:
+        uncalled = (member for member in self._setup.plan.sources if member.id not in self._setup.callees)
+        self._offline.record_solo(uncalled, self._positions)
 
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
         if uncalled := [call for call in calls if call.member not in self._gauges]:
@@ -211,7 +219,7 @@ class LiveDriver:
     def _new_solo_calls(self, names: Sequence[str]) -> Iterator[Call]:
         """These members' solo calls, item by item, less any that is done or under way when its turn comes."""
         split = self._setup.split
-        for position, name in product(range(len(split.items)), names):
+        for position, name in product(self._positions, names):
             if (key := CallKey(name, SOLO, position, None)) not in self._under_way and key not in self._recorder:
                 yield solo_call(self._setup.callees[name].member, split, position)
 
@@ -259,7 +267,7 @@ class LiveDriver:
         """A failed call is a missing answer, and is never stored. Any other error stops the run."""
         if isinstance(error, FailedCallError):
             calls, episodes = self._calls_to(call.member), self._episodes
-            in_episodes = calls - len(self._setup.split.items)
+            in_episodes = calls - len(self._positions)
             to_come = in_episodes * (episodes.total - episodes.done) / max(episodes.done, 1)
             self._failed_calls.add(call, str(error), calls + to_come)
             self._record(call, error.reply)
@@ -273,7 +281,7 @@ class LiveDriver:
 
     def _calls_to(self, member: str) -> int:
         """Those that are known so far, however their replies are had."""
-        return self._gauges[member].total + len(self._setup.split.items) * (member not in self._unanswered)
+        return self._gauges[member].total + len(self._positions) * (member not in self._unanswered)
 
     def _stop_once(self) -> NoReturn:
         """For a member's first replies. It comes only when another reply would have to be paid for."""
@@ -327,8 +335,8 @@ class LiveDriver:
         if call.step == SOLO:
             if call.member in self._first_replies.undecided:
                 self._first_replies.add(call, self._recorder[call.key])
-            self._solo_left -= 1
-            if not self._solo_left:
+            self._solo_replies += 1
+            if self._solo_left <= 0:
                 self._solo_done.set()
 
     async def _try_members(self) -> None:

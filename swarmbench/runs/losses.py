@@ -1,7 +1,7 @@
 """When a member's missing answers stop a live run: nearly all of its first replies, or too many failed calls."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from swarmbench.calls import CUT_SHORT, SOLO, Call, Reply
 from swarmbench.errors import StoppedError
@@ -28,7 +28,8 @@ class FirstReplies:
     of its own, and passes over those that are too long before it computes anything.
     """
 
-    def __init__(self, callees: Mapping[str, Callee]) -> None:
+    def __init__(self, callees: Mapping[str, Callee], positions: Sequence[int]) -> None:
+        self._first = set(positions[:_FIRST_REPLIES])
         self.undecided = set(callees)
         self.hopeless: list[str] = []
         self._callees = callees
@@ -40,7 +41,7 @@ class FirstReplies:
         return member in self.undecided and self._causes[member].total() > self._sound[member]
 
     def includes(self, call: Call) -> bool:
-        return call.step == SOLO and call.position < _FIRST_REPLIES
+        return call.step == SOLO and call.position in self._first
 
     def add(self, call: Call, reply: Reply) -> None:
         """Takes a solo reply, once it has been read."""

@@ -29,9 +29,9 @@ class OfflineDriver(InTurn):
         self.reader = setup.reader
         self._setup, self._recorder, self._find, self._stand_in = setup, recorder, find, stand_in
 
-    async def solo(self) -> dict[str, Replies]:
-        self.record_solo(self._setup.plan.sources)
-        return self._recorder.solo()
+    async def solo(self, positions: Sequence[int]) -> dict[str, Replies]:
+        self.record_solo(self._setup.plan.sources, positions)
+        return self._recorder.solo(positions)
 
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
         self.record(calls)
@@ -40,10 +40,10 @@ class OfflineDriver(InTurn):
     async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
         return self._setup.compare(pairs)
 
-    def record_solo(self, members: Iterable[Member]) -> None:
+    def record_solo(self, members: Iterable[Member], positions: Sequence[int]) -> None:
         split = self._setup.split
         for member in (member for member in members if member.id not in self._setup.whole_sheets):
-            self.record([solo_call(member, split, position) for position in range(len(split.items))])
+            self.record([solo_call(member, split, position) for position in positions])
 
     def record(self, calls: Sequence[Call]) -> None:
         missing = []

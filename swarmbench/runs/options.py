@@ -60,6 +60,8 @@ class Options:
     )
     control: bool = _switch("Also sample the best member for as much as the swarm spends, and vote.")
     repeats: int | None = _one("Run every arm so many times on each item, for a small split.", "K")
+    stop_early: bool = _switch("Look at fixed points, and stop once the verdict is settled.")
+    margin: float | None = _one("With --stop-early, also stop once this gain is ruled out; 0.02 is 2 points.", "SHARE")
     checker: str | None = _one("Marks each answer of a `checked` split: MODULE:FUNCTION, or a command.", "CHECKER")
     grader: str | None = _one("Grades each answer of a `graded` split.", "MODEL")
     seed: int | None = _one("Seeds resampling and faults; 1 by default.", "N")

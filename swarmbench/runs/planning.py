@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from swarmbench import bundled
 from swarmbench.attest.formats import check_room
 from swarmbench.attest.verification import Verified, verify
-from swarmbench.calls import Call, Reply
+from swarmbench.calls import FAILED, UNASKED, Call, Reply
 from swarmbench.errors import InputError
 from swarmbench.evidence import Pair, Replies, whole
 from swarmbench.importers.answers import RecordedAnswers
@@ -237,6 +237,9 @@ def _with_known_replies(
     split, whole_sheets = wishes.split.repeated(plan.repeats), dict[str, Replies]()
     for earlier in reversed(reused):
         whole_sheets |= earlier.whole_sheets(split, reader)
+    for name in callees.keys() & whole_sheets.keys():
+        if {FAILED, UNASKED}.intersection(whole_sheets[name].sheet.why or ()):  # it will be asked for those
+            del whole_sheets[name]
     whole_sheets |= answers.sheets([member.id for member in plan.sources if member.id in answers.members])
     for member in (member for member in plan.sources if not (member.model or member.id in whole_sheets)):
         raise InputError(f"the answers of `{member.id}` were recorded for other questions; pass them with --answers")
@@ -245,7 +248,9 @@ def _with_known_replies(
 
 
 def _late_baselines(plan: Plan, earlier: Sequence[Plan]) -> list[str] | None:
-    for other in (other for other in earlier if other.control and plan.only_adds_rivals_to(other)):
+    for other in (
+        other for other in earlier if (other.control or other.stop_early) and plan.only_adds_rivals_to(other)
+    ):
         controlled = {member.id for member in other.baselines} - set(other.late_baselines or ())
         return [member.id for member in plan.baselines if member.id not in controlled] or None
     return None

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import msgspec
 
 from swarmbench.attest.verification import Verified
-from swarmbench.calls import SOLO, Call, Reply
+from swarmbench.calls import SOLO, UNASKED, Call, Reply
 from swarmbench.errors import InputError
 from swarmbench.evidence import Replies, rows_with_texts
 from swarmbench.members.callees import Callee
@@ -64,7 +64,8 @@ class Reusable:
         if call.step == SOLO and solo_call(self.members[call.member], self._split, position).question != question:
             return None
         place = self._evidence.locate(Call(call.member, call.step, call.item, position, question))
-        return place and self._evidence.evidence.replies[place[0]].reply(place[1])
+        reply = place and self._evidence.evidence.replies[place[0]].reply(place[1])
+        return reply if reply and reply.why != UNASKED else None
 
 
 def check_recorded_once(reused: Sequence[Verified], plan: Plan, given_anew: Collection[str]) -> None:

@@ -1,8 +1,9 @@
 """A run from start to finish: plan, play, measure, sign, write."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,12 +16,12 @@ from swarmbench.errors import InputError, StoppedError, WriteError
 from swarmbench.evidence import Comparisons
 from swarmbench.maths import library_version
 from swarmbench.measure.figures import counted
-from swarmbench.measure.methods import measure
+from swarmbench.measure.methods import measure, stop_rule
 from swarmbench.measure.report import Report
 from swarmbench.memory import within_memory
 from swarmbench.plan.limits import Allowance
-from swarmbench.play.arms import play
-from swarmbench.play.driver import finish
+from swarmbench.play.arms import first_asked, play
+from swarmbench.play.driver import Driver, Work, finish
 from swarmbench.play.results import Results
 from swarmbench.play.sheets import Recorder
 from swarmbench.play.solo import NobodyAnsweredError
@@ -57,14 +58,11 @@ def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambd
         _note_reuse(setup, options, watcher)
 
         recorder, allowance = Recorder(plan, split, setup.reader, setup.whole_sheets), Allowance.unlimited(split)
-        with _stored_run(setup, watcher) as stored:
-            if stored:
-                from swarmbench.runs.calling import play_live
-
-                results = play_live(setup, options, recorder, stored, allowance, watcher)
-                plan = replace(plan, exploratory=plan.exploratory or stored.is_exploratory)
-            else:
-                results = finish(play(plan, split, reusing_only(setup, options, recorder), allowance))
+        with stored_run(setup, watcher) as stored:
+            playing = partial(play, plan, split, allowance=allowance, rule=stop_rule)
+            results = drive(setup, options, recorder, stored, watcher, playing, first_asked(plan, split))
+            if stored and stored.is_exploratory:
+                plan = replace(plan, exploratory=True)
 
             evidence = recorder.evidence(_files(setup, stored), _comparisons(setup, results))
             artefact = Artefact(measure(plan, split, results), plan, split, evidence)
@@ -79,8 +77,25 @@ def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambd
     return Result(artefact, path, keys.fingerprint(key.public_key()), [artefact.report, *remarked])
 
 
+def drive(
+    setup: Setup,
+    options: Options,
+    recorder: Recorder,
+    stored: "StoredRun | None",
+    watcher: Watcher,
+    playing: Callable[[Driver], Work[Results]],
+    first: Sequence[int],
+) -> Results:
+    """Play with the driver that the run needs. `first` are the positions that it will ask about first."""
+    if not stored:
+        return finish(playing(reusing_only(setup, options, recorder)))
+    from swarmbench.runs.calling import play_live
+
+    return play_live(setup, options, recorder, stored, watcher, playing, first)
+
+
 @contextmanager
-def _stored_run(setup: Setup, watcher: Watcher) -> "Iterator[StoredRun | None]":
+def stored_run(setup: Setup, watcher: Watcher) -> "Iterator[StoredRun | None]":
     """None for a run that calls nobody. It says what it found in the store, however it ends."""
     stored = None
     try:

@@ -49,12 +49,12 @@ class StoredRun:
 
         self.dollars = 0.0  # what this plan had paid before this attempt
         self.found = self.from_other_plans = 0
-        self._seen_before_change: set[int] = set()  # positions
+        self._seen_before_change: set[str] = set()  # items
 
     @property
     def is_exploratory(self) -> bool:
-        """Whether many of its replies were exported while the members, the protocol or the gold were different."""
-        return len(self._seen_before_change) > _EXPLORATORY_SHARE * len(self._split.items)
+        """Whether many of its replies were piloted or exported while the members, the protocol or the gold were different."""
+        return len(self._seen_before_change) > _EXPLORATORY_SHARE * len(self._split.once().items)
 
     @property
     def was_warned(self) -> bool:
@@ -150,6 +150,11 @@ class StoredRun:
         self._pending.clear()
         self._unsaved_dollars = 0.0
 
+    def mark_seen(self) -> None:
+        """The user is about to read the replies that this run used, and may then fit a plan to them."""
+        self._pending["UPDATE replies SET exported = 1 WHERE address = ?"] += zip(self._used)
+        self.commit()
+
     def mark_signed(self) -> None:
         """An artefact now holds the replies that this run used."""
         self.commit()
@@ -238,7 +243,7 @@ class StoredRun:
                 is_own_journal = plan == self._journals.own
                 self.from_other_plans += plan != self._plan_digest and not is_own_journal
                 if exported and design != self._design and not is_own_journal:
-                    self._seen_before_change.add(call.position)
+                    self._seen_before_change.add(call.item)
                 return address, content
         return None
 

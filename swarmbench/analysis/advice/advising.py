@@ -26,6 +26,8 @@ _DOUBTS: dict[Doubt, str] = {
 }
 # These leave a benefit open, where the other caveats that undercut it deny it.
 _RETESTS: dict[Caveat, str] = {
+    "single_crashed": "once the single program no longer fails",
+    "hot_samples": "with the model's usual answer as a baseline",
     "quoted_phrases": "under a scoring other than `contains`",
     "arms_may_differ": "against single models that have the same prompts and tools",
     "members_left_out": "with the members that were left out as baselines",

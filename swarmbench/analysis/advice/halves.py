@@ -12,10 +12,9 @@ from swarmbench.errors import InputError
 from swarmbench.measure.power import ENOUGH_UNITS, effective_units
 from swarmbench.plan.limits import Allowance
 from swarmbench.play import calibration
-from swarmbench.play.costs import sheet_costs
 from swarmbench.play.driver import finish
 from swarmbench.play.part import Part
-from swarmbench.play.results import strongest_first
+from swarmbench.play.results import Results, strongest_first
 from swarmbench.play.solo import mark_solo
 from swarmbench.protocols import PROTOCOLS
 from swarmbench.protocols.poll import Poll, Vote
@@ -52,7 +51,7 @@ class Half:
         self.answers = np.stack([arm.ballots for arm in self._arms.values()])
         self.scores = np.stack([arm.scores for arm in self._arms.values()])
         self.missing = np.stack([arm.missing for arm in self._arms.values()])
-        self.cost_unit = _cost_unit([sheet_costs(self._solo[name], self._part.members)[1] for name in self.ids])
+        self.cost_unit = _cost_unit(verified.results)
         self.costs = np.stack([self._in_unit(np.ones(len(columns)), arm.cost) for arm in self._arms.values()])
 
         def here(measured: Floats) -> Floats:
@@ -89,7 +88,7 @@ class Half:
         poll, vote = self._poll(candidate.members), PROTOCOLS[candidate.vote]()
         assert isinstance(vote, Vote)
         answers = vote.decide(poll, candidate.weight_of).answers
-        return Outcome(self.marker.tied_scores(answers), self._in_unit(poll.meter.calls, poll.meter.spent))
+        return Outcome(self.marker.tied_scores(answers), self._in_unit(poll.meter.asks, poll.meter.spent))
 
     def plurality(self, members: Sequence[str]) -> Floats:
         """The scores of a plain vote, without the time that it takes to meter its calls."""
@@ -117,6 +116,9 @@ def halve(verified: Verified) -> tuple[Half, Half]:
     plan, split = verified.artefact.plan, verified.artefact.split
     # Items that the swarm learnt on come first in the same order, so none of them is ever held out here.
     parts = calibration.part(split, max(_CHOOSING_SHARE, plan.protocol.held_out))
+    if plan.stop_early:
+        seen = {*calibration.part(split, plan.protocol.held_out)[0], *verified.results.positions}
+        parts = [each for each in parts[0] if each in seen], [each for each in parts[1] if each in seen]
     units = np.array(split.units())
     fewest = min(effective_units(units[list(positions)]) for positions in parts)
     if fewest < ENOUGH_UNITS:
@@ -127,7 +129,7 @@ def halve(verified: Verified) -> tuple[Half, Half]:
     return Half(verified, parts[0]), Half(verified, parts[1])
 
 
-def _cost_unit(costs: list[Floats]) -> CostUnit:
+def _cost_unit(results: Results) -> CostUnit:
     """The most telling unit that is known for every call. An unknown price is never taken for zero."""
-    tokens, dollars = np.sum([cost.sum(axis=1) for cost in costs], axis=0)
+    tokens, dollars, *_ = np.sum([arm.cost.sum(axis=1) for arm in results.everyone], axis=0)
     return "dollars" if dollars > 0 else "tokens" if tokens > 0 else "calls"

@@ -1,4 +1,4 @@
-"""The `generate` mode: greedy text, or text sampled at a temperature from the whole vocabulary.
+"""The `generate` mode: greedy text, or text sampled at a temperature, from the whole vocabulary or `top_p`.
 
 Confidence is the geometric mean of the model's own probabilities, before any temperature, for the tokens
 that it wrote, the one that ends the reply included.
@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 import torch
-from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
+from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList, TopPLogitsWarper
 
 from swarmbench.calls import Question, Reply
 from swarmbench.members.local import chat
@@ -55,7 +55,7 @@ def replies(
     drafts = {index: draft for index, draft in drafts.items() if draft.limit > 0}
     while drafts:
         for batch in _batches(model, drafts):
-            _write_stage(model, [drafts[index] for index in batch], spec.temperature or 0)
+            _write_stage(model, [drafts[index] for index in batch], spec.temperature or 0, spec.top_p or 1)
             if finished := [index for index in batch if _is_finished(model, drafts[index])]:
                 yield [(index, _reply(model, drafts.pop(index))) for index in finished]
 
@@ -98,8 +98,9 @@ class _TokenPicker(LogitsProcessor):
     `generate` would sample every row from one random stream, so that a reply depended on its batch.
     """
 
-    def __init__(self, temperature: float, streams: Sequence[torch.Generator]) -> None:
+    def __init__(self, temperature: float, top_p: float, streams: Sequence[torch.Generator]) -> None:
         self._temperature, self._streams = temperature, streams
+        self._nucleus = TopPLogitsWarper(top_p) if temperature and top_p < 1 else None
         self.tokens: list[torch.Tensor] = []  # each of shape (rows, 1)
         self.log_probabilities: list[torch.Tensor] = []
 
@@ -107,6 +108,9 @@ class _TokenPicker(LogitsProcessor):
         log_probabilities = scores.log_softmax(-1)
         # The Gumbel-max trick: the argmax of this sum is a sample from softmax(scores / temperature).
         ranking = log_probabilities + self._temperature * self._noise(scores) if self._temperature else scores
+        if self._nucleus:
+            outside = self._nucleus(input_ids, scores / self._temperature).isinf()  # type: ignore[arg-type]
+            ranking = ranking.masked_fill(outside, -math.inf)
         tokens = ranking.argmax(-1, keepdim=True)
         self.tokens.append(tokens)
         self.log_probabilities.append(log_probabilities.gather(-1, tokens))
@@ -118,13 +122,13 @@ class _TokenPicker(LogitsProcessor):
 
 
 @torch.inference_mode()
-def _write_stage(model: Model, drafts: Sequence[_Draft], temperature: float) -> None:
+def _write_stage(model: Model, drafts: Sequence[_Draft], temperature: float, top_p: float) -> None:
     if model.is_causal:
         inputs = padded(model, [(*draft.prompt, *draft.tokens) for draft in drafts], left=True)
     else:
         inputs = padded(model, [draft.prompt for draft in drafts])
         inputs["decoder_input_ids"] = model.tensor([model.decoder_start + draft.tokens for draft in drafts])
-    picker = _TokenPicker(temperature, [draft.stream for draft in drafts])
+    picker = _TokenPicker(temperature, top_p, [draft.stream for draft in drafts])
     settings = GenerationConfig(  # type: ignore[no-untyped-call]
         do_sample=False,
         max_new_tokens=drafts[0].next_stage,

@@ -77,7 +77,9 @@ class Probe:
         return fmean(text == f"({item.answer})" for item, text in zip(items, self._replies(mode, items), strict=True))
 
     def _replies(self, mode: Mode, items: Sequence[Item]) -> list[str]:
-        spec = replace(self.spec, mode=mode, temperature=None, max_tokens=_FIRST_TOKENS if mode == "generate" else None)
+        spec = replace(
+            self.spec, mode=mode, temperature=None, top_p=None, max_tokens=_FIRST_TOKENS if mode == "generate" else None
+        )
         member = Member(id="probe", weight=1.0, mode=mode, prompt=self._template or default_template("choice", mode))
         questions = [Question(render(member, probe_split(), item), item.choices) for item in items]
         asked = [spec.revision, spec.system, mode, [[each.prompt, each.choices] for each in questions]]
