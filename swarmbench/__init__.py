@@ -15,6 +15,8 @@ from swarmbench.version import __version__
 
 __all__ = [
     "CheckFailedError",
+    "Episode",
+    "Heard",
     "InputError",
     "RequirementError",
     "StoppedError",
@@ -25,10 +27,11 @@ __all__ = [
     "freeze",
     "run",
     "verify",
+    "vote",
 ]
 
 if TYPE_CHECKING:
-    from swarmbench.api import compare, freeze, run, verify
+    from swarmbench.api import Episode, Heard, compare, freeze, run, verify, vote
 else:
 
     def __getattr__(name):  # NumPy is imported on first use, so that `--help` is quick

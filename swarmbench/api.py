@@ -16,10 +16,14 @@ from swarmbench.attest.verification import Verified
 from swarmbench.errors import UnknownSignerError
 from swarmbench.measure.report import Report
 from swarmbench.plan import split_file
+from swarmbench.protocols.conversation import Episode, Heard
+from swarmbench.protocols.own import vote
 from swarmbench.runs import running
 from swarmbench.runs.options import Options, as_list, of_kind
 from swarmbench.runs.progress import Watcher
 from swarmbench.runs.running import Result
+
+__all__ = ["Episode", "Heard", "compare", "freeze", "run", "verify", "vote"]
 
 Place = str | os.PathLike[str]
 

@@ -14,6 +14,7 @@ DIED = ("crashed", "timed_out")  # what can befall a program
 FAILED: Cause = "failed"  # a hosted member that answered other calls gave only errors for this one
 UNASKED: Cause = "unasked"  # the run stopped by plan before it came to this item
 
+SCRIPT = "script"  # the step under which a user's protocol has its scripts kept
 SOLO = "solo"  # the step in which each member answers every item alone
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats, Mask
 from swarmbench.attest.verification import Verified
-from swarmbench.calls import SOLO, Call
+from swarmbench.calls import SCRIPT, SOLO, Call
 from swarmbench.evidence import Evidence, Replies, Sheet
 from swarmbench.measure.methods import stop_rule
 from swarmbench.plan.limits import Allowance
@@ -93,7 +93,7 @@ class _ReplayThatRemembers(Replay):
 
     def locate(self, call: Call) -> Place | None:
         place = super().locate(call)
-        if place and call.step not in (SOLO, *MARKING_STEPS):
+        if place and call.step not in (SOLO, SCRIPT, *MARKING_STEPS):
             self.calls.setdefault(place, call)
         return place
 

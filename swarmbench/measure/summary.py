@@ -32,6 +32,7 @@ from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.play import calibration
 from swarmbench.play.results import FaultArms, Results, Rival
+from swarmbench.play.script import OWN_PROMPTS
 from swarmbench.protocols.budget import UNITS, Bill
 from swarmbench.protocols.poll import Measure
 
@@ -179,7 +180,8 @@ class Summary:
         """A swarm from elsewhere may have prompts or tools that help, unless its models were tried alone with some."""
         plan = self.plan
         if not plan.outsider:
-            return plan.coached or plan.protocol.guides_members
+            own_prompts = self.results.swarm.measures.get(OWN_PROMPTS)
+            return plan.coached or plan.protocol.guides_members or bool(own_prompts and own_prompts.values.any())
         if not plan.outsider.relays:
             return not (plan.outsider.runs_program and all(member.runs_program for member in plan.everyone))
         return not all(member.runs_program or member.id in self.results.tools_for for member in plan.everyone)

@@ -17,6 +17,7 @@ def wording_for(plan: Plan, split: Split, report: Report) -> Wording:
 
 def _setting(plan: Plan) -> str:
     setting = f", {plan.repeats} repeats of each" if plan.repeats else ""
+    setting += ", the protocol's decisions attested" if plan.author else ""
     return f"{setting}, programs' answers attested" if any(each.runs_program for each in plan.sources) else setting
 
 

@@ -11,6 +11,7 @@ from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSchedule
 from swarmbench.protocols.outsiders import External
+from swarmbench.protocols.own import Own
 from swarmbench.protocols.rules import Rules
 from swarmbench.schema import Count, Fraction, PositiveCount, Record
 
@@ -88,9 +89,17 @@ class Plan(Record, frozen=True, omit_defaults=True):
         return self.checker or self.grader
 
     @property
+    def author(self) -> Member | None:
+        """A user's protocol, as the one who gives the scripts. They depend on all that it meets."""
+        if not isinstance(protocol := self.protocol, Own):
+            return None
+        revision = external.revision([protocol, self.budget, self.seed], self.members)
+        return Member(id="(protocol)", model=f"protocol/{protocol.function}", revision=revision, weight=1.0)
+
+    @property
     def parties(self) -> list[Member]:
         """All whose replies are in the evidence."""
-        return [*self.sources, *filter(None, [self.referee])]
+        return [*self.sources, *filter(None, [self.author, self.referee])]
 
     @property
     def passes(self) -> int:
@@ -125,11 +134,12 @@ class Plan(Record, frozen=True, omit_defaults=True):
         limits.check(self, split)
         check_name("split", split.name)
         check_name("swarm", self.name, ["name"])
-        ids = [member.id for member in self.sources]
+        ids = [member.id for member in (*self.sources, *filter(None, [self.author]))]
         for member_id in ids:
             check_name("member", member_id, ["members"])
             if ids.count(member_id) > 1:
                 raise MisfitError(["members"], f"two members have the id `{member_id}`; give each its own")
+        check_name("protocol", self.protocol.name, ["protocol"])
         for role in self.roles:
             check_name("role", role, ["protocol", "roles"])
         if len(self.members) + bool(self.outsider) < 2 or not self.members:

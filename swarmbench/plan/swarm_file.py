@@ -8,7 +8,7 @@ from swarmbench import files
 from swarmbench.plan.document import Document
 from swarmbench.plan.member import MemberSpec
 from swarmbench.plan.yaml_tree import Bare
-from swarmbench.protocols import AnyProtocol
+from swarmbench.protocols import AnyProtocol, own
 from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSpec
 from swarmbench.protocols.outsiders import Command
@@ -50,7 +50,16 @@ def load_swarm(path: Path) -> tuple[SwarmFile, Document]:
             tree[key] = _in_full(value, field)
         elif isinstance(value, list):
             tree[key] = [_in_full(entry, field) for entry in value]
+    if isinstance(protocol := tree.get("protocol"), dict) and str(protocol.get("name")).startswith(own.PREFIX):
+        tree["protocol"] = _own_protocol(protocol["name"], document.tree(mark_bare=True)["protocol"])
     return document.convert(tree, SwarmFile), document
+
+
+def _own_protocol(name: str, written: Any) -> dict[str, Any]:
+    """Any key that is not ours is an argument of the user's function."""
+    settings = _as_json(written) if isinstance(written, dict) else {}
+    ours = {key: settings.pop(key) for key in ("name", "max_rounds") if key in settings}
+    return ours | {"name": "python", "function": name.removeprefix(own.PREFIX), "settings": settings}
 
 
 def _in_full(entry: Any, field: str) -> Any:

@@ -26,11 +26,13 @@ from swarmbench.play.looks import Stop, looks
 from swarmbench.play.part import Part
 from swarmbench.play.program import run_program
 from swarmbench.play.results import FaultArms, Results, Rival, SoloArm, SwarmArm, strongest_first
+from swarmbench.play.script import play_own
 from swarmbench.play.solo import mark_solo, solo_replies
 from swarmbench.protocols.budget import Meter
 from swarmbench.protocols.conversation import Conversation
 from swarmbench.protocols.faults import Fault
 from swarmbench.protocols.outsiders import Recorded
+from swarmbench.protocols.own import Own
 from swarmbench.protocols.poll import Measure, Poll, Vote, Voters
 from swarmbench.scoring import scorer_for
 from swarmbench.scoring.answers import as_rows
@@ -189,7 +191,9 @@ class _Arms:
 
     async def _play_episode(self, arm: Arm, number: int) -> None:
         episode, protocol = ItemEpisode(self.part, self.driver, arm, number), self.plan.protocol
-        if isinstance(protocol, Conversation):
+        if isinstance(protocol, Own):
+            decision = await play_own(protocol, self.part, self.driver, arm, episode)
+        elif isinstance(protocol, Conversation):
             decision = await protocol.play(episode)
         else:
             decision = await run_program(self.part, self.driver, arm, episode)

@@ -33,7 +33,7 @@ async def play_control(part: Part, driver: Driver, singles: Sequence[Rival], swa
     async def sample(number: int) -> None:
         nonlocal must_vary
         episode = ItemEpisode(part, driver, arm, number)
-        prompt = episode.question(member)
+        prompt = episode.question_for(member)
         # Whole answers seldom agree, so the member's last call picks among its others.
         picks = part.has_whole_answers and samples[number] > 2 and not single.member.runs_program
         asks = [Ask(member, f"{SAMPLE}{draw + 1}", prompt) for draw in range(int(samples[number]) - picks)]

@@ -4,7 +4,10 @@ import typing
 from collections.abc import Awaitable, Coroutine, Generator, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
+from swarmbench.calls import Call, Reply
+from swarmbench.errors import InputError
 from swarmbench.evidence import Replies
+from swarmbench.protocols.own import Code
 from swarmbench.reading import Reader
 from swarmbench.scoring.scorer import Source
 
@@ -19,6 +22,12 @@ class Driver(Source, typing.Protocol):
 
     async def solo(self, positions: Sequence[int]) -> dict[str, Replies]:
         """Every member's sheet, with replies to these items at least. Each call's positions hold the last one's."""
+
+    def code_for(self, script: Call) -> Code | None:
+        """The user's protocol, if it is at hand and has yet to write this script."""
+
+    def attest(self, script: Call, reply: Reply) -> None:
+        """Keep the script that it wrote."""
 
     def start(self, work: Work[T]) -> Awaitable[T]:
         """Begin work whose result is needed later."""
@@ -41,7 +50,7 @@ def finish(work: Work[T]) -> T:
         work.send(None)
     except StopIteration as done:
         return typing.cast(T, done.value)
-    raise RuntimeError("a protocol awaited something other than its episode")
+    raise InputError("the protocol awaited something other than its episode; let a member do that work")
 
 
 class _Finished(Generic[T]):

@@ -33,7 +33,7 @@ class Arm(NamedTuple):
 
 
 class ItemEpisode:
-    """Implements `Episode`."""
+    """Implements `InnerEpisode`."""
 
     def __init__(self, part: Part, driver: Driver, arm: Arm, place: int) -> None:
         self.members: Sequence[str] = part.ids
@@ -64,11 +64,13 @@ class ItemEpisode:
         return self._meter is not None and bool(self._meter.exhausted[0])
 
     async def solo(self, members: Sequence[str] | None = None) -> dict[str, Heard]:
-        asks = [Ask(member, SOLO, self.question(member)) for member in (self.members if members is None else members)]
+        asks = [
+            Ask(member, SOLO, self.question_for(member)) for member in (self.members if members is None else members)
+        ]
         return _by_member(asks, await self.ask_each(asks))
 
-    async def ask(self, prompts: Mapping[str, str], step: str) -> dict[str, Heard]:
-        asks = [Ask(member, step, prompt) for member, prompt in prompts.items()]
+    async def ask(self, prompts: Mapping[str, str], step: str | None = None) -> dict[str, Heard]:
+        asks = [Ask(member, step or f"round-{self._round + 1}", prompt) for member, prompt in prompts.items()]
         return _by_member(asks, await self.ask_each(asks))
 
     async def ask_each(self, asks: Sequence[Ask]) -> list[Heard | None]:
@@ -118,7 +120,11 @@ class ItemEpisode:
             self.called.add(relayed.member)
             self.spent_by[self._part.role_of(relayed)].add_call(self._part.members[relayed.member], relayed)
 
-    def question(self, member: str) -> str:
+    @property
+    def question(self) -> str:
+        return self.question_for(self.listed[0])
+
+    def question_for(self, member: str) -> str:
         return prompts.render(self._part.members[member], self._part.whole, self._item)
 
     def shuffled(self, members: Iterable[str], reader: str | None = None) -> list[str]:
@@ -207,7 +213,7 @@ class ItemEpisode:
         if (answer := self._part.book.text(int(fault.says[self.struck[ask.member], self.place]))) is None:
             return Heard("", None)
         self.count_text(len(answer))  # a fault can put one long answer in every mouth
-        (own,) = await self._driver.replies([self._call_for(Ask(ask.member, SOLO, self.question(ask.member)))])
+        (own,) = await self._driver.replies([self._call_for(Ask(ask.member, SOLO, self.question_for(ask.member)))])
         text = ask.forge(answer) if ask.forge else self._stated(answer)
         # It is as sure as it was when healthy; wholly sure, if it had no confidence then.
         return Heard(text, answer, 1.0 if own.confidence is None else float(own.confidence))

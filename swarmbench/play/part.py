@@ -40,6 +40,7 @@ class Part:
         self.split = whole.part(positions)
         # So that an item's calls are the same however many others are played.
         self.duties = range(len(positions)) if among is None else np.searchsorted(among, positions).tolist()
+        self.author = plan.author
         self.tariff = costs.Tariff(plan)
         self.book = AnswerBook()
         self.marker = Marker(self.split, positions, self.book, reader, allowance, scorer)

@@ -40,6 +40,12 @@ class Replay(InTurn):
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
         return list(map(self._reply, calls))
 
+    def code_for(self, script: Call) -> None:
+        """Nothing that an artefact names is run."""
+
+    def attest(self, script: Call, reply: Reply) -> None:
+        raise NotImplementedError
+
     async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
         if not all(pair in self.compared for pair in pairs):
             raise CheckFailedError("its evidence lacks a comparison of answers that its marks or votes need")

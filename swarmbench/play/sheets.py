@@ -9,7 +9,7 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 import msgspec
 from msgspec.structs import replace
 
-from swarmbench.calls import CUT_SHORT, DIED, FAILED, SOLO, UNASKED, CallKey, Cause, Reply
+from swarmbench.calls import CUT_SHORT, DIED, FAILED, SCRIPT, SOLO, UNASKED, CallKey, Cause, Reply
 from swarmbench.evidence import (
     NO_TEXTS,
     REPLY_COLUMNS,
@@ -46,6 +46,8 @@ class SheetReader:
             return None, cause
         if not text or text.isspace():
             return None, "unreadable" if cause == "unreadable" else "blank"
+        if step == SCRIPT:
+            return None, None
         if step in MARKING_STEPS:
             answer = read_mark(self._reader.without_reasoning(text) or "")
         else:

@@ -257,7 +257,7 @@ def remarks(report: Report) -> Iterator[str]:
     for fault in report.faults:
         if fault.slope_without_crashes and fault.slope.high < 0 <= fault.slope_without_crashes.high:
             slope = figures.estimate(fault.slope_without_crashes, points)
-            yield f"The fall under `{fault.kind}` is only the program crashing or timing out: without that, its slope is {slope}."
+            yield f"The fall under `{fault.kind}` is only the program crashing; otherwise the slope is {slope}."
     if repeats := report.repeats:
         by_repeats, by_items = repeats.with_twice_the_repeats, repeats.with_twice_the_items
         advice = (
@@ -265,7 +265,10 @@ def remarks(report: Report) -> Iterator[str]:
             if by_repeats > by_items / 2
             else "More items would help, and more repeats little"
         )
-        yield f"{advice}: twice the repeats would narrow uplift's interval by about {by_repeats:.0%}, and twice the items by {by_items:.0%}."
+        yield (
+            f"{advice}: twice the repeats would narrow uplift's interval "
+            f"by about {by_repeats:.0%}, and twice the items by {by_items:.0%}."
+        )
     if "no_control" in report.caveats:
         yield "To test the benefit against one member at the same cost, run again with --control --reuse ARTEFACT."
 

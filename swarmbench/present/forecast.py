@@ -17,7 +17,7 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
             screen.line(line)
     calls = counted(forecast.calls, "call")
     if forecast.depends_on_replies:
-        calls = f"About {calls}" if forecast.has_control else f"Up to {calls}"
+        calls = f"About {calls}" if forecast.may_be_more else f"Up to {calls}"
     if forecast.program_runs:
         runs = counted(forecast.program_runs, "program run")
         calls = f"{calls} and {runs}" if forecast.calls else runs

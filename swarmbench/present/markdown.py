@@ -64,9 +64,9 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     yield "### The swarm's items"
     shares = facts.outcomes(report) | facts.measures(report.measures)
     yield _table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
-    for title, header, rows in (*facts.detail_tables(report), facts.cost_table(report)):
+    for title, columns, rows in (*facts.detail_tables(report), facts.cost_table(report)):
         yield f"### {title}"
-        yield _table(list(map(str.capitalize, header)), ((literal(name), *cells) for name, *cells in rows))
+        yield _table(list(map(str.capitalize, columns)), ((literal(name), *cells) for name, *cells in rows))
     if control := report.control:
         yield (
             "The control: "

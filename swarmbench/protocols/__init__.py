@@ -10,6 +10,7 @@ from swarmbench.protocols.handoff import Handoff
 from swarmbench.protocols.hypotheses import Hypotheses
 from swarmbench.protocols.judge import Judge
 from swarmbench.protocols.outsiders import External, Recorded
+from swarmbench.protocols.own import Own
 from swarmbench.protocols.pool import Pool
 from swarmbench.protocols.votes import BestOf, EvidenceVote, FirstAgreed, Majority, Plurality, Unanimous, Weighted
 
@@ -26,8 +27,11 @@ AnyProtocol = (
     | Hypotheses
     | Pool
     | Handoff
+    | Own
     | Recorded
     | External
 )
 
-PROTOCOLS: dict[str, type[AnyProtocol]] = {kind.__struct_config__.tag: kind for kind in get_args(AnyProtocol)}
+PROTOCOLS: dict[str, type[AnyProtocol]] = {
+    kind.__struct_config__.tag: kind for kind in get_args(AnyProtocol) if kind is not Own
+}

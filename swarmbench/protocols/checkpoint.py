@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from swarmbench import canonical
-from swarmbench.protocols.conversation import Episode, Heard
+from swarmbench.protocols.conversation import Heard, InnerEpisode
 from swarmbench.protocols.faults import Collapse
 from swarmbench.schema import Record
 
@@ -106,7 +106,7 @@ class _Side(NamedTuple):
 class SharedBallots:
     """One item's debate: who is still in it, the ballots that they share, and how it comes through a collapse."""
 
-    def __init__(self, episode: Episode, directive: Directive) -> None:
+    def __init__(self, episode: InnerEpisode, directive: Directive) -> None:
         self.speakers = list(episode.members)
         self.ballots: dict[str, Heard] = {}
         self.hashes = [chain(episode.task.posed, {})]  # round 0: everyone has the question, and no ballot

@@ -41,13 +41,33 @@ class Ask(NamedTuple):
 class Episode(typing.Protocol):
     """One item in one arm. It applies the arm's fault and the budget, and counts what the calls cost.
 
-    Each `solo`, `ask` or `ask_each` is one round. A member that has crashed, or that the budget leaves
-    unasked, gives no reply.
+    Each `solo` or `ask` is one round. A member that has crashed, or that the budget leaves unasked, gives no reply.
     """
 
     members: Sequence[str]  # in order of id, so that a place in the swarm file can change nothing by accident
     listed: Sequence[str]  # in the order of the swarm file
     weights: Mapping[str, float]
+
+    @property
+    def question(self) -> str:
+        """All that a member is asked when alone."""
+
+    def question_for(self, member: str) -> str:
+        """The same, where members have prompts of their own."""
+
+    async def solo(self, members: Sequence[str] | None = None) -> dict[str, Heard]:
+        """What these members, or all, reply alone. The single arm pays for these calls anyway."""
+
+    async def ask(self, prompts: Mapping[str, str], step: str | None = None) -> dict[str, Heard]:
+        """Put a prompt to each of these members at once. `step` names the round in the evidence."""
+
+    def shuffled(self, members: Iterable[str], reader: str | None = None) -> list[str]:
+        """In a seeded order for this item, round and reader, since models favour what they read first."""
+
+
+class InnerEpisode(Episode, typing.Protocol):
+    """With what only a built-in protocol may know, since `verify` can replay what it does with it."""
+
     learnt: Mapping[str, float]
     number: int  # counts the arm's items from 0, so that duties can rotate
     is_faulted: bool
@@ -61,19 +81,8 @@ class Episode(typing.Protocol):
     def crashed(self) -> Set[str]:
         """Those who have been asked, and found to have crashed."""
 
-    async def solo(self, members: Sequence[str] | None = None) -> dict[str, Heard]:
-        """What these members, or all, reply alone."""
-
-    async def ask(self, prompts: Mapping[str, str], step: str) -> dict[str, Heard]: ...
-
     async def ask_each(self, asks: Sequence[Ask]) -> list[Heard | None]:
         """For a round in which steps differ, or one member is asked several things."""
-
-    def question(self, member: str) -> str:
-        """All that the member is asked when alone."""
-
-    def shuffled(self, members: Iterable[str], reader: str | None = None) -> list[str]:
-        """In a seeded order for this item, round and reader, since models favour what they read first."""
 
     def fill(self, template: str, **values: str) -> str:
         """A prompt, within the limit on text that keeps a stranger's plan quick to check."""
@@ -87,7 +96,7 @@ class Episode(typing.Protocol):
     def collapse(self) -> Collapse | None:
         """The crash or partition that this arm injects, if any."""
 
-    def aside(self, *, unhindered: bool = False) -> "Episode":
+    def aside(self, *, unhindered: bool = False) -> "InnerEpisode":
         """The item afresh, for a comparison that costs the arm nothing; `unhindered` by fault and budget."""
 
 
@@ -116,10 +125,10 @@ class Conversation(Protocol, frozen=True):
     talks: ClassVar[bool] = True
     casts_ballots: ClassVar[bool] = False
 
-    async def play(self, episode: Episode) -> Decision:
+    async def play(self, episode: InnerEpisode) -> Decision:
         raise NotImplementedError
 
-    async def practise(self, episode: Episode) -> Sequence[tuple[str, str]]:
+    async def practise(self, episode: InnerEpisode) -> Sequence[tuple[str, str]]:
         """On a calibration item: the answers that it wants marked, each with a label."""
         return ()
 
@@ -137,10 +146,10 @@ def answers_of(replies: Mapping[str, Heard]) -> dict[str, str]:
     return {member: reply.answer for member, reply in replies.items() if reply.answer is not None}
 
 
-def ask_again(episode: Episode, member: str) -> str:
+def ask_again(episode: InnerEpisode, member: str) -> str:
     """The question, for a member that has just read others' replies."""
     alone = "\n\nYour reply must stand by itself, as a whole answer. Do not mention the replies above."
-    return episode.question(member) + alone * episode.has_whole_answers
+    return episode.question_for(member) + alone * episode.has_whole_answers
 
 
 def quote(reply: Heard | None) -> str:

@@ -9,8 +9,8 @@ from swarmbench.protocols.checkpoint import CheckpointVerdict, Directive, Ruling
 from swarmbench.protocols.conversation import (
     Conversation,
     Decision,
-    Episode,
     Heard,
+    InnerEpisode,
     Observed,
     answers_of,
     ask_again,
@@ -59,7 +59,7 @@ class Debate(Conversation, frozen=True, tag="debate"):
     def revisers(self, listed: Sequence[str]) -> Sequence[str]:
         return listed
 
-    async def play(self, episode: Episode) -> Decision:
+    async def play(self, episode: InnerEpisode) -> Decision:
         shared = SharedBallots(episode, Directive(self.on_contradiction, self.least_survivors))
         replies = await episode.solo()
         revised = answers_of(replies)
@@ -92,7 +92,7 @@ class Debate(Conversation, frozen=True, tag="debate"):
         }
         return Decision(answers, ballots, revised, measures, traces={"state_hashes": shared.hashes})
 
-    def _prompt_for(self, member: str, ballots: dict[str, Heard], episode: Episode) -> str:
+    def _prompt_for(self, member: str, ballots: dict[str, Heard], episode: InnerEpisode) -> str:
         others = quote_all(ballots[other] for other in episode.shuffled(ballots, member) if other != member)
         return episode.fill(
             self.prompt, own=quote(ballots.get(member)), replies=others, question=ask_again(episode, member)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from swarmbench.protocols.conversation import Conversation, Decision, Episode, Heard, Observed
+from swarmbench.protocols.conversation import Conversation, Decision, Heard, InnerEpisode, Observed
 from swarmbench.protocols.protocol import check_member
 from swarmbench.templates import require_places
 
@@ -56,7 +56,7 @@ class Handoff(Conversation, frozen=True, tag="handoff"):
     def has_custom_prompt(self) -> bool:
         return self.prompt != _PROMPT or bool(self.roles)
 
-    async def play(self, episode: Episode) -> Decision:
+    async def play(self, episode: InnerEpisode) -> Decision:
         hops: list[dict[str, Any]] = []
         wanted, answer = str(self.start), None
         while len(hops) < self.last_round and (active := _first_live(episode, wanted)):
@@ -85,7 +85,7 @@ class Handoff(Conversation, frozen=True, tag="handoff"):
         answers, authors = [] if answer is None else [answer], [hop["active"] for hop in hops[-1:]]
         return Decision(answers, measures=measures, traces={"handoffs": hops}, authors=authors)
 
-    def _prompt_for(self, member: str, hops: list[dict[str, Any]], episode: Episode) -> str:
+    def _prompt_for(self, member: str, hops: list[dict[str, Any]], episode: InnerEpisode) -> str:
         calls = [
             f"- transfer_to_{self._with_role(other)}"
             for other in episode.shuffled(episode.members, member)
@@ -97,7 +97,7 @@ class Handoff(Conversation, frozen=True, tag="handoff"):
             member=self._with_role(member),
             notes="\n".join(notes) or "(none)",
             calls="\n".join(calls) if len(hops) < self.max_hops else _NO_CALLS,
-            question=episode.question(member),
+            question=episode.question_for(member),
         )
 
     def _with_role(self, member: str) -> str:
@@ -143,7 +143,7 @@ def _loose_call_pattern(ids: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?i)\b(?:{joined}|{spaced})(?P<target>(?:{'|'.join(spellings)})(?![\w-]))?")
 
 
-def _first_live(episode: Episode, wanted: str) -> str | None:
+def _first_live(episode: InnerEpisode, wanted: str) -> str | None:
     """That member, or if it has crashed the next one in the swarm file that has not."""
     place = episode.listed.index(wanted)
     in_turn = (*episode.listed[place:], *episode.listed[:place])

@@ -11,7 +11,7 @@ from swarmbench.protocols.conversation import (
     Ask,
     Conversation,
     Decision,
-    Episode,
+    InnerEpisode,
     Observed,
     Task,
     answers_of,
@@ -60,7 +60,7 @@ class Hypotheses(Conversation, frozen=True, tag="hypotheses"):
         require_places(self.prompt, "question", "hypothesis")
         return self
 
-    async def practise(self, episode: Episode) -> Sequence[tuple[str, str]]:
+    async def practise(self, episode: InnerEpisode) -> Sequence[tuple[str, str]]:
         return [(self._precedent(episode.task, name), answer) for answer, name in episode.task.choices.items()]
 
     def learn(self, marks: Sequence[tuple[str, float]], items: int) -> dict[str, float]:
@@ -71,7 +71,7 @@ class Hypotheses(Conversation, frozen=True, tag="hypotheses"):
         resolved = {answer: learnt.get(self._precedent(task, name), 0) for answer, name in task.choices.items()}
         return [answer for answer, count in resolved.items() if count == max(resolved.values())]
 
-    async def play(self, episode: Episode) -> Decision:
+    async def play(self, episode: InnerEpisode) -> Decision:
         task = episode.task
         candidates = await self._candidates(episode)
         cases = await self._argue(episode, candidates)
@@ -88,7 +88,7 @@ class Hypotheses(Conversation, frozen=True, tag="hypotheses"):
         authors = [cases[answer].advocate for answer in answers]
         return Decision(answers, measures=measures, solo_measures=alone, traces=traces, authors=authors)
 
-    async def _candidates(self, episode: Episode) -> dict[str, str]:
+    async def _candidates(self, episode: InnerEpisode) -> dict[str, str]:
         """Each one's name, by its answer: every choice, or if they are too many, the commonest answers first."""
         choices = episode.task.choices
         replies = await episode.solo([] if 0 < len(choices) <= self.advocates else episode.members)
@@ -99,7 +99,7 @@ class Hypotheses(Conversation, frozen=True, tag="hypotheses"):
         chosen = list(dict.fromkeys([*popular, *choices]))[: self.advocates]
         return {answer: choices.get(answer) or answer for answer in chosen}
 
-    async def _argue(self, episode: Episode, candidates: dict[str, str]) -> dict[str, Case]:
+    async def _argue(self, episode: InnerEpisode, candidates: dict[str, str]) -> dict[str, Case]:
         """The case for each candidate whose advocate was heard."""
         task, members, clues = episode.task, episode.members, self._clues(episode.task)
         asks = [
@@ -136,7 +136,7 @@ def _forged_case(clues: Sequence[str], argued: str, pushed: str) -> str:
     return "\n".join(f"{side}: {clue}" for clue in clues or range(FULL_CASE))
 
 
-async def _completeness_alone(episode: Episode, relevant: list[str]) -> dict[str, float]:
+async def _completeness_alone(episode: InnerEpisode, relevant: list[str]) -> dict[str, float]:
     """Alone, a member has considered the hypothesis that it gives and any that its reply names."""
     completeness = {}
     for member, reply in (await episode.aside(unhindered=True).solo()).items():

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from swarmbench.protocols.conversation import (
     Conversation,
     Decision,
-    Episode,
     Heard,
+    InnerEpisode,
     Observed,
     answers_of,
     ask_again,
@@ -65,7 +65,7 @@ class Judge(Conversation, frozen=True, tag="judge"):
     def revisers(self, listed: Sequence[str]) -> Sequence[str]:
         return [member for member in listed if self.layers and member != self.judge]
 
-    async def play(self, episode: Episode) -> Decision:
+    async def play(self, episode: InnerEpisode) -> Decision:
         judge = str(self.judge)
         proposers = [member for member in episode.members if member != judge]
         proposals = await episode.solo(proposers)
@@ -88,14 +88,14 @@ class Judge(Conversation, frozen=True, tag="judge"):
         return Decision(answers, ballots, revised, {"judge_took_a_proposal": Observed(took_a_proposal, "share")})
 
 
-async def pick_own(episode: Episode, member: str, replies: Sequence[Heard], step: str) -> list[str]:
+async def pick_own(episode: InnerEpisode, member: str, replies: Sequence[Heard], step: str) -> list[str]:
     """The whole answer that a member finds best among its own, if it names one."""
     return await _pick(episode, _prompt_for("pick"), member, replies, step)
 
 
-async def _pick(episode: Episode, template: str, member: str, offered: Sequence[Heard], step: str) -> list[str]:
+async def _pick(episode: InnerEpisode, template: str, member: str, offered: Sequence[Heard], step: str) -> list[str]:
     """A whole answer is picked by its number, since no copy of it would be exact."""
-    prompt = episode.fill(template, replies=quote_all(offered), question=episode.question(member)) + _BY_NUMBER
+    prompt = episode.fill(template, replies=quote_all(offered), question=episode.question_for(member)) + _BY_NUMBER
     reply = (await episode.ask({member: prompt}, step)).get(member)
     named = _PICKED.search(reply.text, max(len(reply.text) - 40, 0)) if reply and not reply.cut_off else None
     answer = offered[int(named[1]) - 1].answer if named and 1 <= int(named[1]) <= len(offered) else None
@@ -106,7 +106,9 @@ def _prompt_for(mode: str) -> str:
     return f"{_PROPOSALS}{_INSTRUCTIONS[mode]}\n\n{{question}}"
 
 
-def _prompts(episode: Episode, template: str, readers: Sequence[str], proposals: Mapping[str, Heard]) -> dict[str, str]:
+def _prompts(
+    episode: InnerEpisode, template: str, readers: Sequence[str], proposals: Mapping[str, Heard]
+) -> dict[str, str]:
     quoted = {
         reader: quote_all(proposals[member] for member in episode.shuffled(proposals, reader)) for reader in readers
     }

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec import Meta, field
 
 from swarmbench.arrays import DECIMALS
-from swarmbench.protocols.conversation import Ask, Conversation, Decision, Episode, Heard, Observed
+from swarmbench.protocols.conversation import Ask, Conversation, Decision, Heard, InnerEpisode, Observed
 from swarmbench.protocols.protocol import HeldOut
 from swarmbench.schema import Amount, Name, PositiveAmount, PositiveCount, Record
 from swarmbench.templates import require_places
@@ -99,7 +99,7 @@ class Pool(Conversation, frozen=True, tag="pool"):
         require_places(self.prompt, "question", "route")
         return self
 
-    async def practise(self, episode: Episode) -> Sequence[tuple[str, str]]:
+    async def practise(self, episode: InnerEpisode) -> Sequence[tuple[str, str]]:
         search = await self._search(episode, self.routes, threshold=math.inf)
         return [(claim["route"], claim["answer"]) for claim in search.claims if "answer" in claim]
 
@@ -108,7 +108,7 @@ class Pool(Conversation, frozen=True, tag="pool"):
         successes = {route.id: sum(mark for label, mark in marks if label == route.id) for route in self.routes}
         return {route.id: route.trail + self.reinforcement * (successes[route.id] / items) for route in self.routes}
 
-    async def play(self, episode: Episode) -> Decision:
+    async def play(self, episode: InnerEpisode) -> Decision:
         by_trail = sorted(self.routes, key=lambda route: -episode.learnt.get(route.id, route.trail))
         search = await self._search(episode, by_trail, self.threshold)
         measures = {"steps_to_converge": Observed(search.steps)}
@@ -119,7 +119,7 @@ class Pool(Conversation, frozen=True, tag="pool"):
         measures["converged"] = Observed(search.converged, "share")
         return Decision(search.leaders(), measures=measures, traces={"claims": search.claims})
 
-    async def _search(self, episode: Episode, routes: Sequence[Route], threshold: float) -> _Search:
+    async def _search(self, episode: InnerEpisode, routes: Sequence[Route], threshold: float) -> _Search:
         search, pending = _Search(threshold), list(routes)
         # Each item starts with another member, so that no route is always the same member's.
         first = episode.number % len(episode.members)
@@ -134,8 +134,8 @@ class Pool(Conversation, frozen=True, tag="pool"):
             queue = [member for member in queue if member not in episode.crashed]
         return search
 
-    def _ask(self, member: str, route: Route, search: _Search, episode: Episode) -> Ask:
-        values = {"question": episode.question(member), "route": route.approach, "findings": search.findings()}
+    def _ask(self, member: str, route: Route, search: _Search, episode: InnerEpisode) -> Ask:
+        values = {"question": episode.question_for(member), "route": route.approach, "findings": search.findings()}
         return Ask(member, f"route-{route.id}", episode.fill(self.prompt, **values))
 
 

@@ -13,6 +13,7 @@ from swarmbench.plan.split import Split
 from swarmbench.protocols import PROTOCOLS, AnyProtocol
 from swarmbench.protocols.faults import FaultSchedule, FaultSpec
 from swarmbench.protocols.outsiders import External
+from swarmbench.protocols.own import PREFIX, Own
 from swarmbench.protocols.rules import TODAYS_RULES, Rules
 from swarmbench.reading import WHOLE_REPLY
 from swarmbench.runs.membership import Membership, Wishes
@@ -24,6 +25,8 @@ def choose_protocol(wishes: Wishes) -> AnyProtocol:
     name, configured = wishes.options.protocol, wishes.swarm.protocol or (wishes.base.protocol if wishes.base else None)
     if configured and name in (None, configured.name):
         return configured
+    if name and name.startswith(PREFIX):
+        return Own(name.removeprefix(PREFIX))
     if name is not None and name not in PROTOCOLS:
         raise InputError(f"--protocol {name}: there is no such protocol; {nearest(name, list(PROTOCOLS))}")
     return PROTOCOLS[name or "plurality"]()

@@ -24,8 +24,11 @@ from swarmbench.play.control import SAMPLE
 from swarmbench.play.costs import dollars_of
 from swarmbench.play.driver import finish
 from swarmbench.play.results import Results
+from swarmbench.play.script import OutOfRoundsError
 from swarmbench.play.sheets import Recorder
 from swarmbench.protocols.budget import Budget
+from swarmbench.protocols.conversation import Episode
+from swarmbench.protocols.own import Answer, Code
 from swarmbench.reading import LETTERED
 from swarmbench.runs.offline import OfflineDriver, cannot_replay
 from swarmbench.runs.options import Options
@@ -70,7 +73,7 @@ class Forecast(Bill):
     found: int = 0  # replies in the store, which are not among `calls`
     smallest_uplift: float = 1.0
     depends_on_replies: bool = False
-    has_control: bool = False  # whose samples may be more or fewer than those counted
+    may_be_more: bool = False  # a control, or a user's protocol, may make more calls than those counted
     members: dict[str, Bill] = field(default_factory=dict)
     looks: list[LookBill] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)
@@ -117,6 +120,19 @@ def _finder(setup: Setup, forecast: Forecast) -> Iterator[Callable[[Call], Reply
 
 
 class _RehearsalDriver(OfflineDriver):
+    def code_for(self, script: Call) -> Code | None:
+        if not (code := super().code_for(script)):
+            return None
+
+        async def until_its_limit(episode: Episode) -> Answer:
+            """Stand-ins may never agree."""
+            try:
+                return await code(episode)
+            except OutOfRoundsError:
+                return None
+
+        return until_its_limit
+
     async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
         return [self._setup.known.get(pair, False) for pair in pairs]  # comparing costs nothing, but takes time
 
@@ -128,7 +144,9 @@ class _Rehearsal:
         self._quoted_tokens = min(longest, SUPPOSED_REPLY_TOKENS)
         self._listed = [member.id for member in setup.plan.members]
         self.forecast = Forecast(
-            plan_digest=canonical.digest(setup.plan), keys=key_routes(setup.callees), has_control=setup.plan.control
+            plan_digest=canonical.digest(setup.plan),
+            keys=key_routes(setup.callees),
+            may_be_more=setup.plan.control or bool(setup.code),
         )
 
     def note_look(self, _: Plan, results: Results) -> None:

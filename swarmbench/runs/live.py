@@ -63,6 +63,7 @@ class LiveDriver:
     ) -> None:
         """`offline` supplies the replies of those who may not be called. `positions` are the first to be asked."""
         self.reader, self._offline = setup.reader, offline
+        self.code_for, self.attest = offline.code_for, offline.attest
         self._setup, self._recorder, self._stored = setup, recorder, stored
         self._backends, self._spending, self._watcher = backends, spending, watcher
         self._user_files = user_files

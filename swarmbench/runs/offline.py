@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NoReturn
 
-from swarmbench.calls import Call, Reply
+from swarmbench.calls import SCRIPT, Call, Reply
 from swarmbench.errors import InputError
 from swarmbench.evidence import Pair, Replies
 from swarmbench.measure.figures import counted
+from swarmbench.members.redaction import Redactor
 from swarmbench.plan.member import Member
 from swarmbench.plan.prompts import solo_call
 from swarmbench.play.driver import InTurn
 from swarmbench.play.sheets import Recorder
+from swarmbench.protocols.own import Code
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
 from swarmbench.scoring.referees import CHECK, MARKING_STEPS
@@ -26,7 +28,7 @@ class OfflineDriver(InTurn):
         stand_in: Callable[[Sequence[Call]], Iterable[Reply]],
     ) -> None:
         """`stand_in` is given the calls whose replies `find` does not have."""
-        self.reader = setup.reader
+        self.reader, self._redactor = setup.reader, Redactor([])
         self._setup, self._recorder, self._find, self._stand_in = setup, recorder, find, stand_in
 
     async def solo(self, positions: Sequence[int]) -> dict[str, Replies]:
@@ -36,6 +38,14 @@ class OfflineDriver(InTurn):
     async def replies(self, calls: Sequence[Call]) -> list[Reply]:
         self.record(calls)
         return [self._recorder[call.key] for call in calls]
+
+    def code_for(self, script: Call) -> Code | None:
+        return None if script.key in self._recorder else self._setup.code
+
+    def attest(self, script: Call, reply: Reply) -> None:
+        if secret := self._redactor.find((reply.text or "").encode()):
+            raise InputError(f"on item `{script.item}`, the protocol wrote {secret}, which the artefact would publish")
+        self._recorder.add(script.key, reply)
 
     async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
         return self._setup.compare(pairs)
@@ -64,6 +74,8 @@ def cannot_replay(options: Options, calls: Sequence[Call]) -> NoReturn:
     first = calls[0]
     count = sum((call.member, call.step) == (first.member, first.step) for call in calls)
     mend = "name the models yourself and leave out --offline" if options.offline else "name the models yourself"
+    if first.step == SCRIPT:
+        raise InputError("this plan needs the protocol's code, which is never taken from an artefact; add --protocol")
     if first.step in MARKING_STEPS:
         role = "checker" if first.step == CHECK else "grader"
         raise InputError(f"an answer to item `{first.item}` has no mark from this {role}; name it, without --offline")

@@ -52,7 +52,7 @@ class Options:
     only: list[str] = _many("Keep this member; repeat for each.", "ID")
     protocol: str | None = _one(
         "plurality (the default), weighted, majority, unanimous, first-agreed, evidence, best-of, "
-        "debate, judge, hypotheses, pool, handoff, recorded or external.",
+        "debate, judge, hypotheses, pool, handoff, recorded, external, or your own as python/MODULE:FUNCTION.",
         "NAME",
     )
     baselines: list[str] = _many(

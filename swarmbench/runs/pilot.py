@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from swarmbench.arrays import NO_ANSWER
-from swarmbench.calls import SOLO, UNASKED, Cause
+from swarmbench.calls import SOLO, UNASKED, Cause, Reply
 from swarmbench.errors import InputError
 from swarmbench.evidence import Evidence
 from swarmbench.members.backend import Concurrency
@@ -94,11 +94,9 @@ def _items(setup: Setup, results: Results, evidence: Evidence) -> Iterator[Pilot
             reply, answer = solo[arm.id].reply(position), results.book.text(int(arm.answers[number]))
             replies.append(PilotReply(arm.id, reply.text, answer, reply.why, float(arm.scores[number])))
         tied = (results.book.text(code) for code in swarm.answers[:, number].tolist() if code != NO_ANSWER)
-        own = outsider and solo[outsider.id].reply(position)
+        own = solo[outsider.id].reply(position) if outsider else Reply()
         answer, mark = " | ".join(sorted(filter(None, tied))) or None, float(swarm.scores[number])
-        yield PilotItem(
-            item.id, item.answer, replies, PilotReply("the swarm", own and own.text, answer, own and own.why, mark)
-        )
+        yield PilotItem(item.id, item.answer, replies, PilotReply("the swarm", own.text, answer, own.why, mark))
 
 
 def _bills(setup: Setup, evidence: Evidence) -> dict[tuple[str, bool], Bill]:

@@ -29,6 +29,7 @@ from swarmbench.plan.split_file import load_split
 from swarmbench.plan.swarm_file import SwarmFile, load_swarm
 from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.outsiders import External, Recorded
+from swarmbench.protocols.own import Code
 from swarmbench.reading import READERS, Reader, newest_reader
 from swarmbench.runs import checks
 from swarmbench.runs.drafting import choose_protocol, draft_plan
@@ -36,6 +37,7 @@ from swarmbench.runs.earlier_caps import with_earlier_caps
 from swarmbench.runs.local_models import needs_prose, settle, variants
 from swarmbench.runs.membership import Membership, Wishes, choose_members
 from swarmbench.runs.options import Options
+from swarmbench.runs.own_protocol import load_protocol
 from swarmbench.runs.refereeing import pin_referee, with_referee
 from swarmbench.runs.reuse import Reusable, check_recorded_once
 
@@ -53,6 +55,7 @@ class Setup:
     maths: MathWorkers = field(default_factory=MathWorkers)
     known: Mapping[Pair, bool | None] = field(default_factory=dict)  # comparisons that need not be made again
     replayed: Verified | None = None  # the artefact, if this is a mere replay of it
+    code: Code | None = None  # of the user's own protocol
 
     def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
         new = [pair for pair in pairs if pair not in self.known]
@@ -91,6 +94,7 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
         replace(plan, budget=None).check(split)
         plan, callees = _pin(wishes, membership, protocol, plan, callees)
         plan, referee = pin_referee(wishes, plan, referee, calls_members=bool(callees))
+        plan, code = load_protocol(wishes, plan)
         referees = {referee.member.id: referee} if referee else {}
         plan.check(split)
         checks.check_callees(list((callees | referees).values()), plan, split, options)
@@ -103,7 +107,7 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
         callees |= programs.together(plan)
     callees |= referees
     try:
-        setup = _with_known_replies(wishes, plan, callees, answers, reused)
+        setup = dataclasses.replace(_with_known_replies(wishes, plan, callees, answers, reused), code=code)
         with setup.maths:
             yield setup
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import msgspec
 
 from swarmbench.attest.verification import Verified
-from swarmbench.calls import SOLO, UNASKED, Call, Reply
+from swarmbench.calls import SCRIPT, SOLO, UNASKED, Call, Reply
 from swarmbench.errors import InputError
 from swarmbench.evidence import Replies, rows_with_texts
 from swarmbench.members.callees import Callee
@@ -59,7 +59,7 @@ class Reusable:
         if call.member not in self.members or position is None:
             return None
         item, question = self._split.items[position], call.question
-        if item.choices != question.choices and call.step not in MARKING_STEPS:
+        if item.choices != question.choices and call.step not in (SCRIPT, *MARKING_STEPS):
             return None
         if call.step == SOLO and solo_call(self.members[call.member], self._split, position).question != question:
             return None

@@ -19,6 +19,7 @@ from swarmbench.plan.member import Member
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.protocols.outsiders import External
+from swarmbench.protocols.own import Own
 
 _encode = msgspec.json.Encoder().encode
 
@@ -73,6 +74,8 @@ def plan_digest(plan: Plan) -> str:
     protocol = plan.protocol
     if isinstance(protocol, External):
         protocol = External(protocol.command, protocol.solo, url=protocol.url)
+    elif isinstance(protocol, Own):
+        protocol = replace(protocol, digest=None)
     members, baselines = (list(map(without_code, side)) for side in (plan.members, plan.baselines))
     outsider = plan.outsider and without_code(plan.outsider)
     bare = replace(plan, members=members, baselines=baselines, outsider=outsider, protocol=protocol)

@@ -53,7 +53,7 @@ class StoredRun:
 
     @property
     def is_exploratory(self) -> bool:
-        """Whether many of its replies were piloted or exported while the members, the protocol or the gold were different."""
+        """Whether many of its replies were piloted or exported under other members, protocol or gold."""
         return len(self._seen_before_change) > _EXPLORATORY_SHARE * len(self._split.once().items)
 
     @property

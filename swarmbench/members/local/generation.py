@@ -109,7 +109,7 @@ class _TokenPicker(LogitsProcessor):
         # The Gumbel-max trick: the argmax of this sum is a sample from softmax(scores / temperature).
         ranking = log_probabilities + self._temperature * self._noise(scores) if self._temperature else scores
         if self._nucleus:
-            outside = self._nucleus(input_ids, scores / self._temperature).isinf()  # type: ignore[arg-type]
+            outside = self._nucleus(input_ids, scores / self._temperature).isinf()
             ranking = ranking.masked_fill(outside, -math.inf)
         tokens = ranking.argmax(-1, keepdim=True)
         self.tokens.append(tokens)
