@@ -88,11 +88,23 @@ class Relayed(Completion, frozen=True, kw_only=True):
     dollars: Amount | None = None  # where the member's price does not apply: for embeddings, or another service tier
 
 
+class File(SparseRecord, frozen=True):
+    """With neither text nor bytes, it is an empty folder."""
+
+    text: str | None = None
+    base64: bytes | None = None  # where it is not UTF-8
+    executable: Literal[True] | None = None
+
+
+Written = dict[str, File | None]  # by relative path; None for one of the item's files that was deleted
+
+
 class Reply(Completion, frozen=True):
     """A member's reply to a call. A backend leaves `answer` for the reader to fill in."""
 
     answer: str | None = None
     relayed: list[Relayed] | None = None  # the calls that a program made to reach it
+    written: Written | None = None  # under `checked`: what a program wrote in its working folder
 
 
 def timed(reply: Reply, seconds: float) -> Reply:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from swarmbench.calls import SOLO, CallKey, Cause, Relayed, Reply
+from swarmbench.calls import SOLO, CallKey, Cause, Relayed, Reply, Written
 from swarmbench.schema import Amount, Count, Fraction, Record, SparseRecord
 from swarmbench.spool import Spool, Spooled
 
@@ -65,6 +65,7 @@ class Texts(SparseRecord, frozen=True):
     relayed: list[Relayed] | None = None
     unread_text: str | None = None  # the reply behind an imported answer or score
     answer: str | None = None  # an imported answer, where the sheet has it abridged
+    written: Written | None = None
 
 
 NO_TEXTS = Texts()
@@ -82,7 +83,7 @@ class Replies(NamedTuple):
     def reply(self, row: int) -> Reply:
         texts = self.texts(row)
         cells = {name: column[row] for name in REPLY_COLUMNS if (column := getattr(self.sheet, name))}
-        return Reply(text=texts.text, relayed=texts.relayed, **cells)
+        return Reply(text=texts.text, relayed=texts.relayed, written=texts.written, **cells)
 
 
 def rows_with_texts(sheets: Sequence[Replies]) -> Iterator[tuple[int, int]]:

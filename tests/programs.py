@@ -1,7 +1,11 @@
 """Small agent programs, written into a workspace. They use the standard library only, so that they start fast."""
 
+import asyncio
+import json
 import sys
 import textwrap
+
+from swarmbench.calls import Call, Question
 
 _PRELUDE = """
 import json, os, subprocess, sys, time, urllib.error, urllib.request
@@ -45,6 +49,24 @@ def external(space, body, gold="a", *, entry_point=False, members=None, faults=(
     protocol = {"name": "external", "command": program(space, body, entry_point=entry_point), **settings}
     swarm = space.swarm(members=members or pair(), protocol=protocol, faults=faults)
     return space.split(gold), "--swarm", swarm
+
+
+async def check(checker, item, answer):
+    """A checker's mark, asked for directly."""
+    shown = {"id": item.id, "prompt": item.prompt, "answer": item.answer, "meta": item.meta or {}}
+    question = Question(json.dumps({"item": shown, "answer": answer, "folder": None}))
+    return float((await checker.call(Call("(checker)", "check", item.id, 0, question))).text)
+
+
+async def check_all(checker, cases):
+    """As many at once as the checker's lane would allow."""
+    room = asyncio.Semaphore(checker.width)
+
+    async def in_turn(case):
+        async with room:
+            return await check(checker, *case)
+
+    return await asyncio.gather(*map(in_turn, cases))
 
 
 def sheet(space, name="the program", step="solo"):

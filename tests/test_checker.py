@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 import pytest
+from programs import check, check_all
 
 from swarmbench.errors import StoppedError
 from swarmbench.members.checker import Checker, find_checker
@@ -35,7 +36,7 @@ def using(folder, work, command=FUNCTION, width=1, seconds=60):
 
 
 def marks(folder, answers, command=FUNCTION, **limits):
-    return using(folder, lambda c: asyncio.gather(*(c.check(ITEM, answer) for answer in answers)), command, **limits)
+    return using(folder, lambda c: check_all(c, [(ITEM, answer) for answer in answers]), command, **limits)
 
 
 def is_running(pid):
@@ -49,9 +50,9 @@ def is_running(pid):
 @either_way
 def test_a_checker_gets_the_item_the_answer_and_the_folder_and_nothing_else(tmp_path, command):
     write(tmp_path, "json.dump([case, sys.argv[1:]], open('got.log', 'w'))\nreturn 0.25")
-    assert using(tmp_path, lambda checker: checker.check(ITEM, "four\n\u2028", "/work"), command) == 0.25
+    assert using(tmp_path, lambda checker: check(checker, ITEM, "four\n\u2028"), command) == 0.25
     item = {"id": "q1", "prompt": "Add \u03c0.", "answer": "4", "meta": {"test": [1]}}
-    case = {"item": item, "answer": "four\n\u2028", "folder": "/work"}
+    case = {"item": item, "answer": "four\n\u2028", "folder": None}
     assert json.loads((tmp_path / "got.log").read_text()) == [case, []]
 
 
@@ -114,13 +115,13 @@ def test_a_cancelled_check_leaves_no_process_and_no_mark_for_the_next(tmp_path):
     write(tmp_path, "if case['answer']:\n    os.mkdir(f'pid-{os.getpid()}'); time.sleep(600)\nreturn 0.5")
 
     async def work(checker):
-        hung = asyncio.create_task(checker.check(ITEM, "hang"))
+        hung = asyncio.create_task(check(checker, ITEM, "hang"))
         while not (found := list(tmp_path.glob("pid-*"))):
             await asyncio.sleep(0.02)
         hung.cancel()
         await asyncio.wait([hung])
         assert not is_running(found[0].name[4:])
-        return await checker.check(ITEM, "")
+        return await check(checker, ITEM, "")
 
     assert using(tmp_path, work) == 0.5
 
@@ -153,7 +154,7 @@ def test_the_files_that_it_reads_are_known(tmp_path):
         (tmp_path / name).write_text("1")
 
     async def work(checker):
-        await checker.check(ITEM, "a")
+        await check(checker, ITEM, "a")
         return list(checker.user_files.seen())
 
     assert using(tmp_path, work) == ["mark.txt"]

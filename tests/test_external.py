@@ -95,6 +95,7 @@ def test_endless_retries_of_a_dropped_member_are_cut_short(space, server):
         ('ask("m", prompt); 1 / 0', 5, "ZeroDivisionError"),
         ('ask("m", prompt); return "a" * 2**21', 5, "more than 1 MiB"),
         ('return "a"', 2, "no call through the gateway"),
+        ('return "a"', 2, "`gateway: false`"),
         ('return attempt("gpt-9", prompt) or ask("m", prompt)', 2, "`gpt-9`, which is not among"),
         ('post("/embeddings", model="m")', 2, "`/embeddings`"),
     ],
@@ -143,7 +144,7 @@ def test_a_models_own_non_answer_is_no_answer(space, server, reply, cause):
 
 def test_replaying_and_dry_runs_start_no_program(space, server):
     server.respond = halves
-    arguments = external(space, f'open("ran", "w").close(); {M_THEN_N}', "aa", faults=DROP_M)
+    arguments = external(space, f'open("{space.folder}/ran", "w").close(); {M_THEN_N}', "aa", faults=DROP_M)
     assert "4 calls and 4 program runs" in space.cli("run", *arguments, "--dry-run").out
     assert not (space.folder / "ran").exists()
     report, first = space.run(*arguments), space.last

@@ -8,6 +8,7 @@ import socket
 from pathlib import Path
 
 import pytest
+from programs import check_all
 
 from swarmbench.errors import StoppedError
 from swarmbench.members.checker import Checker, find_checker
@@ -29,7 +30,7 @@ def marks(cases):
     async def run():
         checker = Checker(find_checker("check:score", EXAMPLE), 2, 120)
         try:
-            return await asyncio.gather(*(checker.check(item, answer) for item, answer in cases))
+            return await check_all(checker, cases)
         finally:
             await checker.close()
 

@@ -55,7 +55,7 @@ def test_a_killed_run_resumes_and_repeats_only_the_call_in_flight(space, server)
         return Delay(600 if request.number == 13 else 0, "a")
 
     server.respond = respond
-    body = 'open("runs", "a").write("."); ask("m", prompt); return ask("n", prompt)'
+    body = f'open("{space.folder}/runs", "a").write("."); ask("m", prompt); return ask("n", prompt)'
     arguments = *external(space, body, "aaaa"), "--concurrency", 1
     process = space.start("run", *arguments)
     process.communicate(timeout=60)

@@ -141,6 +141,7 @@ class Workspace:
 
 
 TEXTS = {"text": "text", "relayed": "relayed", "unread_text": "unread_text", "answer": "whole_answer"}
+TEXTS["written"] = "written"
 
 
 def chunk_order(sheets):

@@ -24,6 +24,7 @@ from swarmbench.measure.methods import METHODS, measure, newest_method
 from swarmbench.measure.report import Report
 from swarmbench.memory import within_memory
 from swarmbench.plan.document import MisfitError
+from swarmbench.plan.item_files import stays_inside
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.member import Member
 from swarmbench.plan.plan import Plan
@@ -174,6 +175,12 @@ def _checked_texts(plan: Plan, member: Member, replies: Replies, seen: Counter[s
     if member.relays != (texts.relayed is not None):
         problem = "must hold relayed calls if a program gave it, and none otherwise"
         raise CheckFailedError(f"its evidence from {where(sheet.member, sheet.step)} {problem}")
+    if texts.written is not None and not (
+        plan.checker and member.runs_program and all(map(stays_inside, texts.written))
+    ):
+        raise CheckFailedError(
+            f"its evidence from {where(sheet.member, sheet.step)} holds files that no run could keep"
+        )
     if texts.relayed is not None:
         seen["relayed"] += len(texts.relayed)
         if sheet.step == SOLO:  # the replay checks the others, since it knows who was down

@@ -12,18 +12,28 @@ from swarmbench.members.local import LocalBackend
 from swarmbench.members.loop import WaitingThread
 from swarmbench.members.spending import Spending
 from swarmbench.members.user_files import UserFiles
+from swarmbench.plan.split import Split
 
 if TYPE_CHECKING:
     from swarmbench.members.cluster.backend import Cluster
     from swarmbench.members.hosted.client import Client, HostedModel
     from swarmbench.members.programs.relay import Receipts
+    from swarmbench.members.programs.snapshot import Snapshot
 
 
 class Backends:
-    def __init__(self, callees: Mapping[str, Callee], concurrency: Concurrency, waiting: WaitingThread) -> None:
+    def __init__(
+        self,
+        callees: Mapping[str, Callee],
+        split: Split,
+        snapshot: "Snapshot | None",
+        concurrency: Concurrency,
+        waiting: WaitingThread,
+    ) -> None:
+        """There is a `snapshot` if any program is a command or an entry point."""
         self.by_member: dict[str, Backend] = {}  # all but the local models
-        self.user_files: dict[str, UserFiles] = {}  # for a checker, and members that read them on other machines
-        self._callees, self._concurrency = callees, concurrency
+        self.user_files: dict[str, UserFiles] = {}  # for programs, a checker, and functions on other machines
+        self._callees, self._split, self._snapshot, self._concurrency = callees, split, snapshot, concurrency
         self._local = LocalBackend(waiting)
         self.batches: BatchBackend = self._local
         self._client: Client | None = None
@@ -37,6 +47,7 @@ class Backends:
         else:
             self._open_functions()
         self._open_checker()
+        self._open_urls()
         is_hosted = any(callee.endpoint for callee in self._callees.values())
         await self._open_programs(await self._open_hosted(spending) if is_hosted else {}, spending, receipts)
 
@@ -88,9 +99,22 @@ class Backends:
         return models
 
     async def _open_programs(self, hosted: dict[str, "HostedModel"], spending: Spending, receipts: "Receipts") -> None:
-        if programs := [name for name, callee in self._callees.items() if callee.program]:
+        if self._snapshot:
             from swarmbench.members.programs.backend import ProgramBackend
             from swarmbench.members.programs.relay import Relay
 
-            backend = ProgramBackend(self._callees, Relay(hosted, spending, receipts), self._concurrency.programs)
-            self.by_member |= dict.fromkeys(programs, await self._open.enter_async_context(backend))
+            relay, width = Relay(hosted, spending, receipts), self._concurrency.programs
+            backend = ProgramBackend(self._callees, self._split, self._snapshot, relay, width)
+            names = [name for name, callee in self._callees.items() if callee.script]
+            self.by_member |= dict.fromkeys(names, await self._open.enter_async_context(backend))
+            self.user_files |= dict.fromkeys(names, self._snapshot.files)
+
+    def _open_urls(self) -> None:
+        for name, callee in self._callees.items():
+            if callee.program and callee.program.url:
+                from swarmbench.members.programs.output import Answers
+                from swarmbench.members.programs.url import UrlBackend
+
+                backend = UrlBackend(callee.program, Answers(self._split), self._concurrency.programs)
+                self.by_member[name] = backend
+                self._open.push_async_callback(backend.close)

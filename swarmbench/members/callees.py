@@ -54,6 +54,11 @@ class Callee:
     program: Program | None = None
     checker: Script | None = None
 
+    @property
+    def script(self) -> Script | None:
+        """What it runs, if it is a program on this machine."""
+        return self.program.script if self.program else None
+
     def is_unchanged(self, files: Mapping[str, str] | None) -> bool:
         """Whether the user's files that a function or program once read are still the same.
 
@@ -62,7 +67,7 @@ class Callee:
         """
         if self.function:
             return not self.function.files.seen() if files is None else self.function.files.match(files)
-        if script := self.program.script if self.program else self.checker:
+        if script := self.script or self.checker:
             return files is not None and folder_matches(script.folder, files)
         return True
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from swarmbench import canonical
+from swarmbench.plan import item_files
 from swarmbench.plan.document import MisfitError
 from swarmbench.reading import LETTERED, WHOLE_REPLY, Reader, Scoring, newest_reader
 from swarmbench.schema import Name, SparseRecord
@@ -82,6 +83,8 @@ class Split(SparseRecord, frozen=True):
             seen.add(item.id)
             if item.choices is not None and not (2 <= len(item.choices) <= len(LETTERS)):
                 raise MisfitError(["items", position, "choices"], f"item `{item.id}` needs 2 to 26 choices")
+            if item.files and (misfit := item_files.misfit(item.files)):
+                raise MisfitError(["items", position, "files"], f"item `{item.id}`, in `files`: {misfit}")
             try:
                 gold.append(_read_gold(item, self.scoring, reader))
             except ValueError as error:
@@ -102,6 +105,13 @@ class Split(SparseRecord, frozen=True):
             return [_read_gold(replace(item, answer=other), self.scoring, reader) for other in item.also or ()]
         except ValueError as error:
             raise MisfitError(["items", position, "also"], f"item `{item.id}`, in `also`: {error}") from None
+
+    def check_files_shadow_nothing(self) -> None:
+        """For new splits only. A run checks the names again, against its programs."""
+        for position, item in enumerate(self.items):
+            for name in filter(item_files.shadows_every_program, item.files or ()):
+                cause = f"its file `{name}` would shadow what Python or a framework loads by that name; rename it"
+                raise MisfitError(["items", position, "files"], f"item `{item.id}`: {cause}")
 
     def check_gold_is_readable(self) -> None:
         """Raises MisfitError for a right answer that would be marked wrong, as a bare reply or after `ANSWER: `.

@@ -42,6 +42,7 @@ def freeze(path: Path) -> Split:
         return split
     try:
         split.check_gold_is_readable()
+        split.check_files_shadow_nothing()
     except MisfitError as misfit:
         raise document.error(misfit.location, str(misfit)) from None
     for edited in _with_digest(text, str(frozen.digest), replacing=split.digest is not None):

@@ -17,6 +17,7 @@ from swarmbench.play.part import Part
 from swarmbench.protocols.budget import Budget, Meter
 from swarmbench.protocols.conversation import Ask, Heard, Task
 from swarmbench.protocols.faults import Collapse, Fault
+from swarmbench.scoring.written import Work
 
 SWARM, COMPARISON = "swarm", "comparison"  # the arm with no fault, and calls that are not its own
 
@@ -160,6 +161,8 @@ class ItemEpisode:
         answer = reply.answer and whole(reply.answer)
         text = reply.text or (self._stated(answer) if answer else "")
         public = (self._part.reader.without_reasoning(text) or "").strip()
+        if answer and reply.written is not None:
+            public = Work.of(answer).shown()
         # A member that scores options replies with a bare letter, which tells the others too little.
         if self._part.members[ask.member].scores_options and answer in self.task.choices:
             public = f"{public} {self.task.choices[str(answer)]}"
@@ -167,7 +170,7 @@ class ItemEpisode:
         return Heard(public, answer, confidence, cut_off=reply.why in ("truncated", "refused"))
 
     def _stated(self, answer: str) -> str:
-        return answer if self.has_whole_answers else f"ANSWER: {answer}"
+        return Work.of(answer).shown() if self.has_whole_answers else f"ANSWER: {answer}"
 
     def _is_altered(self, member: str, round: int) -> bool:
         return member in self._struck and self._arm.fault is not None and self._arm.fault.is_in_force(round)

@@ -9,7 +9,7 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 import msgspec
 from msgspec.structs import replace
 
-from swarmbench.calls import CUT_SHORT, DIED, FAILED, SOLO, CallKey, Cause, Reply
+from swarmbench.calls import CUT_SHORT, DIED, FAILED, SOLO, CallKey, Cause, Reply, Written
 from swarmbench.evidence import (
     NO_TEXTS,
     REPLY_COLUMNS,
@@ -26,6 +26,7 @@ from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.reading import Reader
 from swarmbench.scoring.referees import MARKING_STEPS, read_mark
+from swarmbench.scoring.written import handed_in
 from swarmbench.spool import Spool, Spooled
 
 Reading = tuple[str | None, Cause | None]  # an answer, or why there is none
@@ -41,9 +42,12 @@ class SheetReader:
         self._split, self._reader, self._spool = split, reader, Spool()
         self._stored_form = cache(self._find_stored_form)
 
-    def read(self, step: str, position: int, text: str | None, cause: Cause | None) -> Reading:
+    def read(self, step: str, position: int, text: str | None, cause: Cause | None, written: Written | None) -> Reading:
         if cause in _DECIDED_BY_THE_CALL:
             return None, cause
+        if written is not None:
+            said = self._reader.read(text or "", self._split.scoring, None)
+            return abridge(handed_in(said, written, self._split.items[position]), self._spool), None
         if not text or text.isspace():
             return None, "unreadable" if cause == "unreadable" else "blank"
         if step in MARKING_STEPS:
@@ -75,7 +79,7 @@ class SheetReader:
             return self._find_stored_form(texts.answer, choices=0)
         if texts.text is None and (imported := sheet.answer[row]) is not None:
             return self._stored_form(imported, len(self._split.items[position].choices or ()))
-        return self.read(sheet.step, position, texts.text, sheet.why[row] if sheet.why else None)
+        return self.read(sheet.step, position, texts.text, sheet.why[row] if sheet.why else None, texts.written)
 
     def _find_stored_form(self, answer: str, choices: int) -> Reading:
         """A stored choice is a letter, so only the number of choices matters, and answers seldom need a second look."""
@@ -92,7 +96,7 @@ class Recorder:
         self._read, self._spool = SheetReader(split, reader).read, Spool()
         self._solo = dict(whole_sheets)
         self._rows: dict[CallKey, tuple[Reply, Spooled]] = {}
-        self._items = len(split.items)
+        self._items, self._keeps_written = len(split.items), split.scoring == "checked"
 
     def __contains__(self, key: CallKey) -> bool:
         return key in self._rows or (key.step == SOLO and key.member in self._solo)
@@ -102,16 +106,17 @@ class Recorder:
             return self._solo[key.member].reply(key.position)
         reply, spooled = self._rows[key]
         texts = _decode(spooled.read())
-        return replace(reply, text=texts.text, relayed=texts.relayed)
+        return replace(reply, text=texts.text, relayed=texts.relayed, written=texts.written)
 
     def reopen(self, member: str) -> None:
         """Set aside a member's whole sheet, so that its replies can be added one by one."""
         del self._solo[member]
 
     def add(self, key: CallKey, reply: Reply) -> None:
-        answer, why = self._read(key.step, key.position, reply.text, reply.why)
-        spooled = self._spool.put(_encode(Texts(reply.text, reply.relayed)))
-        self._rows[key] = replace(reply, answer=answer, why=why, text=None, relayed=None), spooled
+        written = reply.written if self._keeps_written else None
+        answer, why = self._read(key.step, key.position, reply.text, reply.why, written)
+        spooled = self._spool.put(_encode(Texts(reply.text, reply.relayed, written=written)))
+        self._rows[key] = replace(reply, answer=answer, why=why, text=None, relayed=None, written=None), spooled
 
     def solo(self) -> dict[str, Replies]:
         """Every member's solo sheet. Call it only when no solo reply is missing."""

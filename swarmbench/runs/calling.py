@@ -1,4 +1,4 @@
-"""What a live run has open while it plays: an event loop, the backends, and a watch on the user's files."""
+"""What a live run has open while it plays: an event loop, the backends, and a snapshot of the programs' folder."""
 
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -7,9 +7,9 @@ from swarmbench.measure.figures import counted
 from swarmbench.members.backend import Concurrency
 from swarmbench.members.backends import Backends
 from swarmbench.members.loop import LoopThread, WaitingThread
-from swarmbench.members.programs.program import Script
+from swarmbench.members.programs.scratch import Scratch
+from swarmbench.members.programs.snapshot import Snapshot
 from swarmbench.members.spending import Spending
-from swarmbench.members.user_files import UserFiles, watch_folder
 from swarmbench.plan.limits import Allowance
 from swarmbench.play.arms import play
 from swarmbench.play.results import Results
@@ -29,10 +29,11 @@ def play_live(
     if options.scheduler:
         watcher.note(_cluster_note(setup, options.scheduler))
     waiting, spending = WaitingThread(), Spending(options.max_spend, stored.dollars, stored.charge)
-    backends = Backends(setup.callees, Concurrency.of(options.concurrency), waiting)
 
     with ExitStack() as opened:
-        user_files = _watch_files(setup, opened)
+        snapshot = _take_snapshot(setup, options, opened)
+        backends = Backends(setup.callees, setup.split, snapshot, Concurrency.of(options.concurrency), waiting)
+        user_files = {name: callee.function.files for name, callee in setup.callees.items() if callee.function}
 
         async def open_driver() -> LiveDriver:
             await backends.open(spending, stored, options.scheduler)
@@ -47,17 +48,17 @@ def play_live(
             return loop.run(driver.run(play(setup.plan, setup.split, driver, allowance)), waiting)
 
 
-def _watch_files(setup: Setup, opened: ExitStack) -> dict[str, UserFiles]:
-    """By member. The programs share a folder, and so a watch."""
-    watches = {name: callee.function.files for name, callee in setup.callees.items() if callee.function}
-    scripts: dict[str, Script] = {
-        name: script for name, callee in setup.callees.items() if callee.program and (script := callee.program.script)
-    }
-    if scripts:
-        named: list[Path] = [path for script in scripts.values() for path in script.sources]
-        watch = opened.enter_context(closing(watch_folder(next(iter(scripts.values())).folder, named)))
-        watches |= dict.fromkeys(scripts, watch)
-    return watches
+def _take_snapshot(setup: Setup, options: Options, opened: ExitStack) -> Snapshot | None:
+    """The programs share a folder, and so a snapshot."""
+    if not (scripts := [callee.script for callee in setup.callees.values() if callee.script]):
+        return None
+    checker = [path for callee in setup.callees.values() if callee.checker for path in callee.checker.named]
+    named = [options.split, options.output, options.key, *options.answers, *options.reuse]
+    withheld = [*checker, *(Path(path) for path in named if path)]
+    snapshot = Snapshot(scripts, withheld, opened.enter_context(closing(Scratch())))
+    opened.callback(snapshot.files.close)
+    snapshot.check_fit(setup.split.items)
+    return snapshot
 
 
 def _cluster_note(setup: Setup, scheduler: str) -> str:

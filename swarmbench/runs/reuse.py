@@ -26,6 +26,8 @@ class Reusable:
         self.verified, artefact = verified, verified.artefact
         theirs = [member.identity() for member in artefact.plan.parties]
         same = {member.id: member for member in plan.parties if member.identity() in theirs}
+        if plan.checker and not artefact.plan.checker:  # what its programs wrote was not kept
+            same = {name: member for name, member in same.items() if not member.runs_program}
         self.files = artefact.evidence.files
         self.stale = [name for name in same if name in callees and not callees[name].is_unchanged(self.files.get(name))]
         self.members = {name: member for name, member in same.items() if name not in self.stale}

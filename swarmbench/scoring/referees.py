@@ -14,6 +14,7 @@ from swarmbench.plan.member import Member
 from swarmbench.plan.prompts import pose
 from swarmbench.plan.split import Item, Split
 from swarmbench.scoring.scorer import Answered, Scorer, Source
+from swarmbench.scoring.written import Work
 
 CHECK = "check"
 GRADES = ("grade", "grade-2", "grade-3")  # an unreadable grade is asked for again
@@ -47,8 +48,8 @@ _RUBRIC = (
     "Wording, length and confidence do not count. An answer that hedges between several gets 0."
 )
 # Only the reply's last words count, since a grader may quote the answer, and so any grade that the answer gave itself.
-_FRACTION = r"0(?:\.\d+)?|\.\d+|1(?:\.0+)?|\d(?:\.\d+)?e-0?[1-9]\d*"
-_MARK = re.compile(rf"(?i)(?:\A|\bgrade[*_`]*+ ?:)[\s*_`]*+({_FRACTION})(?:/1)?[\s*_`.]*+\Z")
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|-0(?:\.0+)?"
+_MARK = re.compile(rf"(?i)(?:\A|\bgrade[*_`]*+ ?:)[\s*_`]*+({_NUMBER})(?:/1)?[\s*_`.]*+\Z")
 _LONGEST_MARK = 80
 
 
@@ -56,7 +57,7 @@ def read_mark(reply: str) -> str | None:
     """Of a checker's or grader's reply without its reasoning, in normal form."""
     reply = reply.strip()
     found = _MARK.search(reply, max(len(reply) - _LONGEST_MARK, 0))
-    return repr(float(found[1])) if found else None
+    return repr(mark) if found and (mark := abs(float(found[1]))) <= 1 else None
 
 
 class Referee(Scorer):
@@ -94,8 +95,11 @@ class Checked(Referee):
     name, steps = "checker", (CHECK,)
 
     def question(self, item: Item, answer: str) -> str:
+        """The checker's request, but for `folder`, which holds the files where the checker is to find their path."""
         shown = {"id": item.id, "prompt": item.prompt, "answer": item.answer, "meta": item.meta or {}}
-        request = msgspec.json.encode({"item": shown, "answer": answer, "folder": None}, order="sorted").decode()
+        work = Work.of(answer)
+        case = {"item": shown, "answer": work.text, "folder": work.folder(item)}
+        request = msgspec.json.encode(case, order="sorted").decode()
         self._allowance.spend(len(request))
         return request
 

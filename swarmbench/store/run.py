@@ -243,6 +243,8 @@ class StoredRun:
         return None
 
     def _still_stands(self, call: Call, reply: Reply) -> bool:
-        """A program that met another time limit than today's runs again."""
+        """A program that met another time limit than today's runs again, and so does one whose files were not kept."""
         program = self._callees[call.member].program
+        if program and program.script and self._plan.checker and reply.written is None and not reply.why:
+            return False
         return reply.why != "timed_out" or program is None or reply.finish == program.overran

@@ -9,10 +9,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from swarmbench.attest.keys import KEY_VARIABLE
 from swarmbench.errors import StoppedError
 from swarmbench.members.programs.program import Script
 
 MOST_OUTPUT = 2**20  # bytes
+TOO_MUCH_OUTPUT = f"wrote an answer of more than {MOST_OUTPUT >> 20} MiB"
+RAISED = "raised"  # the one failure that a worker outlives
 _KEPT_OF_STDERR = 2**14
 _REAPER = sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py"))
 
@@ -21,6 +24,13 @@ class Ending(NamedTuple):
     text: str = ""
     failure: str | None = None  # our words, which follow the program's name
     said: str = ""  # the program's last words, not yet redacted
+    early: str = ""  # the start of a command's text, up to the last `mark`
+
+
+def without_signing_key(variables: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """Under any name."""
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    return {name: value for name, value in variables.items() if not (key and key in value)}
 
 
 class Process(asyncio.SubprocessProtocol):
@@ -29,7 +39,8 @@ class Process(asyncio.SubprocessProtocol):
     def __init__(self, script: Script, only_the_end: bool = False) -> None:
         """With `only_the_end`, a command may print any amount, and the start of it is dropped."""
         self._script, self._only_the_end = script, only_the_end
-        self._out, self._err = bytearray(), b""
+        self.is_entry_point = script.is_entry_point
+        self._out, self._err, self._marked = bytearray(), b"", 0
         self._answered, self._exited = asyncio.Event(), asyncio.Event()
 
     async def start(self, environment: Mapping[str, str]) -> None:
@@ -51,21 +62,37 @@ class Process(asyncio.SubprocessProtocol):
     @property
     def is_waiting(self) -> bool:
         """Whether it can take another prompt."""
-        return self._script.is_entry_point and not (self._exited.is_set() or self._out)
+        return self.is_entry_point and not (self._exited.is_set() or self._out)
 
     @property
     def errors(self) -> str:
         """The end of its standard error since it was last asked, not yet redacted."""
         return self._err.decode(errors="replace")
 
-    async def ask(self, prompt: str | Mapping[str, object]) -> Ending:
-        """A command reads text as it is, and anything else as JSON."""
+    def mark(self) -> None:
+        self._marked = len(self._out)
+
+    async def ready(self) -> Ending:
+        """Wait until an entry point is imported."""
+        return await self._exchange("null\n")
+
+    async def ask(
+        self, prompt: str | Mapping[str, object], item: str | None = None, folder: Path | None = None
+    ) -> Ending:
+        """A command reads text as it is, and anything else as JSON.
+
+        An entry point is also told the item's id, and the folder of the item's files if that is not its own.
+        """
+        if self.is_entry_point:
+            job = {"argument": prompt, "item": item, "folder": str(folder or self._script.folder)}
+            return await self._exchange(json.dumps(job) + "\n")
+        return await self._exchange(prompt if isinstance(prompt, str) else json.dumps(prompt) + "\n")
+
+    async def _exchange(self, text: str) -> Ending:
         self._err = b""
         stdin = cast("asyncio.WriteTransport", self._transport.get_pipe_transport(0))
-        if self._script.is_entry_point:
-            stdin.write(json.dumps(prompt).encode() + b"\n")
-        else:
-            stdin.write((prompt if isinstance(prompt, str) else json.dumps(prompt) + "\n").encode())
+        stdin.write(text.encode())
+        if not self.is_entry_point:
             stdin.write_eof()
         await self._answered.wait()
         self._answered.clear()
@@ -80,7 +107,7 @@ class Process(asyncio.SubprocessProtocol):
         assert isinstance(data, bytes)
         if fd == 2:
             self._err = (self._err + data)[-_KEPT_OF_STDERR:]
-        elif self._only_the_end and not self._script.is_entry_point:
+        elif self._only_the_end and not self.is_entry_point:
             self._out += data
             del self._out[:-MOST_OUTPUT]
         elif len(self._out) <= MOST_OUTPUT:
@@ -95,17 +122,17 @@ class Process(asyncio.SubprocessProtocol):
         self._answered.set()
 
     def _has_result_line(self) -> bool:
-        return self._script.is_entry_point and self._out.endswith(b"\n")
+        return self.is_entry_point and self._out.endswith(b"\n")
 
     def _ending(self) -> Ending:
         if len(self._out) > MOST_OUTPUT:
-            return Ending(failure=f"wrote an answer of more than {MOST_OUTPUT >> 20} MiB")
+            return Ending(failure=TOO_MUCH_OUTPUT)
         if self._has_result_line():
             result = json.loads(self._out)
             self._out.clear()
-            return Ending(result["text"]) if "text" in result else Ending(failure="raised", said=result["error"])
+            return Ending(result["text"]) if "text" in result else Ending(failure=RAISED, said=result["error"])
         status = self._transport.get_returncode()
-        if status or self._script.is_entry_point:
+        if status or self.is_entry_point:
             last_line = self.errors.strip().rpartition("\n")[2]
             return Ending(failure=f"exited with status {status}", said=last_line)
-        return Ending(self._out.decode(errors="replace"))
+        return Ending(self._out.decode(errors="replace"), early=self._out[: self._marked].decode(errors="replace"))

@@ -7,7 +7,8 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from swarmbench import canonical
@@ -28,10 +29,25 @@ class Script:
     public: Command
     digest: str
     sources: Sequence[Path]  # the files that the digest covers
+    named: Sequence[Path]  # those of them that it names: of a package, only the module
 
     @property
     def label(self) -> str:
         return self.public if isinstance(self.public, str) else " ".join(self.public)
+
+    def moved_to(self, copy: Path) -> "Script":
+        """As it runs in a copy of its folder. An absolute path to one of its files would lead back to the original."""
+
+        def moved(word: str) -> str:
+            option, sign, name = word.rpartition("=")
+            if (path := Path(name)) in self.sources and path.is_absolute():
+                path = path.parent.resolve() / path.name
+                inside = copy / path.relative_to(self.folder) if path.is_relative_to(self.folder) else None
+                if inside and inside.resolve() == inside and inside.exists():  # and not in a linked venv
+                    return f"{option}{sign}{inside}"
+            return word
+
+        return replace(self, folder=copy, words=list(map(moved, self.words)))
 
 
 @dataclass(frozen=True)
@@ -68,7 +84,7 @@ def _entry_point(name: str, module: str, folder: Path) -> Script:
     if not (sources := _module_files(module, folder)):
         raise ValueError(f"there is no module `{module}` beside the swarm file; put it there")
     words = [sys.executable, "-P", str(Path(__file__).with_name("worker.py")), name]
-    return Script(words, folder, True, name, _digest([name], sources), sources)
+    return Script(words, folder, True, name, _digest([name], sources), sources, _own_files(module, folder))
 
 
 def _command(words: list[str], folder: Path) -> Script:
@@ -82,13 +98,18 @@ def _command(words: list[str], folder: Path) -> Script:
         raise ValueError(f"there is no `{Path(script).name}` beside the swarm file; check its name")
     named = [
         _module_files(word, folder) if before == "-m" else _named_file(word, folder)
-        for before, word in zip(["", *words], words, strict=False)
+        for before, word in pairwise(["", *words])
     ]
     arguments = [
         Path(word.rpartition("=")[2]).name if files else _WITHHELD for word, files in zip(words, named, strict=True)
     ]
     sources = [path for files in named for path in files]
-    return Script(words, folder, False, [Path(words[0]).name, *arguments[1:]], _digest(words, sources), sources)
+    own = [
+        path
+        for before, word in pairwise(["", *words])
+        for path in (_own_files if before == "-m" else _named_file)(word, folder)
+    ]
+    return Script(words, folder, False, [Path(words[0]).name, *arguments[1:]], _digest(words, sources), sources, own)
 
 
 def _named_file(word: str, folder: Path) -> list[Path]:
@@ -99,10 +120,14 @@ def _named_file(word: str, folder: Path) -> list[Path]:
 
 def _module_files(module: str, folder: Path) -> list[Path]:
     """A module's file, or every module of the package that holds it."""
+    return _own_files(module.partition(".")[0], folder) if _MODULE.fullmatch(module) else []
+
+
+def _own_files(module: str, folder: Path) -> list[Path]:
     if not _MODULE.fullmatch(module):
         return []
-    top = module.partition(".")[0]
-    return sorted([*folder.glob(f"{top}.py"), *folder.glob(f"{top}/**/*.py")])
+    path = module.replace(".", "/")
+    return sorted([*folder.glob(f"{path}.py"), *folder.glob(f"{path}/**/*.py")])
 
 
 def _digest(words: list[str], sources: list[Path]) -> str:

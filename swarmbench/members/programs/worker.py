@@ -1,15 +1,18 @@
 """Imports a Python entry point once, and calls it for item after item: `python worker.py MODULE:FUNCTION [mark]`.
 
-It returns text or, with `mark`, a number. Each prompt and each result is one line of JSON.
+It returns text or, with `mark`, a number. Each job and each result is one line of JSON. A job of null only asks
+whether it is ready.
 This runs in the program's environment, apart from swarmbench.
 """
 
 import asyncio
+import importlib
 import inspect
 import json
 import os
 import pkgutil
 import sys
+import time
 import traceback
 from collections.abc import Awaitable, Callable
 from decimal import Decimal
@@ -23,13 +26,35 @@ def serve(name: str, returns: str = "text") -> None:
     # The program's own reading and printing must not touch those two.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    # A file's time may lag the clock a little. All that is in a checker's `folder` comes with the item.
+    started = 0 if returns == "mark" else time.time() - 0.02
     sys.path.insert(0, str(Path.cwd()))
     sys.argv = [name]
     function = pkgutil.resolve_name(name)
     loop = asyncio.new_event_loop()  # one for all items, since a client made at import is tied to its first loop
-    for line in prompts:
-        result = _answer(function, json.loads(line), loop, _as_mark if returns == "mark" else _as_text)
+    home = Path.cwd()  # as the import left it
+    for job in map(json.loads, prompts):
+        result = {"text": ""}
+        if job:
+            if job["item"]:
+                os.environ["SWARMBENCH_ITEM"] = job["item"].replace("\0", "")
+            known = set(sys.modules)
+            importlib.invalidate_caches()
+            result = _answer(function, job["argument"], loop, _as_mark if returns == "mark" else _as_text)
+            os.chdir(home)
+            _forget(sys.modules.keys() - known, job["folder"], started)
         print(json.dumps(result), file=results, flush=True)
+
+
+def _forget(modules: set[str], folder: str, started: float) -> None:
+    """Those that came with this item or were written for it, since the next may have others of the same names."""
+    for name in modules:
+        file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+        is_inside = isinstance(file, str) and (path := Path(file).absolute()).is_relative_to(folder)
+        if is_inside and not (path.exists() and path.stat().st_mtime < started):
+            del sys.modules[name]
+            package, _, attribute = name.rpartition(".")
+            getattr(sys.modules.get(package), "__dict__", {}).pop(attribute, None)
 
 
 def _answer(
