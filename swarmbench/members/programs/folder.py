@@ -3,7 +3,7 @@
 inotify says where to look, and which files were read. Without it the whole folder is looked over after each run.
 """
 # Paths are text here, since there is one for every file in every working folder.
-# ruff: noqa: PTH101, PTH103, PTH113, PTH114, PTH119, PTH208
+# ruff: noqa: PTH101, PTH103, PTH112, PTH113, PTH114, PTH119, PTH208
 
 import glob
 import os
@@ -86,7 +86,7 @@ class WorkingFolder:
             assert outer.inside is not None
             self.has_adopted, name = True, os.path.basename(path)
             outer.inside.pop(name, None)
-            if os.path.lexists(path):
+            if os.path.isfile(path) or os.path.isdir(path):
                 kept = str(self._snapshot.room.new_folder() / name)
                 _restore(_entry(path), kept)
                 outer.inside[name] = _entry(kept)
@@ -258,8 +258,10 @@ def _restore(entry: _Entry, path: str) -> None:
             scratch.remove(Path(path, name))
         for name, inner in entry.inside.items():
             _restore(inner, f"{path}/{name}")
-    elif kind in (stat.S_IFREG, stat.S_IFLNK):
-        shutil.copy2(entry.source, path, follow_symlinks=False)
+    elif kind == stat.S_IFLNK:
+        Path(path).symlink_to(Path(entry.source).readlink())
+    elif kind == stat.S_IFREG:
+        shutil.copy2(entry.source, path)
     entry.stamp = _stamp(path)
 
 
