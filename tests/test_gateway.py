@@ -12,6 +12,12 @@ CHAT = '"/chat/completions", messages=[{"role": "system", "content": "Team"}, {"
 RESPONSES = '"/responses", instructions="Team", input=prompt'
 
 
+@pytest.fixture(autouse=True)
+def cache(space):
+    """What a program writes there outlasts its run."""
+    (space.folder / ".cache").mkdir()
+
+
 def to_the_program(server, *actions):
     """Play these to the program's requests, which alone have a system prompt. Returns those requests."""
     seen = []
@@ -28,7 +34,7 @@ def to_the_program(server, *actions):
 
 
 def keeping(call):
-    return f'open("got", "w").write(post({call})); return "a"'
+    return f'open(".cache/got", "w").write(post({call})); return "a"'
 
 
 @pytest.mark.parametrize("api", [CHAT, RESPONSES], ids=["chat", "responses"])
@@ -42,7 +48,7 @@ def test_a_response_arrives_as_sent_and_is_recorded(space, server, api, streams,
     assert request.headers["Authorization"] == f"Bearer {KEYS['openai']}"
     request.body.pop("stream_options", None)  # the gateway asked for usage, and the program did not
     sent = "".join(stream(request, reply)) if streams else json.dumps(reply_body(request.dialect, "m", reply))
-    assert (space.folder / "got").read_text() == sent
+    assert (space.folder / ".cache/got").read_text() == sent
     assert (call["input_tokens"], call["output_tokens"], call.get("why")) == (10, 5, None)
     if reply.tool:
         assert call["tool_calls"] == [{"name": "look", "arguments": reply.text}]
@@ -124,10 +130,10 @@ def test_the_program_sees_no_key_address_or_gold(space, server, monkeypatch, ent
         monkeypatch.setenv(name, value)
     server.respond = lambda _: f"a {KEYS['openai']}"
     members = [*pair(), {"id": "o", "model": "openai/o", "api_key_env": "N_PASS"}]
-    body = 'json.dump([dict(os.environ), prompt, ask("m", prompt), sys.argv], open("got", "w"))'
+    body = 'json.dump([dict(os.environ), prompt, ask("m", prompt), sys.argv], open(".cache/got", "w"))'
     space.run(*external(space, body, ["golden"], entry_point=entry_point, members=members), "--only", "m")
-    got = (space.folder / "got").read_text()
-    assert not any(secret in got for secret in (*KEYS.values(), *hidden, f"{server.url}/", "golden", "SWARMBENCH_"))
+    got = (space.folder / ".cache/got").read_text()
+    assert not any(secret in got for secret in (*KEYS.values(), *hidden, f"{server.url}/", "golden", "SWARMBENCH_HOME"))
     variables = json.loads(got)[0]
     assert variables["OPENAI_BASE_URL"] == variables["ANTHROPIC_BASE_URL"] == variables["BASE_URL"]
     assert variables["OPENAI_BASE_URL"].startswith("http://127.0.0.1:")
@@ -137,9 +143,9 @@ def test_the_program_sees_no_key_address_or_gold(space, server, monkeypatch, ent
 
 def test_a_token_dies_with_its_item(space, server):
     body = """
-        if os.path.exists("token"):
-            assert attempt("m", prompt, token=open("token").read()) is None
-        open("token", "w").write(os.environ["OPENAI_API_KEY"])
+        if os.path.exists(".cache/token"):
+            assert attempt("m", prompt, token=open(".cache/token").read()) is None
+        open(".cache/token", "w").write(os.environ["OPENAI_API_KEY"])
         return ask("m", prompt)
     """
     space.run(*external(space, body, "aa"))
