@@ -207,7 +207,10 @@ def test_nor_is_one_with_scores(space):
 def test_a_column_that_shows_itself_to_be_no_member_is_passed_over(space, name, cells):
     gold = "123" * 20
     rows = [{name: cell, "item": f"q{at}", "m": gold[at - 1], "n": gold[at - 2]} for at, cell in enumerate(cells)]
-    assert recorded(load_split(Path(space.split(gold, "number"))), write_rows("a.csv", rows)).members == ["m", "n"]
+    assert recorded(load_split(Path(space.split(gold, "number"))), write_rows("a.csv", rows)).members == {
+        "m": None,
+        "n": None,
+    }
 
 
 FAILURES = [
@@ -328,7 +331,7 @@ def test_long_replies_are_kept_once_and_never_held(space, monkeypatch, name, col
 
 def test_a_repeated_row_is_compared_by_what_was_kept(space):
     split, row = load_split(Path(space.split("a"))), {"item": "q0", "member": "m", "text": "a" * 500}
-    assert recorded(split, write_rows("same.jsonl", [row, row])).members == ["m"]
+    assert recorded(split, write_rows("same.jsonl", [row, row])).members == {"m": None}
     with pytest.raises(InputError, match=r"other\.jsonl:2: `m` already has another answer"):
         recorded(split, write_rows("other.jsonl", [row, row | {"text": "b" * 500}]))
 
@@ -337,7 +340,7 @@ def test_only_a_whole_json_document_has_a_limit_on_its_size(space, monkeypatch):
     split = load_split(Path(space.split("éb")))
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 20)
     for name in ("a.csv", "a.jsonl"):
-        assert recorded(split, write_rows(name, ROWS)).members == ["m", "n"]
+        assert recorded(split, write_rows(name, ROWS)).members == {"m": None, "n": None}
     with pytest.raises(InputError, match="larger than the limit"):
         recorded(split, space.write("a.json", json.dumps(ROWS, indent=1)))
 

@@ -52,6 +52,29 @@ def with_golds(golds, **more):
     return [{"question": f"Q{at}?", "answer": gold, **more} for at, gold in enumerate(golds)]
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
+@pytest.mark.parametrize("scoring", ["number", "checked"])
+def test_an_items_files_go_into_the_split(space, suffix, scoring):
+    files = [{"data.csv": "a,b\r\n1,2\n", "empty": ""}, {"src/answer": CODE}, None]
+    rows = [row | {"files": own} for row, own in zip(with_golds("123"), files, strict=True)]
+    items = imported(space, save(rows, suffix), "--scoring", scoring).items
+    assert [(item.files, item.meta) for item in items] == [(own, None) for own in files]
+
+
+def test_files_must_all_map_names_to_texts(space):
+    rows = [row | {"files": own} for row, own in zip(with_golds("12"), [{"a": "b"}, ["a"]], strict=True)]
+    space.cli("import", save(rows), "-o", "out").fails(2, ":2", "`files` does not map names to texts")
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+def test_a_rubric_makes_a_graded_split(space, is_file):
+    path, rubric = save([{"question": "Why?"}]), "Be brief and/or right."
+    space.cli("import", path, "-o", "out", "--rubric", "rubrik.txt").fails(2, "rubrik.txt", "cannot be read")
+    space.cli("import", path, "-o", "out", "--rubric", rubric, "--scoring", "text").fails(2, "--rubric")
+    split = imported(space, path, "--rubric", space.write("rubric.txt", rubric) if is_file else rubric)
+    assert (split.scoring, split.rubric) == ("graded", rubric)
+
+
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_every_format_gives_the_same_items(space, suffix):
     rows = [{"id": 7, "question": "Où, donc?", "answer": 0.5, "passage": None, "label": None}]

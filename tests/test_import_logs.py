@@ -86,6 +86,14 @@ def test_epochs_of_one_item_are_one_unit(space):
     assert [item.cluster for item in load_split(Path(IMPORTED[0])).items[:3]] == ["1@1", "1@1", "2@1"]
 
 
+def test_epochs_can_be_trials(space):
+    assert "pass^2" in import_logs(space, LOGS / "inspect/sums", "--epochs", "trials")
+    report = space.run(*IMPORTED)
+    assert (report["units"], scores(report)) == (3, pytest.approx([2 / 3, 1, 1 / 3]))
+    assert [(item.id, item.cluster) for item in load_split(Path(IMPORTED[0])).items] == [(id_, None) for id_ in "123"]
+    assert space.read()["plan"]["repeats"] == 2
+
+
 @pytest.mark.parametrize(
     ("task", "options", "expected"),
     [

@@ -1,6 +1,8 @@
 """`swarmbench freeze` and `swarmbench import`."""
 
 import csv
+import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -27,11 +29,11 @@ def import_(
     sources: Annotated[
         list[Path],
         Argument(
-            help="Items in CSV, TSV, JSON, JSON Lines (or their .gz), Parquet or .xlsx; or logs, or folders of them."
+            help="Items in CSV, TSV, JSON, JSON Lines (or their .gz), Parquet or .xlsx; or logs or results, or folders."
         ),
     ],
     output: Annotated[
-        Path, Option("-o", "--output", metavar="FOLDER", help="Where to write split.yaml, and answers.jsonl from logs.")
+        Path, Option("-o", "--output", metavar="FOLDER", help="Where to write split.yaml, and any answers.jsonl.")
     ],
     scoring: Annotated[
         Literal[
@@ -72,15 +74,25 @@ def import_(
     ] = None,
     template_file: Annotated[Path | None, Option(metavar="FILE", help="The same, from a file.")] = None,
     header: Annotated[str | None, Option(metavar="A,B,...", help="Column names, for a table with no header.")] = None,
+    rubric: Annotated[
+        str | None, Option(metavar="TEXT_OR_FILE", help="What a grader goes by. It makes the scoring `graded`.")
+    ] = None,
     metric: Annotated[
-        str | None, Option("--metric", metavar="NAME", help="Which of a log's scorers or metrics to take.")
+        str | None, Option("--metric", metavar="NAME", help="Which of a log's scorers, metrics or rewards to take.")
     ] = None,
     filter_: Annotated[
         str | None,
         Option("--filter", metavar="NAME", help="Which lm-eval filter to take; else the kindest to the best model."),
     ] = None,
+    epochs: Annotated[
+        Literal["items", "trials"] | None, Option(help="What Inspect's epochs become; items by default.")
+    ] = None,
+    tasks: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=100_000, help="How many tasks SWE-bench ran, where its files list only some."),
+    ] = None,
 ) -> None:
-    """Make a split from item files, or Inspect or lm-eval logs."""
+    """Make a split from item files, or from evaluation logs or benchmark results."""
     from swarmbench import files
     from swarmbench.importers.importing import import_files, receipt
     from swarmbench.importers.options import ImportOptions, ItemOptions, LogOptions
@@ -89,6 +101,14 @@ def import_(
         raise InputError("--template and --template-file: each gives the template; pass one")
     if choices and choice_columns:
         raise InputError("--choices and --choice-columns: each gives the choices; pass one")
+    if rubric is not None:
+        if scoring not in (None, "graded"):
+            raise InputError(f"--rubric: has no meaning under `{scoring}` scoring; leave out one of them")
+        # One word with a slash or a suffix is a file's name, even a mistyped one.
+        is_file = re.fullmatch(r"\S*(?:/\S*|\.\w+)", rubric) or os.path.isfile(rubric)  # noqa: PTH113
+        scoring, rubric = "graded", files.read_text(Path(rubric)) if is_file else rubric
+        if not rubric.strip():
+            raise InputError("--rubric: is blank; say what a good answer is, or leave it out for the default")
     items = ItemOptions(
         id=id_,
         prompt=prompt,
@@ -101,8 +121,9 @@ def import_(
         gold_is=gold_is,
         decimal=decimal,
         header=_names(header),
+        rubric=rubric,
     )
-    options = ImportOptions(name or output.resolve().name, scoring, items, LogOptions(metric, filter_))
+    options = ImportOptions(name or output.resolve().name, scoring, items, LogOptions(metric, filter_, epochs, tasks))
     for label, line in receipt(import_files(sources, output, options), output):
         print(f"{label:<9}{inert(line)}")
 

@@ -27,6 +27,7 @@ WORKING = ("solution", "explanation", "rationale", "reasoning", "cot", "equation
 MEMBER = ("member", "member_id", "model", "model_id", "model_name", "agent", "judge", "worker", "rater", "annotator")
 ANSWER = ("answer", "prediction", "pred", "predicted", "predicted_answer", "model_answer", "vote")
 REPLY = ("text", "reply", "response", "completion", "output", "model_output", "model_response")
+TRIAL = ("trial", "trial_id", "trial_index", "trial_number", "trial_name")
 
 _CHOICE_PREFIXES = ("", "option", "choice", "answer", "op", "ending")
 

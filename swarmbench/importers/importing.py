@@ -10,6 +10,9 @@ import msgspec
 
 from swarmbench import files
 from swarmbench.errors import InputError
+from swarmbench.importers.benchmarks import import_results
+from swarmbench.importers.benchmarks.finding import runs_in
+from swarmbench.importers.benchmarks.run import load
 from swarmbench.importers.items import import_items
 from swarmbench.importers.logs import import_logs, is_log, logs_in
 from swarmbench.importers.options import Imported, ImportOptions, ItemOptions, LogOptions
@@ -23,8 +26,8 @@ SPLIT, ANSWERS = "split.yaml", "answers.jsonl"
 
 
 def import_files(sources: Sequence[Path], folder: Path, options: ImportOptions) -> Imported:
-    """Import item files or logs, and write the frozen split, with any answers, to a folder."""
-    imported = _read([path for source in sources for path in _files_of(source)], options)
+    """Import item files, logs or results, and write the frozen split, with any answers, to a folder."""
+    imported = _read(sources, options)
     try:
         check_name("split", imported.split.name)
     except MisfitError as misfit:
@@ -46,16 +49,29 @@ def _files_of(source: Path) -> list[Path]:
     return [source]
 
 
-def _read(paths: Sequence[Path], options: ImportOptions) -> Imported:
-    paths = list(dict.fromkeys(paths))
-    tables = [path for path in paths if not is_log(path)]
-    if not tables:
-        _refuse_unused(options.items, "logs")
-        return import_logs(paths, options)
-    if len(tables) < len(paths):
-        raise InputError(f"{tables[0]}: is not a log, though other files are; import items and logs apart")
-    _refuse_unused(options.logs, "files of items")
-    return import_items(paths, options)
+def _read(sources: Sequence[Path], options: ImportOptions) -> Imported:
+    paths = {source: _files_of(source) for source in sources}
+    logs = [path for own in paths.values() for path in own if is_log(path)]
+    # Options for items say that a file is one of items, whatever else it could be.
+    may_be_results = [source for source in paths if not logs and (source.is_dir() or options.items == ItemOptions())]
+    results = {source: runs for source in may_be_results if (runs := runs_in(source, options.logs))}
+    for source in (source for source, own in paths.items() if not own and source not in results):
+        kinds = "Inspect or lm-eval" + ", nor any benchmark's results" * (not logs)
+        raise InputError(f"{source}: holds no logs of {kinds}; to import items, name their files")
+    tables = [source for source in paths if source not in results and source not in logs and not source.is_dir()]
+    if tables and not (logs or results):
+        _refuse_unused(options.logs, "files of items")
+        return import_items(tables, options)
+    for table in tables:
+        if results and table.suffix.lower() == ".json":
+            load(table)  # a damaged file of results gets its own message
+        kind = "a log" if logs else "a benchmark's results"
+        raise InputError(f"{table}: is not {kind}, though other files are; import each kind apart")
+    _refuse_unused(options.items, "logs" if logs else "results")
+    if results:
+        return import_results(results, options)
+    _refuse_unused(LogOptions(tasks=options.logs.tasks), "these logs")
+    return import_logs(list(dict.fromkeys(logs)), options)
 
 
 def _refuse_unused(options: ItemOptions | LogOptions, kind: str) -> None:
@@ -128,11 +144,17 @@ def _next_steps(imported: Imported, folder: Path) -> list[tuple[str, str]]:
         command += " --answers FILE"
     else:
         command += " -m MODEL -m MODEL -m MODEL"
+    if imported.split.scoring == "graded":
+        command += " --grader MODEL"
+    if imported.split.scoring == "checked":
+        command += " --checker CHECKER"
+    if imported.repeats:
+        command += f" --repeats {imported.repeats}"
     if len(imported.members) == 1:
-        return [("Next", "one model is no swarm: import its log together with other models' logs")]
+        return [("Next", "one member is no swarm: import it together with others, with a file or a folder for each")]
     if is_given:
-        swarm = "where swarm.yaml names the member that is the swarm: `protocol: {name: recorded, member: NAME}`"
-        return [("Next", f"{command} --swarm swarm.yaml"), ("", swarm)]
+        swarm = shlex.quote(imported.members[0]) if imported.members else "MEMBER"
+        return [("Next", f"{command} --swarm {swarm}"), ("", "--swarm names the member that is held against the rest")]
     return [("Next", command)]
 
 

@@ -26,12 +26,15 @@ class ItemOptions:
     gold_is: GoldForm | None = None
     decimal: DecimalMark | None = None
     header: Sequence[str] | None = None
+    rubric: str | None = None
 
 
 @dataclass(frozen=True)
 class LogOptions:
     metric: str | None = None
     filter: str | None = None
+    epochs: Literal["items", "trials"] | None = None
+    tasks: int | None = None
 
 
 @dataclass(frozen=True)
@@ -48,3 +51,4 @@ class Imported:
     notes: list[tuple[str, str]]  # how the files were read: a label and a line
     members: list[str] = field(default_factory=list)
     answers: list[dict[str, Any]] = field(default_factory=list)
+    repeats: int | None = None  # for `run` to ask for, where the members' trials are uneven

@@ -63,6 +63,11 @@ class FileTable(NamedTuple):
         """Where commas do not part the cells, they may well be decimal marks."""
         return self.format != "CSV" and self.format in _DELIMITED.values()
 
+    @property
+    def has_semicolons(self) -> bool:
+        """Where they part the cells, a point may well group thousands."""
+        return self.format == _DELIMITED[";"]
+
     def check_sign(self, cell: str, line: int) -> None:
         if self.is_grid and _ACCOUNTANTS_MINUS.fullmatch(cell.strip()):
             raise InputError(f"{self.path}:{line}: `{cell}` may or may not be negative; write it as a plain number")
@@ -70,7 +75,7 @@ class FileTable(NamedTuple):
     def check_number(self, cell: str, line: int) -> None:
         """Refuse a spreadsheet's ways to write a number that mean something else in a reply."""
         self.check_sign(cell := cell.strip(), line)
-        may_group = self.format == _DELIMITED[";"] and _THOUSANDS_POINT.fullmatch(cell)
+        may_group = self.has_semicolons and _THOUSANDS_POINT.fullmatch(cell)
         if may_group or (self.is_foreign and _DECIMAL_COMMA.fullmatch(cell)):
             raise InputError(
                 f"{self.path}:{line}: `{cell}` may have a mark for decimals or thousands; "
@@ -224,6 +229,8 @@ def _whole_text(path: Path, lines: Iterable[str]) -> str:
 def _listed_records(path: Path, text: str, wanted: WantedHeader) -> Iterator[tuple[int, Any]]:
     """The rows of a document that is a list, one row, rows keyed by id, or an object around one list of rows."""
     document, field = json_text.decode(text, path, number=Numeral), None
+    if not isinstance(document, dict | list):
+        raise InputError(f"{path}:1: holds one value, and no rows; give each row as a JSON object")
     if isinstance(document, dict):
         lists = [key for key, value in document.items() if value and type(value) is list and type(value[0]) is dict]
         is_row = wanted.rank(list(document))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from swarmbench.evidence import Abridged, Texts, abridge, whole
 from swarmbench.importers.answers.failures import Failures, is_error_message, is_placeholder
+from swarmbench.importers.answers.usage import Usage
 from swarmbench.importers.tables import FORMULA_ERRORS
 from swarmbench.plan.split import Split
 from swarmbench.reading import normalise
@@ -32,6 +33,7 @@ class RecordedReply(NamedTuple):
     score: float | None
     confidence: float | None
     rating: float | None
+    usage: Usage | None = None
 
     @property
     def has_texts(self) -> bool:
@@ -43,7 +45,7 @@ class RecordedReply(NamedTuple):
         return Texts(text=text, unread_text=unread_text, answer=answer)
 
     def says_the_same(self, other: "RecordedReply") -> bool:
-        short = all(getattr(self, name) == getattr(other, name) for name in COLUMNS)
+        short = all(getattr(self, name) == getattr(other, name) for name in (*COLUMNS, "usage"))
         return short and self.texts() == other.texts()
 
 

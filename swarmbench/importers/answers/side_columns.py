@@ -20,12 +20,15 @@ class SideColumn:
         self._is_gold_by_name = self._name in headings.GOLD
         self._cells = self._right = self._like_answers = self._other = 0
         self._offsets: set[int | None] = set()
+        self._items: set[int] = set()  # as many as it takes to rule out chance
 
     def add(self, position: int, cell: str) -> None:
         item, cell = self._split.items[position], cell.strip()
         is_small_number = cell.isdecimal() and len(cell) < 10
         self._offsets.add(int(cell) - self._cells if is_small_number else None)
         self._cells += 1
+        if len(self._items) < TOO_MANY_FOR_CHANCE:
+            self._items.add(position)
         if not cell:
             return
         if self._split.scoring == "given":
@@ -42,7 +45,7 @@ class SideColumn:
         if self._split.scoring == "given":
             return "holds scores" if self._like_answers and self._other <= self._like_answers else None
         if self._is_gold_by_name and self._right == self._cells:
-            is_sure = self._cells >= TOO_MANY_FOR_CHANCE or self._name not in _ALSO_SAID_OF_MODELS
+            is_sure = len(self._items) >= TOO_MANY_FOR_CHANCE or self._name not in _ALSO_SAID_OF_MODELS
             return None if is_sure else "equals the gold, on too few items to rule out a good member"
         if self._like_answers or self._right > (0 if self._is_gold_by_name else _BY_CHANCE * self._cells):
             return f"holds answers, which are right on {self._right:,} of {self._cells:,} items"

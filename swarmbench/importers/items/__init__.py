@@ -36,7 +36,8 @@ def import_items(paths: Sequence[Path], options: ImportOptions) -> Imported:
             notes.append(("Gold", _point_at_choices(drafts, scoring, options.items.gold_is)))
         elif options.items.gold_is:
             raise MisfitError(["items", 0], "has no choices for --gold-is to point at; add them, or leave it out")
-        split = Split(options.name, "imported", scoring, [_item(draft, scoring) for draft in drafts])
+        items = [_item(draft, scoring) for draft in drafts]
+        split = Split(options.name, "imported", scoring, items, rubric=options.items.rubric)
         split.gold()
         if scoring not in LETTERED and not all(str(item.answer).isdecimal() for item in split.items):
             # Published lists of aliases hold a few such as `unknown`, which do no harm unread.
@@ -144,4 +145,5 @@ def _item(draft: Draft, scoring: Scoring) -> Item:
         topic=draft.topic or None,
         cluster=draft.cluster or None,
         meta=draft.meta or None,
+        files=draft.files,
     )

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from swarmbench.importers import headings
+from swarmbench.importers import headings, json_text
 from swarmbench.importers.headings import heading, listed, named
 from swarmbench.importers.options import ItemOptions
 from swarmbench.importers.tables import Header, WantedHeader
@@ -37,10 +37,11 @@ class Columns(NamedTuple):
     choices: list[str]  # one column that lists them, or one for each
     also: list[str]
     places: dict[str, str]  # the column for each place of the template
+    files: str | None
     meta: list[str]
 
     def roles(self) -> dict[str, list[str]]:
-        roles = {role: [column] for role in _ROLES if (column := getattr(self, role))}
+        roles = {role: [column] for role in (*_ROLES, "files") if (column := getattr(self, role))}
         template = list(dict.fromkeys(self.places.values()))
         return roles | {"choices": self.choices, "also": self.also, "template": template, "meta": self.meta}
 
@@ -59,12 +60,21 @@ def flattened(record: Fields) -> Fields:
     """An object's fields become columns such as `question.stem`. It stays one itself, unless it only wraps them."""
     flat: Fields = {}
     for key, value in record.items():
-        if isinstance(value, dict) and heading(key) not in (*headings.CHOICES, *headings.SCORE_MAP):
+        is_nested = isinstance(value, dict) and not (heading(key) == "files" and files_in(value))
+        if is_nested and heading(key) not in (*headings.CHOICES, *headings.SCORE_MAP):
             fields = {f"{key}.{field}": inner for field, inner in value.items()}
             flat |= fields if heading(key) in _ONE_TEXT or named(fields, headings.GOLD) else {key: value, **fields}
         else:
             flat[key] = value
     return flat
+
+
+def files_in(cell: Any) -> dict[str, str] | None:
+    """The files in a cell that maps names to texts. Parquet gives every row every name, with nulls."""
+    value = json_text.parsed(cell) if isinstance(cell, str) and cell.lstrip().startswith("{") else cell
+    if isinstance(value, dict) and all(text is None or type(text) is str for text in value.values()):
+        return {name: text for name, text in value.items() if text is not None}
+    return None
 
 
 def wanted_header(options: ItemOptions, *, needs_gold: bool) -> WantedHeader:
@@ -135,6 +145,7 @@ def find_columns(
         choices=choices,
         also=named(free, headings.ALSO) if gold and not choices and scoring not in ("contains", *WHOLE_REPLY) else [],
         places=places,
+        files=next((each for each in named(free, ["files"]) if any(files_in(row.get(each)) for row in records)), None),
         meta=[],
     )
     if not gold and scoring not in ("given", *WHOLE_REPLY):

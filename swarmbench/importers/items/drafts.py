@@ -10,7 +10,7 @@ from swarmbench.importers import formats, json_text, limits
 from swarmbench.importers.gold import boxed_answer, final_answer, normal_form
 from swarmbench.importers.headings import SCORE_MAP, heading
 from swarmbench.importers.items.choices import Choices, read_choices, structure_in
-from swarmbench.importers.items.columns import PLACE, Columns, Fields, find_columns, flattened, wanted_header
+from swarmbench.importers.items.columns import PLACE, Columns, Fields, files_in, find_columns, flattened, wanted_header
 from swarmbench.importers.json_text import Numeral
 from swarmbench.importers.options import ImportOptions
 from swarmbench.importers.tables import FORMULA_ERRORS, FileTable, as_text, read_tables
@@ -31,6 +31,7 @@ class Draft:
     topic: str
     cluster: str
     meta: Fields
+    files: dict[str, str] | None
     is_keyed: bool  # the choices' own layout says which are right
     is_boolean: bool
 
@@ -148,9 +149,16 @@ def _draft(
         topic=cell(columns.topic).strip(),
         cluster=cell(columns.cluster).strip(),
         meta={column: record[column] for column in columns.meta if record.get(column) is not None},
+        files=_files(record.get(columns.files)) if columns.files else None,
         is_keyed=is_keyed,
         is_boolean=isinstance(gold, bool),
     )
+
+
+def _files(cell: Any) -> dict[str, str] | None:
+    if (files := files_in(cell or {})) is None:
+        raise ValueError('`files` does not map names to texts, as in {"data.csv": "a,b"}; correct it')
+    return files or None
 
 
 def _trimmed(text: str) -> str:

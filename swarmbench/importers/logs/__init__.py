@@ -7,8 +7,11 @@ from pathlib import Path
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any
 
+from msgspec.structs import replace
+
 from swarmbench import files
 from swarmbench.errors import InputError
+from swarmbench.importers.answers.trials import trial_figures
 from swarmbench.importers.logs import inspect_ai, lm_eval
 from swarmbench.importers.logs.alignment import LoggedMember, align, item_names
 from swarmbench.importers.logs.lm_eval_format import is_lm_eval, runs_among
@@ -38,8 +41,37 @@ def import_logs(paths: Sequence[Path], options: ImportOptions) -> Imported:
     except MisfitError as misfit:
         raise InputError(f"{members[0]}: {misfit}") from None
     rows = _answer_rows(members, rescored) if rescored else _score_rows(members, split)
-    notes = [*_log_notes(logs), *(("Member", _member_note(member)) for member in members), ("Scoring", scoring)]
-    return Imported(split, notes, [member.id for member in members], list(rows))
+    samples = list(members[0].samples.values())
+    epochs = _epochs_of_each(samples, members[0]) if options.logs.epochs == "trials" else 1
+    notes = [*_log_notes(logs), *(note for member in members for note in _member_notes(member, epochs))]
+    if epochs > 1:
+        split, rows = _as_trials(split, rows, epochs)
+    elif not options.logs.epochs and any(sample.epoch > 1 for sample in samples):
+        notes.append(("Epochs", "each is an item; to make them trials, and get pass^k, pass --epochs trials"))
+    return Imported(split, [*notes, ("Scoring", scoring)], [member.id for member in members], list(rows))
+
+
+def _epochs_of_each(samples: Sequence[Sample], member: LoggedMember) -> int:
+    """How many epochs every question has. Those of one question lie in a row."""
+    epochs = max(sample.epoch for sample in samples)
+    firsts = samples[::epochs]
+    if [each.content for each in samples] != [each.content for each in firsts for _ in range(epochs)]:
+        raise InputError(f"{member}: its questions differ in their epochs, so these are no trials; leave out --epochs")
+    if any(sample.choices != firsts[place // epochs].choices for place, sample in enumerate(samples)):
+        raise InputError(f"{member}: shuffles choices between epochs, so these are no trials; leave out --epochs")
+    return epochs
+
+
+def _as_trials(split: Split, rows: Iterator[dict[str, Any]], epochs: int) -> tuple[Split, Iterator[dict[str, Any]]]:
+    """Each item `ID@EPOCH` becomes a trial of the item `ID`."""
+    firsts = split.items[::epochs]
+    shared = {cluster for cluster, count in Counter(item.cluster for item in firsts).items() if count > 1}
+    items = [
+        replace(item, id=item.id.rpartition("@")[0], cluster=item.cluster if item.cluster in shared else None)
+        for item in firsts
+    ]
+    trials = (row | dict(zip(("item", "trial"), row["item"].rsplit("@", 1), strict=True)) for row in rows)
+    return replace(split, items=items), trials
 
 
 def _items(samples: Sequence[Sample]) -> list[Item]:
@@ -104,12 +136,14 @@ def _log_notes(logs: Sequence[Log]) -> Iterator[tuple[str, str]]:
             yield "Warning", f"{log.path}: reports on more than is here: only {log.excerpts[0]}{more}"
 
 
-def _member_note(member: LoggedMember) -> str:
+def _member_notes(member: LoggedMember, epochs: int) -> Iterator[tuple[str, str]]:
     marks = [sample.mark for sample in member.samples.values() if sample.mark is not None]
     total = f", {sum(marks):g} of {len(member.samples):,}" if marks else ""
     if marks and (void := len(member.samples) - len(marks)):
         total += f" ({void:,} unscored or invalidated, and so with no answer)"
-    return f"{member.id}{total}, from {member}"
+    yield "Member", f"{member.id}{total}, from {member}"
+    if marks and epochs > 1:
+        yield "", trial_figures([sample.mark for sample in member.samples.values()], epochs)[1]
 
 
 def is_log(path: Path) -> bool:
@@ -121,10 +155,7 @@ def is_log(path: Path) -> bool:
 
 def logs_in(folder: Path) -> list[Path]:
     with files.reading(folder):
-        found = sorted(path for path in folder.rglob("*") if path.is_file() and is_log(path))
-    if not found:
-        raise InputError(f"{folder}: holds no logs of Inspect or lm-eval; to import items, name their files")
-    return found
+        return sorted(path for path in folder.rglob("*") if path.is_file() and is_log(path))
 
 
 def _read_logs(paths: Sequence[Path], options: LogOptions) -> list[Log]:

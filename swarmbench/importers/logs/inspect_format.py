@@ -11,6 +11,7 @@ from swarmbench.errors import InputError
 from swarmbench.importers import json_text
 from swarmbench.importers.logs.archive import read_documents
 from swarmbench.importers.logs.log import shaped
+from swarmbench.schema import PositiveCount
 
 HARNESS = "Inspect"
 
@@ -48,7 +49,7 @@ class Score(Struct):
 class RawSample(Struct):
     id: str
     input: str | list[Message]
-    epoch: int = 1
+    epoch: PositiveCount = 1
     choices: list[str] | None = None
     target: str | list[str] = ""
     output: Output = field(default_factory=Output)
