@@ -11,7 +11,10 @@ import numpy as np
 import pytest
 from workspace import SHARED, needs_shared
 
+from swarmbench.errors import InputError
 from swarmbench.importers.answers.usage import USAGE
+from swarmbench.importers.importing import import_files
+from swarmbench.importers.options import ImportOptions
 from swarmbench.measure.repeats import all_pass
 from swarmbench.plan.split_file import load_split
 
@@ -376,8 +379,11 @@ def test_a_damaged_file_gets_a_clear_error(space, document):
     for source in ("run", "run/one.json"):
         space.write("run/one.json", whole[: draw.randrange(10, len(whole))])
         refused(space, [source], "one.json", "not valid JSON")
-    for _ in range(25):
-        ran = space.cli("import", save("run/one.json", damaged(json.loads(whole), draw)), "-o", "out")
-        if ran.status:
-            ran.fails(2, "one.json")
-        shutil.rmtree("out", ignore_errors=True)
+    errors = []
+    for attempt in range(60):
+        path = Path(save("run/one.json", damaged(json.loads(whole), draw)))
+        try:
+            import_files([path], Path(f"out-{attempt}"), ImportOptions("out"))
+        except InputError as error:
+            errors.append(str(error))
+    assert {error.partition(":")[0] for error in errors} == {"run/one.json"}

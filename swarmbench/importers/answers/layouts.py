@@ -197,16 +197,16 @@ def _details_reader(
     trial = _trial_place(table.header)
     if sample is None and trial is None and not columns:
         return None
-    places = usage.best_places(columns)
+    places, amounts = usage.best_places(columns), []
     for place, name in columns.items():
-        if (found := usage.meaning(name)) and found.measure and found.measure not in places:
-            note(
-                f"{table.path}: `{table.header[place]}` is not read, as another is like it; call one `{found.measure}`"
+        if not ((said := usage.meaning(name)) and said.measure):
+            continue
+        if places.get(said.measure) == place:
+            amounts.append(
+                (USAGE.index(said.measure), place, usage.amount_reader(table.header[place], said, table, note))
             )
-    amounts = [
-        (USAGE.index(measure), place, usage.amount_reader(columns[place], table, note))
-        for measure, place in places.items()
-    ]
+        elif said.measure not in places:
+            note(f"{table.path}: `{table.header[place]}` is not read, as another is like it; call one `{said.measure}`")
 
     def read(cells: Sequence[Any], line: int) -> Details:
         took: list[float | None] = [None] * len(USAGE)

@@ -16,7 +16,7 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 
 @lru_cache(maxsize=1 << 12)
 def label(cell: str) -> str:
-    """Of a trial or a sample. A column with blanks comes out of pandas as 1.0, 2.0 and so on."""
+    """Of a trial, a sample or a task. pandas may write whole numbers as 1.0, 2.0 and so on."""
     return found[1] if (found := _WHOLE_NUMBER.fullmatch(cell := cell.strip())) else cell
 
 

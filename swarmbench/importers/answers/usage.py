@@ -71,9 +71,11 @@ def best_places(names: Mapping[int, str]) -> dict[str, int]:
     return places
 
 
-def amount_reader(column: str, table: FileTable, note: Callable[[str], None]) -> Callable[[str], float | None]:
+def amount_reader(
+    column: str, said: Meaning, table: FileTable, note: Callable[[str], None]
+) -> Callable[[str], float | None]:
     """Reads one column's cells. A blank is unknown, and anything else that is no amount raises ValueError."""
-    measure, scale = meaning(column) or Meaning(None, None)
+    measure, scale = said
     is_whole, units = measure in ("input_tokens", "output_tokens"), _CELL_UNITS.get(measure or "", {})
     # Tokens are whole, so 1,234 of them can only be thousands, and 1.234 of them is no plain number.
     doubtful_marks = "." + "," * table.is_foreign if is_whole else "," + "." * table.has_semicolons

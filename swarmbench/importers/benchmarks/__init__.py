@@ -145,7 +145,7 @@ def _member_notes(member: _Member) -> Iterator[tuple[str, str]]:
     trials = [trial for own in member.trials.values() for trial in own[:fewest]]
     score, *passes = trial_figures([trial.score for trial in trials], fewest)
     if void := sum(trial.score is None for trial in trials):
-        score += f" ({void:,} with no score, which count as 0)"
+        score += f" ({void:,} with no score, counted as 0)"
     runs = f"{len(member.runs):,} runs in " if member.runs[1:] else ""
     yield "Member", f"{member.id}, {score}, from {runs}{member.source}"
     yield from (("", line) for line in passes)

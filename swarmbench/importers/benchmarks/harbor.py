@@ -97,7 +97,7 @@ def _job_results(path: Path, document: Any) -> list[_Result]:
     with files.reading(path):
         apart = [] if job.trial_results else sorted(path.parent.glob(f"*/{_FILE}"))
     results = job.trial_results or [shaped(load(each), _Result, each, _NAME) for each in apart]
-    mend = "put every trial's folder beside it, or finish it with `harbor jobs resume`"
+    mend = "put every trial's folder beside it, or finish it with `harbor job resume`"
     check_finished(path, len(results), job.n_total_trials, mend)
     return results
 

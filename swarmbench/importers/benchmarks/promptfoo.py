@@ -1,5 +1,6 @@
 """promptfoo's JSON output, in which each provider with each prompt is an agent."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -54,13 +55,18 @@ class _Result(Struct, rename="camel"):
     failure_reason: int | None = None
     grading_result: _Grading | None = None
     prompt: _Prompt = field(default_factory=_Prompt)
-    prompt_idx: Count = 0
+    prompt_idx: Count | None = None  # of its column: a provider with a prompt
     test_idx: str = ""
     test_case: _Test = field(default_factory=_Test)
     vars: dict[str, Any] | None = None
     response: _Response | None = None
     cost: Amount | None = None
     latency_ms: Amount | None = None
+
+    @property
+    def column(self) -> tuple[str, str]:
+        prompt = self.prompt.label or "" if self.prompt_idx is None else str(self.prompt_idx)
+        return self.provider.label or self.provider.id, prompt
 
 
 class _Summary(Struct):
@@ -71,22 +77,24 @@ def _read(path: Path, document: Any, options: LogOptions) -> Run:
     results = shaped(_summary(document), _Summary, path, _NAME).results
     named = sorted({name for result in results for name in result.named_scores or ()})
     metric = pick(options.metric, ["success", "score", *named], "metric", path)
-    columns: dict[Agent, set[int]] = {}
-    for result in results:
-        columns.setdefault(_agent(result), set()).add(result.prompt_idx)
-    # One provider may stand twice in a config, with other settings and no label.
-    copies = {(agent, column): copy for agent, alike in columns.items() for copy, column in enumerate(sorted(alike), 1)}
-    trials = [_trial(each, copies[_agent(each), each.prompt_idx], metric, path) for each in results]
+    agents = _agents(results)
+    trials = [_trial(each, agents[each.column], metric, path) for each in results]
     unchecked = sum(each.grading_result == _Grading("No assertions") for each in results)
     warnings = [f"{unchecked:,} of its results have no assertion, so any reply passes"] if unchecked else []
     return Run(path, _NAME, fingerprint(document), trials, metric, warnings=warnings)
 
 
-def _agent(result: _Result) -> Agent:
-    return ("provider", result.provider.label or result.provider.id), ("prompt", result.prompt.label or "")
+def _agents(results: list[_Result]) -> dict[tuple[str, str], Agent]:
+    """Each column's. One provider may stand twice in a config, with other settings and no label."""
+    agents, copies = dict[tuple[str, str], Agent](), Counter[Agent]()
+    for result in sorted(results, key=lambda result: result.prompt_idx or 0):
+        if result.column not in agents:
+            copies[agent := (("provider", result.column[0]), ("prompt", result.prompt.label or ""))] += 1
+            agents[result.column] = *agent, ("settings", f"settings-{copies[agent]}")
+    return agents
 
 
-def _trial(result: _Result, copy: int, metric: str, path: Path) -> Trial:
+def _trial(result: _Result, agent: Agent, metric: str, path: Path) -> Trial:
     """Each repeat of a test has an index of its own, so a test is known by its content."""
     test, response = result.test_case, result.response or _Response()
     variables = {name: value for name, value in (test.vars or result.vars or {}).items() if not name.startswith("__")}
@@ -99,7 +107,7 @@ def _trial(result: _Result, copy: int, metric: str, path: Path) -> Trial:
         task=task,
         score=None if is_void else fraction(mark, metric, task, path),
         label=result.test_idx,
-        agent=(*_agent(result), ("settings", f"settings-{copy}")),
+        agent=agent,
         prompt="\n".join(f"{name}: {_text(value)}" for name, value in sorted(variables.items())) or None,
         text=None if is_void or response.output is None else _text(response.output),
         is_cached=bool(response.cached),

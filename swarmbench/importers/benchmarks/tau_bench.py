@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from swarmbench import files
+from swarmbench.importers.answers.trials import label
 from swarmbench.importers.benchmarks.run import Reader, Run, Trial, check_finished, has, lists, load, total
 from swarmbench.importers.logs.log import fingerprint, shaped
 from swarmbench.importers.options import LogOptions
@@ -35,7 +36,7 @@ def _read(path: Path, document: Any, _: LogOptions) -> Run:
     agent = (("agent", _OWN_NAME.sub(r"\1", path.stem)),) if _OWN_NAME.fullmatch(path.stem) else ()
     trials = [
         Trial(
-            task=each.task_id,
+            task=label(each.task_id),
             score=each.reward,
             label=each.trial,
             agent=agent,
