@@ -129,7 +129,7 @@ class RecordedAnswers:
         short = {}
         for member in members:
             rows = self._rows[member]
-            if self._trials == 1 and None not in rows.replies:
+            if self._trials == 1 and all(rows.replies):
                 continue
             if missing := (counts := rows.counts()).count(0):
                 more = f" or {missing - 1:,} more" if missing > 1 else ""
