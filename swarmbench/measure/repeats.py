@@ -1,6 +1,4 @@
-"""What several repeats of each item show."""
-
-import math
+"""What several plays of one item show."""
 
 import numpy as np
 
@@ -8,10 +6,10 @@ from swarmbench.arrays import Floats, Mask
 
 
 def all_pass(passes: Mask) -> Floats:
-    """[j, items], from [items, repeats]: the chance that j of an item's repeats all pass."""
+    """From items by repeats: for each j from 1 and each item, the chance that j of its repeats, drawn at random, pass.
+
+    With c passes in k repeats that is C(c, j) / C(k, j), and its mean over items is pass^j.
+    """
     repeats = passes.shape[1]
-    by_count = [
-        [math.comb(count, j) / math.comb(repeats, j) for count in range(repeats + 1)] for j in range(1, repeats + 1)
-    ]
-    chances: Floats = np.array(by_count)[:, passes.sum(axis=1)]
-    return chances
+    drawn = np.arange(repeats)[:, None]
+    return np.cumprod(np.maximum(passes.sum(axis=1) - drawn, 0) / (repeats - drawn), axis=0, dtype=np.float64)
