@@ -18,6 +18,7 @@ from pkgutil import resolve_name
 SUITES = {
     "calls": "peers:calls",
     "latency": "peers:latency",
+    "gateway": "gateway:added_latency",
     "intervals": "peers:intervals",
     "loading": "peers:loading",
     "help": "peers:help_text",

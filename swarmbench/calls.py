@@ -85,7 +85,10 @@ class Relayed(Completion, frozen=True, kw_only=True):
     dropped: Literal[True] | None = None  # an injected fault kept it from the member
     tool_calls: list[ToolCall] | None = None
     other_texts: list[str] | None = None  # where several candidates were asked for
-    dollars: Amount | None = None  # where the member's price does not apply: for embeddings, or another service tier
+    # Where the member's price does not apply: for embeddings, or another service tier.
+    dollars: Amount | Literal["unknown"] | None = None
+    # It went to an embedding model at the member's address. It is no reply of the member's, and no fault strikes it.
+    embedding: Literal[True] | None = None
 
 
 class Reply(Completion, frozen=True):

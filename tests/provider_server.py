@@ -11,8 +11,8 @@ import json
 import socket
 import struct
 import threading
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from aiohttp import web
@@ -21,6 +21,23 @@ KEYS = {
     "openai": "sk-proj-Zq7Lm2Xv9Rt4Kw8Yb3Nc6Hd1Jf5Gs0Pa",
     "anthropic": "sk-ant-api03-Vu5Te8Wr2Qy6Io1Pl9Kj4Hg7Fd3Sa0Mz",
     "gemini": "AIzaSyB4n8Cx2Vm6Lk1Jh9Gf3Ds7Aq5We0Rt8Yu",
+}
+
+EMBEDDED_TOKENS = 1000
+_OTHERS = {
+    "/v1/embeddings": {
+        "data": [{"object": "embedding", "index": 0, "embedding": [0.5, 0.25]}],
+        "usage": {"prompt_tokens": EMBEDDED_TOKENS, "total_tokens": EMBEDDED_TOKENS},
+    },
+    ":embedContent": {"embedding": {"values": [0.5, 0.25]}},
+    ":batchEmbedContents": {
+        "embeddings": [{"values": [0.5, 0.25]}],
+        "usageMetadata": {"promptTokenCount": EMBEDDED_TOKENS},
+    },
+    "/v1/models": {"data": [{"id": "listed"}], "has_more": False},
+    "/v1beta/models": {"models": [{"name": "models/listed"}]},
+    "/v1/messages/count_tokens": {"input_tokens": 7},
+    ":countTokens": {"totalTokens": 7},
 }
 
 
@@ -36,6 +53,10 @@ class Request:
     headers: Mapping[str, str]  # ignores case
     path: str  # with the query
 
+    @property
+    def streams(self) -> bool:
+        return bool(self.body.get("stream")) or ":streamGenerateContent" in self.path
+
 
 @dataclass(frozen=True)
 class Text:
@@ -45,7 +66,7 @@ class Text:
     input_tokens: int = 10
     output_tokens: int = 5
     truncated: bool = False
-    tool: str | None = None  # OpenAI only: call this tool, with `text` as its arguments
+    tool: str | None = None  # call this tool, with `text` as its arguments
 
 
 @dataclass(frozen=True)
@@ -68,7 +89,14 @@ class Delay:
     then: "Action"
 
 
-Action = str | Text | Raw | Reset | Delay
+@dataclass(frozen=True)
+class Trickle:
+    """A stream, piece by piece. A piece is text to send, a function to wait on until it is true, or a Reset."""
+
+    pieces: Sequence[str | Callable[[], bool] | Reset]
+
+
+Action = str | Text | Raw | Reset | Delay | Trickle
 
 
 class ProviderServer:
@@ -77,6 +105,7 @@ class ProviderServer:
     def __init__(self, respond: Callable[[Request], Action | Awaitable[Action]] = lambda _: "ANSWER: A") -> None:
         self.respond = respond
         self.requests: list[Request] = []
+        self.others: list[tuple[str, Mapping[str, str], Any]] = []  # the path, headers and body of all but replies
         self.in_flight = 0
         self.peak_in_flight = 0
         self._hook_errors: list[Exception] = []
@@ -122,14 +151,21 @@ class ProviderServer:
         app.router.add_post("/v1/chat/completions", self._handle, name="openai")
         app.router.add_post("/v1/responses", self._handle, name="responses")
         app.router.add_post("/v1/messages", self._handle, name="anthropic")
-        app.router.add_post("/v1beta/models/{model:.+}:generateContent", self._handle, name="gemini")
+        app.router.add_post("/v1beta/models/{model:.+}:{how:(g|streamG)enerateContent}", self._handle, name="gemini")
+        app.router.add_route("*", "/{path:.*}", self._handle_other)
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
         await runner.setup()
         await web.SockSite(runner, listener, backlog=1024).start()
         await self._closing.wait()
         await runner.cleanup()
 
-    async def _handle(self, http: web.Request) -> web.Response:
+    async def _handle_other(self, http: web.Request) -> web.Response:
+        self.others.append((http.path_qs, http.headers, await http.json() if http.can_read_body else None))
+        if body := next((body for ending, body in _OTHERS.items() if http.path.endswith(ending)), None):
+            return web.json_response(body)
+        raise web.HTTPNotFound
+
+    async def _handle(self, http: web.Request) -> web.StreamResponse:
         body = await http.json()
         request = _read_request(len(self.requests), http, body)
         self.requests.append(request)
@@ -150,7 +186,7 @@ def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Reque
     if dialect == "gemini":
         model, cap = http.match_info["model"], body["generationConfig"]["maxOutputTokens"]
         system = body["systemInstruction"]["parts"][0]["text"] if "systemInstruction" in body else None
-        prompt = body["contents"][-1]["parts"][0]["text"]
+        prompt = [part["text"] for each in body["contents"] for part in each["parts"] if "text" in part][-1]
     elif dialect == "responses":
         model, cap, system, prompt = body["model"], body["max_output_tokens"], body.get("instructions"), body["input"]
         if isinstance(prompt, list):
@@ -158,16 +194,32 @@ def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Reque
             prompt = next(entry["content"] for entry in prompt if entry.get("role") == "user")
     else:
         model, cap = body["model"], body.get("max_tokens") or body.get("max_completion_tokens")
-        by_role = {message["role"]: message["content"] for message in body["messages"]}
-        system, prompt = body.get("system", by_role.get("system")), by_role["user"]
+        by_role = {each["role"]: text for each in body["messages"] if (text := _text(each.get("content"))) is not None}
+        system, prompt = _text(body.get("system", by_role.get("system"))), by_role["user"]
     return Request(number, dialect, model, system, prompt, cap, body, http.headers, http.path_qs)
 
 
-async def _perform(action: Action, request: Request, http: web.Request) -> web.Response:
+def _text(content: Any) -> str | None:
+    return "".join(part.get("text", "") for part in content) or None if isinstance(content, list) else content
+
+
+async def _perform(action: Action, request: Request, http: web.Request) -> web.StreamResponse:
     match action:
         case str():
             return await _perform(Text(action), request, http)
-        case Text() if request.body.get("stream"):
+        case Trickle(pieces):
+            response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+            await response.prepare(http)
+            for piece in pieces:
+                if isinstance(piece, Reset):
+                    return await _perform(piece, request, http)
+                if isinstance(piece, str):
+                    await response.write(piece.encode())
+                    await asyncio.sleep(0.002)
+                while callable(piece) and not piece():
+                    await asyncio.sleep(0.01)
+            return response
+        case Text() if request.streams:
             return web.Response(text="".join(stream(request, action)), content_type="text/event-stream")
         case Text():
             return web.json_response(reply_body(request.dialect, request.model, action))
@@ -200,19 +252,31 @@ def reply_body(dialect: str, model: str, reply: Text) -> dict[str, Any]:
             }
             message, finish = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
         return {
+            "id": "chatcmpl-1",
+            "object": "chat.completion",
+            "created": 1,
             "model": model,
             "choices": [{"index": 0, "message": message, "finish_reason": finish}],
             "usage": {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens},
         }
     if dialect == "anthropic":
+        block, finish = {"type": "text", "text": reply.text}, "max_tokens" if reply.truncated else "end_turn"
+        if reply.tool:
+            finish = "tool_use"
+            block = {"type": finish, "id": f"toolu_{reply.tool}", "name": reply.tool, "input": json.loads(reply.text)}
         return {
+            "id": "msg_1",
             "type": "message",
+            "role": "assistant",
             "model": model,
-            "content": [{"type": "text", "text": reply.text}],
-            "stop_reason": "max_tokens" if reply.truncated else "end_turn",
+            "content": [block],
+            "stop_reason": finish,
             "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens},
         }
-    content = {"role": "model", "parts": [{"text": reply.text}]}
+    part = (
+        {"functionCall": {"name": reply.tool, "args": json.loads(reply.text)}} if reply.tool else {"text": reply.text}
+    )
+    content = {"role": "model", "parts": [part]}
     return {
         "modelVersion": model,
         "candidates": [{"content": content, "finishReason": "MAX_TOKENS" if reply.truncated else "STOP"}],
@@ -260,17 +324,25 @@ def stream(request: Request, reply: Text) -> Iterator[str]:
     if request.dialect == "anthropic":
         usage = whole["usage"]
         opening = whole | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
-        deltas = [{"type": "thinking_delta", "thinking": "Hm."}]
-        deltas += [{"type": "text_delta", "text": letter} for letter in reply.text]
+        kind, field = ("input_json_delta", "partial_json") if reply.tool else ("text_delta", "text")
+        thought = {"type": "thinking", "thinking": "", "signature": "s"}
+        block = whole["content"][0] | ({"input": {}} if reply.tool else {"text": ""})
         final_usage = {"input_tokens": None, "output_tokens": usage["output_tokens"]}
         events = [
             {"type": "message_start", "message": opening},
             {"type": "ping"},
-            *({"type": "content_block_delta", "index": int("text" in delta), "delta": delta} for delta in deltas),
+            *_block_events(0, thought, [{"type": "thinking_delta", "thinking": "Hm."}]),
+            *_block_events(1, block, [{"type": kind, field: letter} for letter in reply.text]),
             {"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": final_usage},
             {"type": "message_stop"},
         ]
         yield from (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return
+    if request.dialect == "gemini":
+        letters = "" if reply.tool else reply.text[:-1]
+        events = [{"candidates": [{"content": {"role": "model", "parts": [{"text": each}]}}]} for each in letters]
+        events.append(reply_body("gemini", request.model, replace(reply, text=reply.text[len(letters) :])))
+        yield from (f"data: {json.dumps(event)}\r\n\r\n" for event in events)
         return
     deltas = [{"role": "assistant"}, *({"content": letter} for letter in reply.text)]
     if reply.tool:
@@ -283,3 +355,9 @@ def stream(request: Request, reply: Text) -> Iterator[str]:
         chunks.append({"choices": [], "usage": whole["usage"]})
     yield from (f"data: {json.dumps({'model': request.model, **chunk})}\n\n" for chunk in chunks)
     yield "data: [DONE]\n\n"
+
+
+def _block_events(index: int, block: dict[str, Any], deltas: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    yield {"type": "content_block_start", "index": index, "content_block": block}
+    yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+    yield {"type": "content_block_stop", "index": index}

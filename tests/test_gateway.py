@@ -51,7 +51,7 @@ def test_a_response_arrives_as_sent_and_is_recorded(space, server, api, streams,
 
 
 @pytest.mark.parametrize("api", [CHAT, RESPONSES], ids=["chat", "responses"])
-def test_outages_and_broken_streams_are_tried_again_unseen(space, server, api):
+def test_outages_are_tried_again_unseen(space, server, api):
     seen = to_the_program(server, Reset(), Raw(429), lambda r: Raw(200, next(stream(r, Text("b"))).encode()), "a")
     report = space.run(*external(space, keeping(f'{api}, model="m", stream=True')))
     assert (len(seen), report["cost"]["swarm"]["calls"]["value"], sheet(space)["relayed"][0][0]["text"]) == (4, 1, "a")
@@ -67,8 +67,10 @@ def test_members_of_one_model_are_told_apart_by_their_system_prompts(space, serv
     body = 'ask("x", prompt, "Hi. You are the judge. Bye."); return ask("other", prompt, "You are the cook.")'
     space.run(*external(space, body, members=members))
     assert [call["member"] for call in sheet(space)["relayed"][0]] == ["judge", "cook"]
-    for system, words in (("You are the cook. You are the judge.", "fits both"), ("Hm.", "no member's `system`")):
-        space.cli("run", *external(space, f'attempt("x", prompt, "{system}")', members=members)).fails(2, words)
+    quoting = 'return ask("x", prompt, "You are the judge. The other was told: You are the cook.")'
+    space.run(*external(space, quoting, members=members))
+    assert [(call["member"], call["role"]) for call in sheet(space)["relayed"][0]] == [("judge", "judge")]
+    space.cli("run", *external(space, 'attempt("x", prompt, "Hm.")', members=members)).fails(2, "no member's `system`")
 
 
 @pytest.mark.parametrize("arm", ["command", "solo"])
@@ -129,7 +131,7 @@ def test_the_program_sees_no_key_address_or_gold(space, server, monkeypatch, ent
     got = (space.folder / "got").read_text()
     assert not any(secret in got for secret in (*KEYS.values(), *hidden, f"{server.url}/", "golden", "SWARMBENCH_"))
     variables = json.loads(got)[0]
-    assert variables["OPENAI_BASE_URL"] == variables["ANTHROPIC_BASE_URL"] == variables["BASE_URL"]
+    assert variables["OPENAI_BASE_URL"] == variables["ANTHROPIC_BASE_URL"] + "/v1"
     assert variables["OPENAI_BASE_URL"].startswith("http://127.0.0.1:")
     assert (variables["TOOL_SETTING"], variables["OPENAI_AGENTS_DISABLE_TRACING"]) == ("kept", "true")
     assert KEYS["openai"] not in json.dumps(space.read())

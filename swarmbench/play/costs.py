@@ -92,6 +92,10 @@ def relayed_tokens(calls: Sequence[Relayed]) -> tuple[int | None, int | None]:
 
 def dollars_of(member: Member, call: Completion) -> float | None:
     """None if the price or the usage is unknown."""
+    if isinstance(call, Relayed) and call.dollars is not None:
+        return None if call.dollars == "unknown" else float(call.dollars)
+    if member.is_free:
+        return 0.0
     if member.price is None or call.input_tokens is None or call.output_tokens is None:
         return None
     cached = float(call.cache_read_tokens or 0), float(call.cache_write_tokens or 0)

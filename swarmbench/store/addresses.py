@@ -47,12 +47,12 @@ class Addresses:
 
     def of_request(self, request: RelayedRequest) -> bytes:
         """The program's code plays no part, so an edited one still gets the calls that it makes unchanged."""
-        run, outgoing = request.run, request.outgoing
+        run = request.run
         if run.member == self._swarm:
             arm: object = run.question.fault, sorted(self.models.get(name, name) for name in run.question.down)
         else:  # each program is a draw of its own
             arm = "alone" if run.member == request.member else run.member, run.step
-        sent = outgoing.path, outgoing.hides_usage, hashlib.sha256(outgoing.body).digest()
+        sent = request.outgoing.identity
         return _address(self.models[request.member], run.item, self._repeat(run), arm, sent, request.sample)
 
     def _repeat(self, call: Call) -> int:

@@ -141,5 +141,5 @@ def _call_key(member: Member, call: Call) -> bytes:
 
 def _request_key(program: Member, request: RelayedRequest) -> bytes:
     outgoing = request.outgoing
-    sent = f"{request.member!a}{outgoing.path}{outgoing.hides_usage}".encode() + outgoing.body
+    sent = f"{request.member!a}{outgoing.sent.path}{outgoing.hides_usage}".encode() + outgoing.sent.body
     return hashlib.sha256(_call_key(program, request.run) + sent).digest() + b"%d" % request.sample

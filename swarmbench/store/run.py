@@ -118,7 +118,7 @@ class StoredRun:
 
     def keep_receipt(self, request: RelayedRequest, receipt: Receipt) -> None:
         member, address = self._callees[request.member].member, self._addresses.of_request(request)
-        dollars = 0.0 if member.is_free else dollars_of(member, receipt.call)
+        dollars = dollars_of(member, receipt.call)
         self._receipts[request.run.key].append(address)
         self._add(address, self._origins[request.member, True], request.run, dollars, Content(receipt=receipt))
         self.commit()

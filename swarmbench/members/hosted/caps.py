@@ -42,7 +42,7 @@ def within_model(said: str, size: Size) -> Refit | None:
 
 def within_context(said: str, size: Size) -> Refit | None:
     """For a server that counts the cap against the context. None if the prompt alone is too long."""
-    if not _NAMES_THE_CAP.search(said):
+    if not (size.cap and _NAMES_THE_CAP.search(said)):
         return None
     context, prompt = (int(found[1]) if (found := each.search(said)) else 0 for each in (_CONTEXT, _PROMPT))
     too_few = max(context - size.cap, 0)  # tokens that this request left for the prompt
@@ -55,7 +55,7 @@ def within_context(said: str, size: Size) -> Refit | None:
 
 def with_cap(body: bytes, cap: int) -> bytes:
     request = json.loads(body)
-    for fields in (request, request.get("generationConfig")):
+    for fields in (request, request.get("generationConfig"), request.get("generation_config")):
         if isinstance(fields, dict):
             fields.update({name: cap for name in _FIELDS if fields.get(name)})
     return json.dumps(request).encode()

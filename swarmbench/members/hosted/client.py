@@ -11,12 +11,12 @@ from swarmbench.calls import FAILED, Call, Question, Reply
 from swarmbench.errors import StoppedError
 from swarmbench.measure.figures import counted
 from swarmbench.members.hosted.caps import Refit, Size, with_cap
-from swarmbench.members.hosted.dialects import Dialect, OpenAI, Responses, dialect_for
+from swarmbench.members.hosted.dialects import Dialect, OpenAI, Request, Responses, dialect_for
 from swarmbench.members.hosted.endpoints import Endpoint
 from swarmbench.members.hosted.failures import CallError, FailedCallError, Failure, classify, embedded_error
 from swarmbench.members.hosted.retries import Health, Inquiry, Retries, Waits
 from swarmbench.members.hosted.throttle import Slot, Throttle
-from swarmbench.members.hosted.wire import Response, Wire, open_session
+from swarmbench.members.hosted.wire import Listener, Response, Wire, open_session
 from swarmbench.members.redaction import Redactor
 from swarmbench.members.spending import Payment, Spending
 from swarmbench.plan.member import Member, MemberSpec
@@ -24,8 +24,10 @@ from swarmbench.play.costs import dollars_of
 
 _LABEL_LENGTH = 200
 _PROBE = "Say OK."
+_RESUME = "The program had part of it, so its item must run again"
 
 WriteOff = Callable[[], Awaitable[None]] | None  # awaited after a failed try that may be billed
+Read = Callable[[int, Any], Reply | Failure | None]  # from a status and a document; None leaves an error to `classify`
 
 
 class Exchange(NamedTuple):
@@ -45,51 +47,59 @@ class HostedModel:
         self._throttle = throttle
         self._most_tokens: float = math.inf  # the model's own limit, once its server has named it
         self.health = Health(waits)
+        self._other_health = Health(waits)  # an embedding or a model list does not show that the member is up
         self.redactor = Redactor(wire.secrets)
 
     async def call(self, prompt: str, max_tokens: int, write_off: WriteOff = None, most_doubts: int = 0) -> Reply:
         dialect = self._dialect
         if max_tokens > self._most_tokens:
             max_tokens = int(self._most_tokens)
-        body = msgspec.json.encode(dialect.body(prompt, max_tokens))
         try:
-            exchange = await self.exchange(dialect.path(), body, max_tokens, dialect.decode, write_off, most_doubts)
+            exchange = await self.exchange(dialect.request(prompt, max_tokens), dialect.decode, write_off, most_doubts)
         except CallError as error:
             if error.failure.kind != "wrong_api" or isinstance(dialect, Responses) or not isinstance(dialect, OpenAI):
                 raise
             self._dialect = Responses(dialect.spec, dialect.endpoint)
             return await self.call(prompt, max_tokens, write_off, most_doubts)
-        if _may_be_cut(exchange, prompt) and await self._is_cut(prompt, exchange.reply, write_off):
+        if await self.was_cut(exchange, len(prompt), lambda more: dialect.request(f"{more} {prompt}", 1), write_off):
             return msgspec.structs.replace(exchange.reply, text=None, why="too_long")
         return exchange.reply
 
     async def exchange(
         self,
-        path: str,
-        body: bytes,
-        max_tokens: int,
+        request: Request,
         decode: Callable[[bytes], Any],
         write_off: WriteOff,
         most_doubts: int = 0,
+        *,
+        listener: Listener | None = None,
+        read: Read | None = None,
     ) -> Exchange:
-        """Raises CallError if retries bring no result, or after `most_doubts` failures that may be the prompt's."""
-        retries = Retries(self.health)
+        """Raises CallError if retries bring no result, or after `most_doubts` failures that may be the prompt's.
+
+        `read` is for a request that asks for something other than the member's reply.
+        """
+        health = self._other_health if read else self.health
+        retries = Retries(health)
         while slot := await self._throttle.enter():
             began = time.monotonic()
             try:
-                response = await self._wire.post(path, body)
+                response = await self._wire.send(request, listener)
                 document = decode(response.body) if isinstance(response, Response) else None
-                outcome = self._read(response, document, max_tokens, body)
-                is_mended = self._take_note(outcome, slot, began)
+                outcome = self._read(request, response, document, read)
+                is_mended = self._take_note(outcome, slot, began, health)
             finally:
                 self._throttle.leave()
             seconds = time.monotonic() - began
             if isinstance(outcome, Reply):
                 assert isinstance(response, Response)
-                self.health.passing_failures += retries.doubts
+                health.passing_failures += retries.doubts
                 return Exchange(self._fit_to_store(outcome, seconds), response, document, seconds, retries.failures)
+            if listener and listener.has_begun:
+                said = outcome.said if isinstance(outcome, Failure) else ""
+                raise self._give_up(Failure("outage", "broke off a stream that had begun", _RESUME, said), 1)
             if isinstance(outcome, Refit):
-                body, max_tokens = with_cap(body, outcome.cap), outcome.cap
+                request = request._replace(body=with_cap(request.body, outcome.cap), cap=outcome.cap)
                 continue
             if write_off and outcome.may_be_billed:
                 await write_off()
@@ -105,17 +115,34 @@ class HostedModel:
     async def rest(self, seconds: float) -> None:
         await self._throttle.rest(seconds)
 
-    def _read(self, response: Response | Failure, document: Any, cap: int, sent: bytes) -> Reply | Failure | Refit:
+    async def was_cut(
+        self, exchange: Exchange, characters: int, lengthened: Callable[[str], Request], write_off: WriteOff
+    ) -> bool:
+        """The server has cut a prompt, of so many characters, if it counts as many tokens in a longer one."""
+        if not _may_be_cut(exchange, characters):
+            return False
+        if write_off:
+            await write_off()
+        longer = await self.exchange(lengthened(_PROBE), self._dialect.decode, write_off)
+        return longer.reply.input_tokens == exchange.reply.input_tokens
+
+    def _read(
+        self, request: Request, response: Response | Failure, document: Any, read: Read | None
+    ) -> Reply | Failure | Refit:
         if isinstance(response, Failure):
             return response
-        if 200 <= response.status < 300 and not embedded_error(document):
+        if read:
+            if outcome := read(response.status, document):
+                return outcome
+        elif 200 <= response.status < 300 and not embedded_error(document):
             return self._dialect.read(document)
-        return classify(response.status, response.headers, response.body, document, Size(cap, len(sent)))
+        size = Size(request.cap, len(request.body))
+        return classify(response.status, response.headers, response.body, document, size)
 
-    def _take_note(self, outcome: Reply | Failure | Refit, slot: Slot, began: float) -> bool:
+    def _take_note(self, outcome: Reply | Failure | Refit, slot: Slot, began: float, health: Health) -> bool:
         """Whether a failure's cause has been dealt with."""
         if isinstance(outcome, Reply):
-            self.health.succeeded(began)
+            health.succeeded(began)
             self._throttle.succeeded()
         elif isinstance(outcome, Refit):
             if outcome.is_the_models:
@@ -126,15 +153,6 @@ class HostedModel:
         elif outcome.kind == "crowded":
             return self._throttle.crowded(slot)
         return False
-
-    async def _is_cut(self, prompt: str, reply: Reply, write_off: WriteOff) -> bool:
-        """The server has cut a prompt if it counts as many tokens in a longer one."""
-        if write_off:
-            await write_off()
-        dialect = self._dialect
-        body = msgspec.json.encode(dialect.body(f"{_PROBE} {prompt}", 1))
-        longer = await self.exchange(dialect.path(), body, 1, dialect.decode, write_off)
-        return longer.reply.input_tokens == reply.input_tokens
 
     def _fit_to_store(self, reply: Reply, seconds: float) -> Reply:
         clean = self.redactor.evidence
@@ -171,13 +189,13 @@ class HostedModel:
         return CallError(str(self._dialect.spec.id), cause, mend, failure)
 
 
-def _may_be_cut(exchange: Exchange, prompt: str) -> bool:
+def _may_be_cut(exchange: Exchange, characters: int) -> bool:
     """Ollama silently cuts a long prompt to about its context, or half of it, and those are round numbers."""
     if not isinstance(exchange.document, dict) or exchange.document.get("system_fingerprint") != "fp_ollama":
         return False
     tokens = exchange.reply.input_tokens or 0
     is_round = any((tokens + 2) % step <= 8 for step in (250, 256))
-    return tokens > 100 and (is_round or len(prompt) > 6 * tokens)
+    return tokens > 100 and (is_round or characters > 6 * tokens)
 
 
 class HostedBackend:

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote
+
+import msgspec
 
 from swarmbench.calls import Cause, Reply
 from swarmbench.errors import InputError
@@ -36,6 +38,13 @@ _BROKEN_OFF = {
 _LONGEST_UNSTREAMED = 21_333  # tokens; Anthropic may take ten minutes over so many, and then wants a stream
 
 
+class Request(NamedTuple):
+    path: str  # what follows the base URL, with any query
+    body: bytes  # if it is empty, the request is a GET
+    cap: int = 0  # on its output, in tokens; a request without one is for something other than the member's reply
+    headers: tuple[tuple[str, str], ...] = ()  # beside the member's own
+
+
 class Dialect(ABC):
     # What `extra` may not set, because the plan and the spending cap rely on it.
     reserved: ClassVar[tuple[str, ...]]
@@ -62,6 +71,9 @@ class Dialect(ABC):
     def body(self, prompt: str, max_tokens: int) -> Json:
         fields = self.own_fields(prompt, max_tokens)
         return _merge(fields, self.spec.extra) if self.spec.extra else fields
+
+    def request(self, prompt: str, max_tokens: int) -> Request:
+        return Request(self.path(), msgspec.json.encode(self.body(prompt, max_tokens)), max_tokens)
 
     def why(self, finish: str | None, text: str | None) -> Cause | None:
         cause = _CAUSES.get(finish or "")
@@ -209,7 +221,7 @@ class Gemini(Dialect):
     reserved = ("model", "systemInstruction", "stream", "generationConfig.candidateCount")
 
     def path(self) -> str:
-        return f"/models/{quote(self.spec.model_name.removeprefix('models/'))}:generateContent"
+        return gemini_path(self.spec.model_name, "generateContent")
 
     def headers(self) -> dict[str, str]:
         return self.endpoint.headers
@@ -270,6 +282,10 @@ def cap_field(spec: MemberSpec, endpoint: Endpoint) -> str:
     """OpenAI's reasoning models reject the old name, and Ollama ignores the new one."""
     serves_openai = endpoint.operator in ("openai", "azure") or spec.kind == "azure"
     return spec.max_tokens_field or ("max_completion_tokens" if serves_openai else "max_tokens")
+
+
+def gemini_path(model: str, action: str) -> str:
+    return f"/models/{quote(model.removeprefix('models/'))}:{action}"
 
 
 def describe_request(spec: MemberSpec, endpoint: Endpoint, prompt: str) -> tuple[str, Json]:

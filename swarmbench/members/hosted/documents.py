@@ -3,13 +3,20 @@
 import json
 from typing import Any
 
+import msgspec
+
 Json = dict[str, Any]
 
 _MOST_TOKENS = 100_000_000  # far beyond any context window
+_decode = msgspec.json.Decoder().decode
 
 
 def parse(body: bytes) -> Any:
-    """None unless the body is JSON. msgspec would refuse a paid reply for one lone surrogate."""
+    """None unless the body is JSON."""
+    try:
+        return _decode(body)
+    except (ValueError, RecursionError):
+        pass  # msgspec is the faster, but would refuse a paid reply for one lone surrogate
     try:
         return json.loads(body.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):

@@ -1,13 +1,14 @@
-"""Folding streams and Responses into the shapes that the dialects read: one chat completion, or one message."""
+"""Folding streams and Responses into the shapes that the dialects read: one whole reply in each dialect."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from swarmbench.members.hosted.documents import Json, as_list, as_text, dig, parse
 from swarmbench.members.hosted.failures import embedded_error
 
-_DATA = re.compile(rb"^data: ?(.*?)\r?$", re.MULTILINE)
+_DATA = re.compile(rb"^data: ?([^\r\n]*)", re.MULTILINE)
 _ERROR_EVENT = re.compile(rb"^(?:event: ?error\r?\ndata|error): ?(.*?)\r?$", re.MULTILINE)
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 _FINISH_REASONS = {
@@ -32,6 +33,23 @@ def as_message(body: bytes) -> Any:
     return document
 
 
+def as_content(body: bytes) -> Any:
+    """Gemini's."""
+    document = parse(body)
+    if document is None and (events := _events(body)):
+        return _error_in(body, events) or _fold_candidates(events)
+    return document
+
+
+def payloads(stream: bytes) -> list[bytes]:
+    """The data of each server-sent event."""
+    return _DATA.findall(stream)
+
+
+def reports_error(stream: bytes) -> bool:
+    return b"error" in stream and _error_in(stream, _events(stream)) is not None
+
+
 def text_of(content: Any) -> str:
     """Content is text, or a list of parts."""
     return as_text(content) or _joined(as_list(content), "text")
@@ -42,6 +60,8 @@ def _events(stream: bytes) -> list[Any]:
 
 
 def _error_in(stream: bytes, events: list[Any]) -> Json | None:
+    if b"error" not in stream:
+        return None
     for event in events:
         if embedded_error(event) or dig(event, "type") == "error":
             return {"error": embedded_error(event) or event}
@@ -74,12 +94,35 @@ def _fold_message(events: list[Any]) -> Json:
     reports = [usage for each in events if isinstance(usage := dig(each, "usage"), dict)]
     if isinstance(opening := dig(start, "usage"), dict):
         reports.insert(0, opening | {"output_tokens": None})
+    text = _joined(events, "content_block", "text") + _joined(deltas, "text")
     return {
         "model": dig(start, "model"),
-        "content": [{"type": "text", "text": _joined(events, "content_block", "text") + _joined(deltas, "text")}],
+        "content": [{"type": "text", "text": text}, *_fold_tool_uses(events)],
         "stop_reason": finish,
         "usage": {name: count for usage in reports for name, count in usage.items() if count is not None},
     }
+
+
+def _fold_tool_uses(events: list[Any]) -> Iterator[Json]:
+    for event in events:
+        if isinstance(block := dig(event, "content_block"), dict) and "input" in block:
+            pieces = [each for each in events if dig(each, "index") == event.get("index")]
+            written = _joined(pieces, "delta", "partial_json")
+            arguments = parse(written.encode(errors="replace"))
+            yield block | {"input": (written or block["input"]) if arguments is None else arguments}
+
+
+def _fold_candidates(events: list[Any]) -> Json:
+    candidates = [
+        {
+            "content": {"parts": [part for piece in pieces for part in as_list(dig(piece, "content", "parts"))]},
+            "finishReason": _last(pieces, "finishReason"),
+        }
+        for pieces in _by_index(events, "candidates")
+    ]
+    whole = {name: _last(events, name) for name in ("promptFeedback", "usageMetadata", "modelVersion")}
+    is_finished = candidates and all(candidate["finishReason"] for candidate in candidates)
+    return whole | {"candidates": candidates} if is_finished or dig(whole, "promptFeedback", "blockReason") else _BROKEN
 
 
 def _fold_chunks(events: list[Any], *, is_done: bool) -> Any:
@@ -89,7 +132,8 @@ def _fold_chunks(events: list[Any], *, is_done: bool) -> Any:
     choices = list(map(_fold_choice, _by_index(events, "choices")))
     if not (choices and (is_done or all(choice["finish_reason"] for choice in choices))):
         return _BROKEN
-    return {"model": _last(events, "model"), "usage": _last(events, "usage"), "choices": choices}
+    whole = {name: _last(events, name) for name in ("model", "usage", "service_tier", "system_fingerprint")}
+    return whole | {"choices": choices}
 
 
 def _fold_choice(pieces: list[Any]) -> Json:
@@ -114,6 +158,7 @@ def _from_response(response: Json) -> Json:
     return {
         "error": response.get("error"),
         "model": response.get("model"),
+        "service_tier": response.get("service_tier"),
         "choices": [{"message": message, "finish_reason": finish}],
         "usage": {
             "prompt_tokens": dig(usage, "input_tokens"),

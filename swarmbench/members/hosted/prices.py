@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from swarmbench.members.hosted.documents import dig
 from swarmbench.members.hosted.endpoints import KINDS, Endpoint
 from swarmbench.plan.member import Settings
 from swarmbench.plan.price import Price, Tier
@@ -16,17 +17,45 @@ _STANDARD_SERVICES = ("none", "auto", "default", "standard", "standard_only", "o
 
 def list_price(member: Settings, endpoint: Endpoint) -> Price | None:
     """None is unknown, never free."""
+    return _price(member, endpoint, service_in(member.extra), {"input", "output"})
+
+
+def service_price(member: Settings, endpoint: Endpoint, service: dict[str, str]) -> Price | None:
+    """For another service than the member's own. The list says nothing of a price that the user has set apart."""
+    if member.price != list_price(member, endpoint):
+        return None
+    return _price(member, endpoint, service, {"input", "output"})
+
+
+def embedding_price(member: Settings, endpoint: Endpoint, model: str) -> Price | None:
+    """Of an embedding model at the member's address."""
+    return _price(Settings(model=f"{member.kind}/{model.removeprefix('models/')}"), endpoint, {}, {"input"})
+
+
+def service_in(*sources: Any) -> dict[str, str]:
+    """The tier or speed that a request asks for or a response reports, unless it is standard. Later sources win."""
+    named = {
+        name: str(value).lower()
+        for source in sources
+        for setting, name in _SERVICE_SETTINGS.items()
+        if (value := dig(source, setting)) is not None
+    }
+    return {name: value for name, value in named.items() if value not in _STANDARD_SERVICES}
+
+
+def _price(member: Settings, endpoint: Endpoint, service: dict[str, str], needed: set[str]) -> Price | None:
     if member.kind == "ollama":  # which passes the calls for a `cloud` model on to a paid service
         return Price(input=0, output=0) if endpoint.is_loopback and not member.model_name.endswith("cloud") else None
     if not (seller := _seller(member, endpoint)):
         return None
-    rates, service = _listed(member.model_name, seller, {}), _service(member)
+    rates = _listed(member.model_name, seller, {})
     if service:
         standard, rates = rates, _listed(member.model_name, seller, service)
         if rates == standard:  # the list does not know this service
             return None
-    if not {"input", "output"} <= rates.keys():
+    if not needed <= rates.keys():
         return None
+    rates = {"output": 0} | rates
     starts = sorted({tier.start for rate in rates.values() for tier in getattr(rate, "tiers", ())})
     tiers = [Tier(above=start, **_rates_from(rates, start)) for start in starts]
     return Price(tiers=tiers or None, **_rates_from(rates, -1))
@@ -44,13 +73,6 @@ def _seller(member: Settings, endpoint: Endpoint) -> str | None:
         # Elsewhere, a closed model can only be a relay to its maker, but an open one may cost anything.
         is_open = member.kind in KINDS and member.model_name.lower().startswith(_OPEN_WEIGHTS)
         return None if is_open else PROVIDERS[member.kind].priced_as
-
-
-def _service(member: Settings) -> dict[str, Any]:
-    """The tier or speed that `extra` asks for, unless it is the standard one."""
-    extra = member.extra or {}
-    asked = {name: str(extra[setting]).lower() for setting, name in _SERVICE_SETTINGS.items() if setting in extra}
-    return {name: value for name, value in asked.items() if value not in _STANDARD_SERVICES}
 
 
 def _listed(model: str, seller: str, service: dict[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,12 @@ import os
 import socket
 import urllib.request
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 import aiohttp
 
-from swarmbench.members.hosted.dialects import Dialect
+from swarmbench.members.hosted.dialects import Dialect, Request
 from swarmbench.members.hosted.endpoints import Endpoint, parse_url
 from swarmbench.members.hosted.failures import Failure
 from swarmbench.members.redaction import basic_credentials, url_secrets
@@ -18,6 +18,7 @@ from swarmbench.members.redaction import basic_credentials, url_secrets
 LARGEST_RESPONSE = 16 * 2**20  # bytes, after decompression
 _CALL_SECONDS = 600
 
+_LARGEST_UNCAPPED = 256 * 2**20  # a full batch of embeddings
 _STREAMED_BYTES_A_TOKEN = 512
 _SLOWEST_TOKENS_A_SECOND = 30
 _CONNECT_SECONDS = 5
@@ -28,6 +29,16 @@ class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+
+class Listener(Protocol):
+    """Hears a successful response as it arrives."""
+
+    has_begun: bool  # it has passed some of it on, so the request cannot be tried again
+
+    def opened(self, content_type: str) -> None: ...
+
+    def heard(self, chunk: bytes) -> None: ...
 
 
 def open_session() -> aiohttp.ClientSession:
@@ -51,40 +62,54 @@ class Wire:
 
     def __init__(self, session: aiohttp.ClientSession, dialect: Dialect) -> None:
         endpoint = dialect.endpoint
-        query = urlsplit(endpoint.base_url).query
         self._session = session
-        self._base_url, self._query = endpoint.public_url, f"?{query}" if query else ""
+        self._base_url, self._query = endpoint.public_url, urlsplit(endpoint.base_url).query
         self._headers = {"Content-Type": "application/json", **dialect.headers()}
         if credentials := basic_credentials(endpoint.base_url):  # displaces a bearer key, as in OpenAI's SDK
             self._headers["Authorization"] = f"Basic {credentials}"
         self._proxy = _find_proxy(endpoint)
         cap = dialect.spec.max_tokens or 0
-        self._largest = max(LARGEST_RESPONSE, cap * _STREAMED_BYTES_A_TOKEN)
         seconds = dialect.spec.timeout or max(_CALL_SECONDS, cap / _SLOWEST_TOKENS_A_SECOND)
         self._timeout = aiohttp.ClientTimeout(total=seconds, sock_connect=_CONNECT_SECONDS)
         self.secrets = [endpoint.key, *url_secrets(endpoint.base_url), *url_secrets(self._proxy or "")]
 
-    async def post(self, path: str, body: bytes) -> Response | Failure:
+    async def send(self, request: Request, listener: Listener | None = None) -> Response | Failure:
+        url = self._base_url + request.path
+        if self._query:
+            url += f"{'&' if '?' in request.path else '?'}{self._query}"
+        largest = max(LARGEST_RESPONSE, request.cap * _STREAMED_BYTES_A_TOKEN) if request.cap else _LARGEST_UNCAPPED
         try:
-            async with self._session.post(
-                self._base_url + path + self._query,
-                data=body,
-                headers=self._headers,
+            async with self._session.request(
+                "POST" if request.body else "GET",
+                url,
+                data=request.body or None,
+                headers=self._headers_with(request.headers) if request.headers else self._headers,
                 proxy=self._proxy,
                 timeout=self._timeout,
                 allow_redirects=False,  # aiohttp would forward x-api-key to another host
             ) as response:
-                return await _receive(response, self._largest)
+                return await _receive(response, largest, listener if response.status == 200 else None)
         except (aiohttp.ClientError, OSError) as error:
             return _describe(error)
 
+    def _headers_with(self, others: tuple[tuple[str, str], ...]) -> dict[str, str]:
+        """Betas add up. Any other header replaces the member's."""
+        headers = dict(self._headers)
+        for name, value in others:
+            headers[name] = f"{headers[name]},{value}" if name.endswith("-beta") and name in headers else value
+        return headers
 
-async def _receive(response: aiohttp.ClientResponse, largest: int) -> Response | Failure:
+
+async def _receive(response: aiohttp.ClientResponse, largest: int, listener: Listener | None) -> Response | Failure:
     body = bytearray()
+    if listener:
+        listener.opened(response.headers.get("Content-Type", ""))
     while chunk := await response.content.readany():
         body += chunk
         if len(body) > largest:
             return Failure("fatal", f"sent more than {largest >> 20} MiB in one response")
+        if listener:
+            listener.heard(chunk)
     return Response(response.status, response.headers, bytes(body))
 
 

@@ -1,38 +1,125 @@
-"""Reading what a member sent to a program. The program gets it as it came."""
+"""A response on its way to a program, which gets it as it comes, without secrets."""
 
+import asyncio
+import json
 import re
 from collections.abc import Callable
-from typing import Any
 
-from swarmbench.calls import CUT_SHORT, Completion, Relayed, Reply, ToolCall
-from swarmbench.members.hosted.documents import as_list, dig, parse
-from swarmbench.members.hosted.folding import text_of
+from swarmbench.members.hosted.documents import dig, parse
+from swarmbench.members.hosted.folding import payloads, reports_error
 
-_EVENT = re.compile(rb"^data: ?(.*?)\r?\n\r?\n", re.MULTILINE)
+JSON, EVENTS = "application/json", "text/event-stream"
+
+_USAGE_EVENT = re.compile(rb'^data: ?([^\n]*"usage": ?\{[^\n]*)\n\r?\n', re.MULTILINE)
+_HAS_USAGE = re.compile(rb'"usage": ?\{')
 
 
-def without_usage_chunk(stream: bytes) -> bytes:
+class Delivery:
+    """What the gateway is to send. Writing never waits, so that a slow program cannot pass for a slow provider."""
+
+    def __init__(self, *, as_array: bool = False) -> None:
+        """`as_array`: a stream goes as one JSON array, as Gemini's does without `alt=sse`."""
+        self.status, self.content_type = 0, JSON
+        self.is_whole = self.is_broken = False
+        self.left = asyncio.Event()  # the program has hung up, or is over
+        self.was_missed = False  # it left before it had all that mattered
+        self._as_array, self._separator = as_array, b"["
+        self._pieces: list[bytes] = []
+        self._news = asyncio.Event()
+
+    async def read(self) -> bytes:
+        """Waits for the status, or for more of the body."""
+        await self._news.wait()
+        self._news.clear()
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
+
+    def open(self, status: int, content_type: str) -> None:
+        if not self.status:
+            self._as_array &= EVENTS in content_type
+            self.status, self.content_type = status, JSON if self._as_array else content_type
+            self._news.set()
+
+    def write(self, data: bytes) -> None:
+        if self.left.is_set():
+            self.was_missed |= data.strip() not in (b"", b"data: [DONE]")
+            return
+        if self._as_array:
+            for payload in payloads(data):
+                self._pieces += self._separator, payload
+                self._separator = b",\r\n"
+        else:
+            self._pieces.append(data)
+        self._news.set()
+
+    def end(self) -> None:
+        if self._as_array:
+            self._pieces.append(b"[]" if self._separator == b"[" else b"]")
+        self.is_whole = True
+        self._news.set()
+
+    def send(self, status: int, content_type: str, body: bytes) -> None:
+        """A whole response. If a failed try has opened a stream, an error can only go as an event."""
+        if self.status and status != self.status:
+            error = parse(body) or {"error": {"message": body.decode(errors="replace")}}
+            body = f"event: error\ndata: {json.dumps(error)}\n\n".encode()
+        self.open(status, content_type)
+        self.write(body)
+        self.end()
+
+    def break_off(self) -> None:
+        self.is_broken = not self.is_whole
+        self._news.set()
+
+
+class Flow:
+    """Passes a provider's stream on in whole events, so that no secret slips through in two halves of one."""
+
+    def __init__(self, delivery: Delivery, redact: Callable[[str], str], *, hides_usage: bool) -> None:
+        self._delivery, self._redact, self._hides_usage = delivery, redact, hides_usage
+        self.has_begun = self._flows = False
+        self._unfinished = b""
+        self._passed: list[bytes] = []
+
+    def opened(self, content_type: str) -> None:
+        self._flows, self._unfinished = EVENTS in content_type, b""
+        if self._flows:
+            self._delivery.open(200, self._redact(content_type))
+
+    def heard(self, chunk: bytes) -> None:
+        if not self._flows:
+            return
+        heard = self._unfinished + chunk
+        end = max((place + len(gap) for gap in (b"\n\n", b"\n\r\n") if (place := heard.rfind(gap)) >= 0), default=0)
+        events, self._unfinished = heard[:end], heard[end:]
+        if not self.has_begun:
+            if reports_error(events):  # it can still be tried again, unseen
+                self._flows = False
+                return
+            self.has_begun = b"data:" in events and bool(payloads(events))  # a comment only keeps the line alive
+        if events:
+            self._pass_on(events)
+
+    def finish(self, status: int, content_type: str, body: bytes) -> bytes:
+        """Send what is left of the response that brought a result. Returns all of it, as the program got it."""
+        if not self.has_begun:
+            self._delivery.send(status, content_type, cleaned := self._cleaned(body))
+            return cleaned
+        self._pass_on(self._unfinished)
+        self._delivery.end()
+        return b"".join(self._passed)
+
+    def _pass_on(self, events: bytes) -> None:
+        self._passed.append(cleaned := self._cleaned(events))
+        self._delivery.write(cleaned)
+
+    def _cleaned(self, data: bytes) -> bytes:
+        if self._hides_usage and _HAS_USAGE.search(data):
+            data = _USAGE_EVENT.sub(_unless_only_usage, data)
+        return self._redact(data.decode(errors="replace")).encode()
+
+
+def _unless_only_usage(event: re.Match[bytes]) -> bytes:
     """It has no choices, which would trip a program that did not ask for it."""
-
-    def unless_usage(event: re.Match[bytes]) -> bytes:
-        chunk = parse(event[1])
-        return b"" if dig(chunk, "usage") and not dig(chunk, "choices") else event[0]
-
-    return _EVENT.sub(unless_usage, stream)
-
-
-def record(member: str, reply: Reply, completion: Any, redact: Callable[[str], str]) -> Relayed:
-    messages = [dig(choice, "message") for choice in as_list(dig(completion, "choices"))]
-    calls = [call for message in messages for call in as_list(dig(message, "tool_calls"))]
-    tools = [dig(call, "function") or dig(call, "custom") for call in calls]
-    tools += filter(None, (dig(message, "function_call") for message in messages))
-    tool_calls = [ToolCall(redact(text_of(dig(tool, "name"))), redact(_arguments(tool))) for tool in tools]
-    other_texts = [redact(text_of(dig(message, "content"))) for message in messages[1:]]
-    fields = {name: getattr(reply, name) for name in Completion.__struct_fields__}
-    if reply.why not in CUT_SHORT:  # a tool call with no text is no failure here
-        fields["why"] = None
-    return Relayed(member=member, tool_calls=tool_calls or None, other_texts=other_texts or None, **fields)
-
-
-def _arguments(tool: Any) -> str:
-    return text_of(dig(tool, "arguments") or dig(tool, "input"))
+    chunk = parse(event[1])
+    return b"" if dig(chunk, "usage") and not dig(chunk, "choices") else event[0]
