@@ -26,9 +26,7 @@ def serving(delay: float = 0) -> AbstractContextManager[str]:
     return answering(respond)
 
 
-@contextmanager
-def answering(respond: Callable[[bytes], Awaitable[str]]) -> Iterator[str]:
-    """The server's URL. It runs on a thread of this process, which is idle while it times another."""
+def answering(respond: Callable[[bytes], Awaitable[str]]) -> AbstractContextManager[str]:
     from aiohttp import web
 
     async def complete(request: web.Request) -> web.Response:
@@ -37,8 +35,16 @@ def answering(respond: Callable[[bytes], Awaitable[str]]) -> Iterator[str]:
         usage = {"prompt_tokens": 60, "completion_tokens": 9, "total_tokens": 69}
         return web.json_response({"id": "1", "model": "loopback", "choices": [choice], "usage": usage})
 
+    return handling(complete)
+
+
+@contextmanager
+def handling(handler: Callable) -> Iterator[str]:
+    """The server's URL. It runs on a thread of this process, which is idle while it times another."""
+    from aiohttp import web
+
     app, listener = web.Application(), socket.create_server(("127.0.0.1", 0), backlog=1024)
-    app.router.add_post("/v1/chat/completions", complete)
+    app.router.add_post("/{path:.*}", handler)
     runner, loop = web.AppRunner(app, access_log=None), asyncio.new_event_loop()
     loop.run_until_complete(runner.setup())
     loop.run_until_complete(web.SockSite(runner, listener, backlog=1024).start())

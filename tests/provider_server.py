@@ -195,7 +195,7 @@ def _read_request(number: int, http: web.Request, body: dict[str, Any]) -> Reque
     else:
         model, cap = body["model"], body.get("max_tokens") or body.get("max_completion_tokens")
         by_role = {each["role"]: text for each in body["messages"] if (text := _text(each.get("content"))) is not None}
-        system, prompt = _text(body.get("system", by_role.get("system"))), by_role["user"]
+        system, prompt = _text(body.get("system", by_role.get("system"))), by_role.get("user", "")
     return Request(number, dialect, model, system, prompt, cap, body, http.headers, http.path_qs)
 
 

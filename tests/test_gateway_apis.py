@@ -337,3 +337,31 @@ async def test_a_relay_can_be_watched(server):
     async with rig(relay=Watching) as gateway:
         await gateway.ask(*request_in("gemini"))
     assert seen == [("gemini", "g", ("reviewer", "You are the reviewer"))]
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("api", "field"),
+    [
+        ("anthropic", {"thread": {"type": "continue", "previous_message_id": "msg_1"}}),
+        ("responses", {"previous_response_id": "resp_1"}),
+    ],
+)
+@in_a_loop
+async def test_a_continued_conversation_keeps_its_role_and_is_reserved_whole(server, api, field, streams):
+    server.play(Text("a", input_tokens=5000))
+    async with rig(price=Price(input=1e6, output=0), limit=11_000) as gateway:
+        assert (await gateway.ask(*request_in(api, streams)))[0] == 200
+        continued = request_in(api, streams, system="", **field)
+        assert [(await gateway.ask(*continued))[0] for _ in range(2)] == [200, 400]
+        assert [call.role for call in await gateway.calls()] == ["reviewer"] * 2
+    assert "could cost $5," in str(gateway.run.failure)
+
+
+@in_a_loop
+async def test_a_lost_thread_is_left_to_the_sdk_to_mend(server):
+    error = {"type": "error", "error": {"type": "not_found_error", "details": {"error_code": "thread_not_found"}}}
+    server.play(Raw(404, error))
+    async with rig(price=A_DOLLAR_A_TOKEN_OUT) as gateway:
+        assert await gateway.ask(*request_in("anthropic", True)) == (404, error)
+        assert (await gateway.calls(), gateway.run.failure, gateway.spending.spent) == ([], None, 0)

@@ -27,7 +27,7 @@ _PROBE = "Say OK."
 _RESUME = "The program had part of it, so its item must run again"
 
 WriteOff = Callable[[], Awaitable[None]] | None  # awaited after a failed try that may be billed
-Read = Callable[[int, Any], Reply | Failure | None]  # from a status and a document; None leaves an error to `classify`
+Read = Callable[[int, Any], Reply | Failure | None]  # from a status and a document; None leaves it to the dialect
 
 
 class Exchange(NamedTuple):
@@ -77,9 +77,9 @@ class HostedModel:
     ) -> Exchange:
         """Raises CallError if retries bring no result, or after `most_doubts` failures that may be the prompt's.
 
-        `read` is for a request that asks for something other than the member's reply.
+        `read` has the first say on a response, and must take any that is not the member's reply or an error.
         """
-        health = self._other_health if read else self.health
+        health = self.health if request.cap else self._other_health
         retries = Retries(health)
         while slot := await self._throttle.enter():
             began = time.monotonic()
@@ -131,10 +131,9 @@ class HostedModel:
     ) -> Reply | Failure | Refit:
         if isinstance(response, Failure):
             return response
-        if read:
-            if outcome := read(response.status, document):
-                return outcome
-        elif 200 <= response.status < 300 and not embedded_error(document):
+        if read and (outcome := read(response.status, document)):
+            return outcome
+        if 200 <= response.status < 300 and not embedded_error(document):
             return self._dialect.read(document)
         size = Size(request.cap, len(request.body))
         return classify(response.status, response.headers, response.body, document, size)

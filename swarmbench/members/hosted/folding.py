@@ -8,7 +8,8 @@ from typing import Any
 from swarmbench.members.hosted.documents import Json, as_list, as_text, dig, parse
 from swarmbench.members.hosted.failures import embedded_error
 
-_DATA = re.compile(rb"^data: ?([^\r\n]*)", re.MULTILINE)
+_DATA = re.compile(rb"\ndata: ?(.*)")  # much faster than with `^`
+_DONE = re.compile(rb"\ndata: ?\[DONE\]")
 _ERROR_EVENT = re.compile(rb"^(?:event: ?error\r?\ndata|error): ?(.*?)\r?$", re.MULTILINE)
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 _FINISH_REASONS = {
@@ -21,7 +22,7 @@ _BROKEN = {"error": {"message": "The stream ended before the reply did."}}
 def as_chat_completion(body: bytes) -> Any:
     document = parse(body)
     if document is None and (events := _events(body)):
-        document = _error_in(body, events) or _fold_chunks(events, is_done=b"[DONE]" in _DATA.findall(body))
+        document = _error_in(body, events) or _fold_chunks(events, is_done=_DONE.search(body) is not None)
     return _from_response(document) if isinstance(dig(document, "output"), list) else document
 
 
@@ -43,7 +44,7 @@ def as_content(body: bytes) -> Any:
 
 def payloads(stream: bytes) -> list[bytes]:
     """The data of each server-sent event."""
-    return _DATA.findall(stream)
+    return _DATA.findall(b"\n" + stream)
 
 
 def reports_error(stream: bytes) -> bool:
@@ -56,7 +57,7 @@ def text_of(content: Any) -> str:
 
 
 def _events(stream: bytes) -> list[Any]:
-    return list(map(parse, _DATA.findall(stream) or _ERROR_EVENT.findall(stream)))
+    return list(map(parse, payloads(stream) or _ERROR_EVENT.findall(stream)))
 
 
 def _error_in(stream: bytes, events: list[Any]) -> Json | None:
@@ -69,29 +70,40 @@ def _error_in(stream: bytes, events: list[Any]) -> Json | None:
     return {"error": parse(named[1]) or "error"} if named else None
 
 
+def _at(pieces: list[Any], *path: str) -> list[Any]:
+    """What the pieces have at a path, unless it is empty. A level at a time, since a stream has many pieces."""
+    for field in path:
+        pieces = [value for piece in pieces if type(piece) is dict and (value := piece.get(field))]
+    return pieces
+
+
+def _listed(pieces: list[Any], *path: str) -> list[Any]:
+    return [part for parts in _at(pieces, *path) if type(parts) is list for part in parts]
+
+
 def _joined(pieces: list[Any], *path: str) -> str:
-    return "".join(as_text(dig(piece, *path)) or "" for piece in pieces)
+    return "".join([text for text in _at(pieces, *path) if type(text) is str])
 
 
 def _last(pieces: list[Any], field: str) -> Any:
-    return next(filter(None, (dig(piece, field) for piece in reversed(pieces))), None)
+    return values[-1] if (values := _at(pieces, field)) else None
 
 
 def _by_index(pieces: list[Any], *path: str) -> list[list[Any]]:
     groups = defaultdict(list)
-    for part in (part for piece in pieces for part in as_list(dig(piece, *path))):
-        groups[str(dig(part, "index") or 0)].append(part)
+    for part in _listed(pieces, *path):
+        groups[str((type(part) is dict and part.get("index")) or 0)].append(part)
     return [groups[index] for index in sorted(groups)]
 
 
 def _fold_message(events: list[Any]) -> Json:
     """Later counts of tokens replace earlier ones."""
-    deltas = [dig(event, "delta") for event in events]
+    deltas = _at(events, "delta")
     if not (finish := _last(deltas, "stop_reason")):
         return _BROKEN
     start = _last(events, "message")
     # The opening count of output is a placeholder, which must not stand in for a final one.
-    reports = [usage for each in events if isinstance(usage := dig(each, "usage"), dict)]
+    reports = [usage for usage in _at(events, "usage") if isinstance(usage, dict)]
     if isinstance(opening := dig(start, "usage"), dict):
         reports.insert(0, opening | {"output_tokens": None})
     text = _joined(events, "content_block", "text") + _joined(deltas, "text")
@@ -105,7 +117,7 @@ def _fold_message(events: list[Any]) -> Json:
 
 def _fold_tool_uses(events: list[Any]) -> Iterator[Json]:
     for event in events:
-        if isinstance(block := dig(event, "content_block"), dict) and "input" in block:
+        if type(event) is dict and isinstance(block := event.get("content_block"), dict) and "input" in block:
             pieces = [each for each in events if dig(each, "index") == event.get("index")]
             written = _joined(pieces, "delta", "partial_json")
             arguments = parse(written.encode(errors="replace"))
@@ -115,7 +127,7 @@ def _fold_tool_uses(events: list[Any]) -> Iterator[Json]:
 def _fold_candidates(events: list[Any]) -> Json:
     candidates = [
         {
-            "content": {"parts": [part for piece in pieces for part in as_list(dig(piece, "content", "parts"))]},
+            "content": {"parts": _listed(pieces, "content", "parts")},
             "finishReason": _last(pieces, "finishReason"),
         }
         for pieces in _by_index(events, "candidates")
@@ -127,8 +139,8 @@ def _fold_candidates(events: list[Any]) -> Json:
 
 def _fold_chunks(events: list[Any], *, is_done: bool) -> Any:
     for event in events:
-        if dig(event, "type") in _LAST_EVENTS:
-            return dig(event, "response")
+        if type(event) is dict and event.get("type") in _LAST_EVENTS:
+            return event.get("response")
     choices = list(map(_fold_choice, _by_index(events, "choices")))
     if not (choices and (is_done or all(choice["finish_reason"] for choice in choices))):
         return _BROKEN
@@ -141,7 +153,8 @@ def _fold_choice(pieces: list[Any]) -> Json:
         {"function": {field: _joined(parts, "function", field) for field in ("name", "arguments")}}
         for parts in _by_index(pieces, "delta", "tool_calls")
     ]
-    message = {field: _joined(pieces, "delta", field) for field in ("content", "refusal")}
+    deltas = _at(pieces, "delta")
+    message = {field: _joined(deltas, field) for field in ("content", "refusal")}
     return {"message": {**message, "tool_calls": tool_calls}, "finish_reason": _last(pieces, "finish_reason")}
 
 

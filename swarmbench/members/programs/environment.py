@@ -37,7 +37,7 @@ _WITHHELD = re.compile(
 # What LiteLLM and LangChain read before the makers' own names.
 _OTHER_URL_VARIABLES = {"anthropic": ("ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"), "gemini": ("GEMINI_API_BASE",)}
 _GENERIC_URL_VARIABLES = ("BASE_URL", "API_BASE")  # CrewAI reads these for its model, and many tools for themselves
-_NO_TELEMETRY = {"OPENAI_AGENTS_DISABLE_TRACING": "true", "CREWAI_DISABLE_TELEMETRY": "true"}
+_NO_TELEMETRY = ("OPENAI_AGENTS_DISABLE_TRACING", "CREWAI_DISABLE_TELEMETRY", "PYDANTIC_AI_NO_VERSION_CHECK")
 _SHORTEST_SECRET = 8  # a dummy key such as `1` is in many values by chance
 
 
@@ -68,7 +68,7 @@ def without_providers(listed: Sequence[MemberSpec], endpoints: Sequence[Endpoint
 def gateway_variables(url: str, token: str, listed: Sequence[MemberSpec] = ()) -> dict[str, str]:
     """These are set, not just removed, so that neither a default nor a .env file can supply a way round the gateway."""
     in_use = {*KINDS, *(spec.kind for spec in listed)}
-    variables = dict(_NO_TELEMETRY)
+    variables = dict.fromkeys(_NO_TELEMETRY, "true")
     for kind, provider in PROVIDERS.items():
         if not (provider.origin or kind in in_use or any(map(os.environ.get, provider.url_variables))):
             continue  # it has no default address, and some programs turn to Azure as soon as it has one

@@ -92,7 +92,7 @@ class Relay:
         return Redactor([])
 
     def route(self, incoming: Incoming, role: Role | None, program: Program, callees: Sequence[Callee]) -> Callee:
-        """The member that a request goes to. Every request passes here, so a subclass can watch or steer them."""
+        """The member that a request goes to. A subclass can watch or steer a program's requests here."""
         callees = requests.speakers(incoming, callees)
         if incoming.target.work == "embedding":
             return self._tariffs.seller(incoming, callees)
@@ -107,20 +107,24 @@ class Relay:
 
     async def send(
         self, callee: Callee, incoming: Incoming, role: str | None, request: RelayedRequest, delivery: Delivery
-    ) -> tuple[RelayedReply, Delay]:
+    ) -> tuple[RelayedReply | None, Delay]:
+        """None if the provider asked for the request in another form, which is free and is not a call."""
         outgoing = request.outgoing
         most_input = outgoing.most_input_tokens + outgoing.continues * self._longest_conversation
         worst = self._worst_cost(callee, incoming, most_input, outgoing.most_output_tokens)
-        if stored := self._receipts.find_receipt(request):
-            delivery.send(stored.status, stored.content_type, stored.body)
-            receipt, delay = stored, Delay()
+        receipt, delay = self._receipts.find_receipt(request), Delay()
+        was_stored = receipt is not None
+        if receipt:
+            delivery.send(receipt.status, receipt.content_type, receipt.body)
         else:
             receipt, delay = await self._buy(callee, incoming, role, request, delivery, worst)
+        if receipt is None:
+            return None, delay
         if not receipt.call.embedding:
             tokens = tokens_of(receipt.call) or most_input + outgoing.most_output_tokens
             self._longest_conversation = max(self._longest_conversation, tokens)
         call = replace(receipt.call, role=role)  # the swarm file may have declared other roles since it was stored
-        return RelayedReply(replace(receipt, call=call, body=b""), was_stored=stored is not None), delay
+        return RelayedReply(replace(receipt, call=call, body=b""), was_stored), delay
 
     def _worst_cost(self, callee: Callee, incoming: Incoming, tokens_in: int, tokens_out: int) -> float:
         prices = self._tariffs.to_reserve(callee, incoming)
@@ -141,10 +145,11 @@ class Relay:
         request: RelayedRequest,
         delivery: Delivery,
         worst: float,
-    ) -> tuple[Receipt, Delay]:
+    ) -> tuple[Receipt | None, Delay]:
         model, outgoing, began = self._hosted[request.member], request.outgoing, time.monotonic()
         flow = Flow(delivery, model.redactor.evidence, hides_usage=outgoing.hides_usage)
-        read = partial(_read_embedding, incoming) if incoming.target.work == "embedding" else None
+        is_reply = incoming.target.work == "reply"
+        read = partial(_read_resend if is_reply else _read_embedding, incoming)
         async with Payment(self._spending, request.run.member, worst) as payment:
             try:
                 exchange = await model.exchange(
@@ -155,7 +160,10 @@ class Relay:
                     payment.charge(None)
                 raise
             delay, reply = _delay(began, exchange), exchange.reply
-            if incoming.api is CHAT and not read:
+            if incoming.api.asks_to_resend(exchange.document):
+                _finish(flow, model, exchange)
+                return None, delay
+            if incoming.api is CHAT and is_reply:
                 longer = partial(requests.lengthened, incoming, callee)
                 if await model.was_cut(exchange, requests.characters(incoming), longer, payment.write_off):
                     reply = replace(reply, why="too_long")
@@ -182,12 +190,16 @@ def _finish(flow: Flow, model: "HostedModel", exchange: "Exchange") -> tuple[int
     return response.status, content_type, flow.finish(response.status, content_type, response.body)
 
 
+def _read_resend(incoming: Incoming, _: int, document: Any) -> Reply | None:
+    return Reply() if incoming.api.asks_to_resend(document) else None
+
+
 def _read_free(status: int, document: Any) -> Reply | None:
-    return Reply() if status in _NOT_OFFERED or (status == 200 and not embedded_error(document)) else None
+    return Reply() if status in _NOT_OFFERED or (status < 300 and not embedded_error(document)) else None
 
 
 def _read_embedding(incoming: Incoming, status: int, document: Any) -> Reply | Failure | None:
-    if status != 200 or embedded_error(document):
+    if status >= 300 or embedded_error(document):
         return None
     if not any(dig(document, name) for name in ("data", "embedding", "embeddings")):
         return MALFORMED
@@ -215,6 +227,7 @@ class ProgramRun:
         self._sent: Counter[object] = Counter()
         self._calls: list[RelayedReply | None] = []  # in the order sent; None while under way
         self._under_way: dict[asyncio.Task[None], Delivery] = {}
+        self._earlier: list[tuple[Delivery, Callee, Role | None]] = []
         self._stalled: set[asyncio.Task[None]] = set()
         self.excused = 0.0  # seconds that do not count against the time limit
         self.failure: SwarmbenchError | None = None  # it stops the run, whatever the program makes of the error
@@ -248,14 +261,14 @@ class ProgramRun:
         return list(filter(None, self._calls))
 
     def _begin(self, incoming: Incoming, delivery: Delivery) -> None:
-        found = incoming.role(self._program.roles, self._relay.redactor.evidence)
-        callee = self._relay.route(incoming, found, self._program, self._callees)
+        callee, found = self._cast(incoming)
         member, role = callee.member.id, found.name if found else None
         if incoming.target.work in ("count", "list"):
             self._start(member, self._relay.ask_for_free(callee, incoming, delivery), delivery)
             return
         place, name = len(self._calls), role if self._program.roles else member
         self._calls.append(None)
+        self._earlier.append((delivery, callee, found))
         if incoming.target.work == "embedding" or name is None or name not in self._call.question.down:
             outgoing = requests.prepare(incoming, callee)
             self._sent[same := (member, outgoing.identity)] += 1
@@ -270,6 +283,17 @@ class ProgramRun:
                 self._garble(place, struck, incoming, delivery, (self._call.question.borrowed or {}).get(name))
             case "stall":
                 self._stalled.add(self._start(member, self._stall(place, struck, incoming, delivery), delivery))
+
+    def _cast(self, incoming: Incoming) -> tuple[Callee, Role | None]:
+        """A request that continues a conversation need not repeat its system prompt, and then keeps its role."""
+        api, relay = incoming.api, self._relay
+        if (continued := api.continues(incoming.fields)) and not api.system_prompt(incoming.fields):
+            for delivery, callee, role in reversed(self._earlier):
+                if continued.encode(errors="replace") in delivery.ids:
+                    is_same = incoming.model in (callee.member.model_name, callee.member.id)
+                    return callee if is_same else relay.route(incoming, role, self._program, self._callees), role
+        role = incoming.role(self._program.roles, relay.redactor.evidence)
+        return relay.route(incoming, role, self._program, self._callees), role
 
     def _start(self, member: str, work: Coroutine[Any, Any, Delay], delivery: Delivery) -> asyncio.Task[None]:
         task = asyncio.create_task(self._attend(member, work, delivery))

@@ -124,7 +124,7 @@ def prepare(incoming: Incoming, callee: Callee) -> Outgoing:
         identity=(path, bool(with_usage), hashlib.sha256(body).digest(), *incoming.headers),
         most_input_tokens=len(body) + _FRAMING_TOKENS,  # no tokenizer makes more than one token of a byte
         most_output_tokens=cap * api.candidates(fields),
-        continues=bool(fields.get("previous_response_id")),
+        continues=bool(api.continues(fields)),
         hides_usage=bool(with_usage),
     )
 

@@ -10,8 +10,8 @@ from swarmbench.members.hosted.folding import payloads, reports_error
 
 JSON, EVENTS = "application/json", "text/event-stream"
 
-_USAGE_EVENT = re.compile(rb'^data: ?([^\n]*"usage": ?\{[^\n]*)\n\r?\n', re.MULTILINE)
-_HAS_USAGE = re.compile(rb'"usage": ?\{')
+_USAGE = re.compile(rb'"usage": ?\{.*\n\r?\n')  # to the end of its event
+_ID = re.compile(rb'"id": ?"([^"]+)"')
 
 
 class Delivery:
@@ -23,6 +23,7 @@ class Delivery:
         self.is_whole = self.is_broken = False
         self.left = asyncio.Event()  # the program has hung up, or is over
         self.was_missed = False  # it left before it had all that mattered
+        self.ids: set[bytes] = set()  # the response's own among them, by which a later request may continue it
         self._as_array, self._separator = as_array, b"["
         self._pieces: list[bytes] = []
         self._news = asyncio.Event()
@@ -44,9 +45,10 @@ class Delivery:
         if self.left.is_set():
             self.was_missed |= data.strip() not in (b"", b"data: [DONE]")
             return
+        self.ids = self.ids or set(_ID.findall(data))
         if self._as_array:
             for payload in payloads(data):
-                self._pieces += self._separator, payload
+                self._pieces += self._separator, payload.strip()
                 self._separator = b",\r\n"
         else:
             self._pieces.append(data)
@@ -96,7 +98,7 @@ class Flow:
             if reports_error(events):  # it can still be tried again, unseen
                 self._flows = False
                 return
-            self.has_begun = b"data:" in events and bool(payloads(events))  # a comment only keeps the line alive
+            self.has_begun = b"\ndata:" in b"\n" + events  # a comment only keeps the line alive
         if events:
             self._pass_on(events)
 
@@ -114,12 +116,16 @@ class Flow:
         self._delivery.write(cleaned)
 
     def _cleaned(self, data: bytes) -> bytes:
-        if self._hides_usage and _HAS_USAGE.search(data):
-            data = _USAGE_EVENT.sub(_unless_only_usage, data)
+        if self._hides_usage:
+            data = _without_usage_chunk(data)
         return self._redact(data.decode(errors="replace")).encode()
 
 
-def _unless_only_usage(event: re.Match[bytes]) -> bytes:
+def _without_usage_chunk(events: bytes) -> bytes:
     """It has no choices, which would trip a program that did not ask for it."""
-    chunk = parse(event[1])
-    return b"" if dig(chunk, "usage") and not dig(chunk, "choices") else event[0]
+    for found in reversed(list(_USAGE.finditer(events))):
+        start = events.rfind(b"\n", 0, found.start()) + 1
+        chunk = parse(b"".join(payloads(events[start : found.end()])))
+        if dig(chunk, "usage") and not dig(chunk, "choices"):
+            events = events[:start] + events[found.end() :]
+    return events

@@ -15,9 +15,7 @@ _ERRORS = {400: "invalid_request_error", 401: "authentication_error", 404: "not_
 class Messages(Api):
     dialect, title = "anthropic", "Anthropic"
     forwarded = ("anthropic-version", "anthropic-beta")
-    unbounded_fields = (
-        *("mcp_servers", "container", "fallbacks", "thread", "resumption", "compaction", "context_management"),
-    )
+    unbounded_fields = ("mcp_servers", "container", "fallbacks", "resumption", "compaction", "context_management")
     unbounded_parts = ("image", "document", "container_upload")
     own_tools = (None, "custom")
     decode = staticmethod(as_message)
@@ -25,6 +23,12 @@ class Messages(Api):
     def system_prompt(self, fields: Json) -> str:
         system = fields.get("system")
         return as_text(system) or "\n".join(text_of(dig(block, "text")) for block in as_list(system))
+
+    def continues(self, fields: Json) -> str | None:
+        return as_text(dig(fields, "thread", "previous_message_id"))
+
+    def asks_to_resend(self, document: Any) -> bool:
+        return text_of(dig(document, "error", "details", "error_code")).startswith("thread_")
 
     def cap(self, fields: Json) -> int | None:
         return as_tokens(fields.get("max_tokens"))

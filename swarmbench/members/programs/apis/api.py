@@ -49,6 +49,14 @@ class Api(ABC):
     def streams(self, path: str, fields: Json) -> bool:
         return bool(fields.get("stream"))
 
+    def continues(self, fields: Json) -> str | None:
+        """The id of an earlier response, whose conversation the provider holds."""
+        return None
+
+    def asks_to_resend(self, document: Any) -> bool:
+        """Whether it is an error that the API's clients mend by themselves."""
+        return False
+
     def addressed(self, path: str, fields: Json, model: str) -> tuple[str, Json]:
         """The request, for that model."""
         return path, fields | {"model": model}

@@ -71,7 +71,7 @@ class Gemini(Api):
 
     def tool_calls(self, document: Any) -> list[ToolCall]:
         parts = (part for each in as_list(dig(document, "candidates")) for part in _parts(dig(each, "content")))
-        calls = filter(None, (dig(part, "functionCall") for part in parts))
+        calls = (part["functionCall"] for part in parts if isinstance(part, dict) and "functionCall" in part)
         return [tool_call(dig(call, "name"), dig(call, "args")) for call in calls]
 
     def other_texts(self, document: Any) -> list[str]:

@@ -104,6 +104,9 @@ class Chat(_OpenAI):
 
 
 class Responses(_OpenAI):
+    def continues(self, fields: Json) -> str | None:
+        return as_text(fields.get("previous_response_id"))
+
     def capped(self, fields: Json, cap: int, callee: Callee) -> Json:
         return _uncapped(fields) | {"max_output_tokens": cap}
 
@@ -133,7 +136,7 @@ class Responses(_OpenAI):
 
     def stream(self, said: Said, fields: Json) -> str:
         whole = self.response(said)
-        opening = whole | {"status": "in_progress", "output": [], "usage": None}
+        opening: Json = whole | {"status": "in_progress", "output": [], "usage": None}
         events: list[tuple[str, Json]] = [("created", {"response": opening})]
         for index, item in enumerate(whole["output"]):
             events += [(name, {"output_index": index, **event}) for name, event in _item_events(item)]
