@@ -72,6 +72,15 @@ def test_a_dropped_member_stays_down(space, server, entry_point, body, score, di
     assert sum(request.model == "m" for request in server.requests) == 4
 
 
+def test_an_embedding_is_never_struck_and_is_billed_even_beside_free_members(space, server):
+    server.play("a")
+    body = 'post("/embeddings", model="text-embedding-3-small", input="Q"); return ask("n", prompt)'
+    report = space.run(*external(space, body, members=pair(price={"input": 0, "output": 0}), faults=DROP_M))
+    assert values(report["cost"]["swarm"]) == {"calls": 2, "tokens": 1015, "dollars": pytest.approx(2e-5)}
+    assert (values(report["measures"])["calls_to_m"], "members_unused" in report["caveats"]) == (0, True)
+    assert space.cli("verify", space.last).status == 0
+
+
 def test_drop_is_the_default_and_schedules_share_runs(space, server):
     server.play("a")
     assert [fault["kind"] for fault in space.run(*external(space, M_THEN_N, faults=None))["faults"]] == ["drop"]
@@ -97,7 +106,7 @@ def test_endless_retries_of_a_dropped_member_are_cut_short(space, server):
         ('return "a"', 2, "no call through the gateway"),
         ('return "a"', 2, "`gateway: false`"),
         ('return attempt("gpt-9", prompt) or ask("m", prompt)', 2, "`gpt-9`, which is not among"),
-        ('post("/embeddings", model="m")', 2, "`/embeddings`"),
+        ('post("/moderations", model="m")', 2, "`/moderations`"),
     ],
 )
 def test_a_failing_program_stops_the_run_with_its_cause(space, server, entry_point, body, status, words):
@@ -202,7 +211,7 @@ def test_edited_calls_fail_verification(space, server, edit, words):
         ({"command": "absent:answer"}, "no module `absent`"),
         ({"faults": ["garble"]}, "use `drop`"),
         ({"members": ["openai/m", "openai/m"]}, "could not tell"),
-        ({"members": [{"model": "openai/m", "system": text} for text in ("Be", "Be brief")]}, "could not tell"),
+        ({"members": [{"model": "openai/m", "system": text} for text in ("Be brief", "Be  brief")]}, "could not tell"),
         ({"members": pair(temperature=1), "solo": "team:answer"}, "`temperature`"),
     ],
 )

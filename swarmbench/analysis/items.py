@@ -17,6 +17,7 @@ from swarmbench.play.episode import SWARM
 from swarmbench.play.replay import Place, Replay
 from swarmbench.play.results import Results, Rival, SwarmArm
 from swarmbench.scoring.referees import MARKING_STEPS
+from swarmbench.scoring.written import Work
 
 
 class Answered(NamedTuple):
@@ -106,4 +107,4 @@ def _together(results: Results, name: str, role: str, arm: SwarmArm) -> Answered
 
 
 def _texts(results: Results, answers: Codes) -> list[str]:
-    return [results.book.text(code) or "" for code in answers.tolist()]
+    return [Work.of(results.book.text(code) or "").shown() for code in answers.tolist()]

@@ -1,7 +1,7 @@
 """How a plan describes programs, and what a swarm that is a program asks of its members."""
 
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import combinations
 
 from msgspec.structs import replace
 
@@ -71,9 +71,8 @@ def _check_reachable(protocol: External, members: Sequence[Member]) -> None:
         if not member.dialect:
             problem = f"a program can reach hosted models only, and `{member.id}` is not one"
             raise MisfitError(["members"], f"{problem}; make it a --baseline")
-    for one, other in permutations(members, 2):
-        overlap = one.system in other.system if one.system and other.system else not (one.system or other.system)
-        if one.model == other.model and overlap:
+    for one, other in combinations(members, 2):
+        if (one.model, (one.system or "").split()) == (other.model, (other.system or "").split()):
             raise MisfitError(
                 ["members"],
                 f"a request could not tell `{one.id}` from `{other.id}`, which share a model; "

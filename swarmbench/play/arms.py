@@ -268,7 +268,7 @@ def _with_tools(part: Part, solo: Mapping[str, Replies]) -> set[str]:
     """The models that a rival program called, or that answered alone through one."""
     programs = (solo[member.id] for member in part.plan.everyone if member.relays)
     runs = (replies.texts(position).relayed or () for replies in programs for position in part.positions)
-    return {call.member for calls in runs for call in calls}
+    return {call.member for calls in runs for call in calls if not call.embedding}
 
 
 def _as_recorded(outsider: SoloArm) -> SwarmArm:

@@ -32,7 +32,7 @@ class Spent:
 
     def add_call(self, member: Member, call: Completion) -> None:
         self.tokens += _or_nan(tokens_of(call))
-        self.dollars += 0.0 if member.is_free else _or_nan(dollars_of(member, call))
+        self.dollars += _or_nan(dollars_of(member, call))
         self.calls += 1
         self.seconds += _or_nan(call.seconds)
 

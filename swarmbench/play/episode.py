@@ -118,7 +118,7 @@ class ItemEpisode:
             self.spent_by[self._part.rival_of[member]].add(spent)
             return
         for relayed in reply.relayed or ():  # the swarm is a program
-            self.called.add(relayed.member)
+            self.called.update(() if relayed.embedding else [relayed.member])
             self.spent_by[self._part.role_of(relayed)].add_call(self._part.members[relayed.member], relayed)
 
     @property

@@ -69,6 +69,8 @@ class Part:
 
     def role_of(self, call: Relayed) -> str:
         """A member that has a `system` of its own is a role already."""
+        if call.embedding:
+            return "(embeddings)"
         is_own_role = self.members[call.member].system and call.role not in self.targets
         return call.member if is_own_role else call.role or call.member
 

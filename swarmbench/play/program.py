@@ -11,6 +11,7 @@ from swarmbench.play.driver import Driver
 from swarmbench.play.episode import SWARM, Arm, ItemEpisode
 from swarmbench.play.part import Part
 from swarmbench.protocols.conversation import Decision, Observed
+from swarmbench.scoring.written import had_it_said
 
 DIED_MEASURE = "program_died"
 
@@ -34,7 +35,7 @@ async def run_program(part: Part, driver: Driver, arm: Arm, episode: ItemEpisode
         episode.turns = _turns(part, call, reply)
     measures = {DIED_MEASURE: Observed(reply.why in DIED, "share")}
     if reply.relayed is not None:
-        reached = Counter(relayed.member for relayed in reply.relayed if not relayed.dropped)
+        reached = Counter(relayed.member for relayed in reply.relayed if not (relayed.dropped or relayed.embedding))
         measures |= {f"calls_to_{member}": Observed(reached[member]) for member in episode.members}
     return Decision([] if reply.answer is None else [reply.answer], measures=measures)
 
@@ -63,5 +64,5 @@ def _handed_in(said: Sequence[tuple[str, str]], final: str) -> list[list[tuple[s
     """
     last = {role: (place, text) for place, (role, text) in enumerate(said)}
     in_order = [(role, text) for role, (_, text) in sorted(last.items(), key=lambda entry: entry[1])]
-    used = next((text for _, text in reversed(in_order) if text.strip() in final), None)
-    return [[(role, final.replace(used.strip(), text.strip()))] for role, text in in_order] if used else []
+    used = next((text for _, text in reversed(in_order) if had_it_said(final, text, text) is not None), None)
+    return [[(role, had_it_said(final, used, text) or None)] for role, text in in_order] if used else []

@@ -88,7 +88,8 @@ def check_relayed(plan: Plan, member: str, step: str, reply: Reply, down: Sequen
         raise CheckFailedError(f"its evidence from {where(member, step)} holds a run that made no call")
     by_role = bool(plan.roles)
     if any(
-        call.member not in reachable or bool(call.dropped) != ((call.role if by_role else call.member) in down)
+        call.member not in reachable
+        or bool(call.dropped) != (not call.embedding and (call.role if by_role else call.member) in down)
         for call in reply.relayed
     ):
         raise CheckFailedError(

@@ -35,7 +35,7 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
     if forecast.calls:
         screen.say(f"The estimate supposes replies of {SUPPOSED_REPLY_TOKENS} tokens; reasoning takes more.", "dim", 2)
     if forecast.program_runs:
-        screen.say("A program's calls cannot be foreseen; --max-spend caps what they cost.", "dim", 2)
+        screen.say("A program's calls cannot be foreseen; --pilot 10 tries some, and projects the rest.", "dim", 2)
     screen.console.print()
     for route in forecast.keys:
         screen.line(route)

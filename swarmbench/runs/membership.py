@@ -135,9 +135,15 @@ def choose_members(wishes: Wishes, recorded: Mapping[str, str | None], protocol:
     )
 
 
-def _seats(name: str, ids: Collection[str]) -> list[str]:
+def _seats(name: str, entrants: Mapping[str, Entrant]) -> list[str]:
     """The member with this id, or else the samples of the model that has it."""
-    return [name] if name in ids else [seat for seat in ids if re.fullmatch(rf"{re.escape(name)}#\d+", seat)]
+    numbered = re.compile(rf"{re.escape(name)}#\d+")
+    seats = [
+        seat
+        for seat, entrant in entrants.items()
+        if numbered.fullmatch(seat) or getattr(entrant, "sample_of", None) == name
+    ]
+    return [name] if name in entrants else seats
 
 
 def _enter(

@@ -28,6 +28,7 @@ from swarmbench.runs.planning import Setup, prepare
 from swarmbench.runs.progress import Watcher
 from swarmbench.runs.running import drive, stored_run
 from swarmbench.schema import Record
+from swarmbench.scoring.written import Work
 
 MOST_ITEMS = 50
 
@@ -91,12 +92,16 @@ def _items(setup: Setup, results: Results, evidence: Evidence) -> Iterator[Pilot
     for number, (position, item) in enumerate(zip(results.positions, results.measured.items, strict=True)):
         replies = []
         for arm in results.everyone:
-            reply, answer = solo[arm.id].reply(position), results.book.text(int(arm.answers[number]))
+            reply, answer = solo[arm.id].reply(position), _shown(results, int(arm.answers[number]))
             replies.append(PilotReply(arm.id, reply.text, answer, reply.why, float(arm.scores[number])))
-        tied = (results.book.text(code) for code in swarm.answers[:, number].tolist() if code != NO_ANSWER)
+        tied = (_shown(results, code) for code in swarm.answers[:, number].tolist() if code != NO_ANSWER)
         own = solo[outsider.id].reply(position) if outsider else Reply()
         answer, mark = " | ".join(sorted(filter(None, tied))) or None, float(swarm.scores[number])
         yield PilotItem(item.id, item.answer, replies, PilotReply("the swarm", own.text, answer, own.why, mark))
+
+
+def _shown(results: Results, code: int) -> str | None:
+    return (answer := results.book.text(code)) and Work.of(answer).shown()
 
 
 def _bills(setup: Setup, evidence: Evidence) -> dict[tuple[str, bool], Bill]:

@@ -85,6 +85,8 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
         specs = filter(None, (*(swarm.members or ()), swarm.grader))
         redactor = Redactor(secret for spec in specs for secret in secrets_of(spec, os.environ))
         answers = RecordedAnswers(options.answers, split, redactor.evidence, wishes.repeats)
+        for line in answers.notes:
+            note(line)
         wishes = dataclasses.replace(wishes, trials=answers.repeats)
         membership = with_earlier_caps(wishes, choose_members(wishes, answers.members, protocol), protocol, programs)
         callees = _describe(wishes, membership, protocol, programs)

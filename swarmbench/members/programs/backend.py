@@ -112,8 +112,9 @@ class ProgramBackend:
         if program.reaches:
             tokens_in, tokens_out = relayed_tokens(calls)
             reply = replace(reply, input_tokens=tokens_in, output_tokens=tokens_out)
-        # A reply from the store comes at once, so such a run's time would flatter the program.
-        return reply if any(each.was_stored for each in answered) else timed(reply, seconds)
+        # A reply from the store comes at once, so the time that it first took is added.
+        stored = [each.receipt.call.seconds for each in answered if each.was_stored]
+        return reply if None in stored else timed(reply, seconds + sum(filter(None, stored)))
 
     async def _run(self, program: Program, call: Call, run: _Run) -> tuple[Ending, Outcome, float]:
         """With the seconds that it took. After an exception, the run is stopping, and `__aexit__` ends the worker."""
@@ -175,7 +176,7 @@ class ProgramBackend:
     def _variables(self, program: Program, token: str) -> dict[str, str]:
         if not (program.reaches and self._gateway):
             return without_signing_key()
-        variables = self._environment | environment.gateway_variables(self._gateway.url, token)
+        variables = self._environment | environment.gateway_variables(self._gateway.url, token, program.listed)
         if program.alone:
             member = self._callees[program.reaches[0]].member
             variables |= {"SWARMBENCH_MEMBER": member.id, "SWARMBENCH_MODEL": member.model_name}

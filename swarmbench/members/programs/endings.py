@@ -31,7 +31,8 @@ def as_reply(
     """`calls` is None if they do not go through the gateway."""
     if ending.failure:
         return Reply(why=_cause_of_death(program, ending, calls, redactor), finish=ending.failure, relayed=calls)
-    if calls == []:
+    chats = None if calls is None else [call for call in calls if not call.embedding]
+    if chats == []:
         raise InputError(
             "made no call through the gateway, so nothing of it can be measured; "
             "let it take its address from OPENAI_BASE_URL and its key from OPENAI_API_KEY, and turn off any cache, "
@@ -41,8 +42,8 @@ def as_reply(
     # Under `checked`, code keeps the indentation of its first line, as a model's does.
     text = text.strip() if written is None else text.rstrip().lstrip("\r\n")
     # A cut-off reply is no answer from a member, and a program cannot make it one by passing it on.
-    passed_on = calls and not written and text.strip() in ("", (calls[-1].text or "").strip())
-    return Reply(text=text or None, why=calls[-1].why if calls and passed_on else None, relayed=calls, written=written)
+    passed_on = chats and not written and text.strip() in ("", (chats[-1].text or "").strip())
+    return Reply(text=text or None, why=chats[-1].why if chats and passed_on else None, relayed=calls, written=written)
 
 
 def _cause_of_death(program: Program, ending: Ending, calls: list[Relayed] | None, redactor: Redactor) -> Cause:
