@@ -18,6 +18,7 @@ from swarmbench.reading import WHOLE_REPLY
 from swarmbench.runs.membership import Membership, Wishes
 
 DEFAULT_SEED = 1
+_LONGEST_JOINED_NAME = 60
 
 
 def choose_protocol(wishes: Wishes) -> AnyProtocol:
@@ -42,9 +43,11 @@ def draft_plan(wishes: Wishes, membership: Membership, described: dict[str, Memb
     same_protocol = base if base and protocol == base.protocol else None
     default_seed = wishes.earlier[0].seed if wishes.earlier else DEFAULT_SEED
     had_control = bool(same_protocol and same_protocol.control)
+    # A format 1 journal is found by its plan's digest, so a run that calls its members must keep that release's name.
+    unnamed = "panel" if described or not options.answers else _named_after(sorted(listed))
     return Plan(
         method=newest_method(),
-        name=options.name or swarm.name or (base.name if base else options.swarm.stem if options.swarm else "panel"),
+        name=options.name or swarm.name or (base.name if base else options.swarm.stem if options.swarm else unnamed),
         split=str(wishes.split.digest),
         seed=default_seed if options.seed is None else options.seed,
         members=members,
@@ -60,6 +63,15 @@ def draft_plan(wishes: Wishes, membership: Membership, described: dict[str, Memb
         exploratory=swarm.chosen_on == wishes.split.digest,
         rules=_rules(wishes, protocol),
         repeats=None if wishes.repeats == 1 else wishes.repeats,
+    )
+
+
+def _named_after(members: Sequence[str]) -> str:
+    joined = ", ".join(members)
+    return (
+        joined
+        if len(joined) <= _LONGEST_JOINED_NAME or len(members) < 3
+        else f"{members[0]} and {len(members) - 1} more"
     )
 
 
