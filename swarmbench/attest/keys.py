@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from swarmbench import files
 from swarmbench.errors import InputError
 
 KEY_VARIABLE = "SWARMBENCH_SIGNING_KEY"
+
+_FINGERPRINT = re.compile(r"SHA256:[A-Za-z0-9+/]{43}")  # all 256 bits: a shorter one could be matched by a search
 
 
 def own_key_path() -> Path:
@@ -77,11 +80,21 @@ def trust(key: Ed25519PublicKey) -> Path:
     return path
 
 
-def trusted_signers(paths: Iterable[Path] = ()) -> dict[str, str]:
-    """Why each trusted fingerprint is trusted. Nothing that lies beside an artefact ever counts."""
+def trusted_signers(given: Iterable[str | os.PathLike[str]] = ()) -> dict[str, str]:
+    """Why each trusted fingerprint is trusted. Nothing that lies beside an artefact ever counts.
+
+    Each of `given` is a fingerprint, a key's file or a folder. A fingerprint may hold `//`, which a Path would lose.
+    """
     trusted = {fingerprint(read_public_key(path)): "on your trust list" for path in _trust_folder().glob("*.pub")}
-    for path in (path for given in paths for path in key_files(given)):
-        trusted[fingerprint(read_public_key(path))] = f"trusted by {path}"
+    for each in [os.fspath(each) for each in given]:
+        if _FINGERPRINT.fullmatch(each.strip()):
+            trusted[each.strip()] = "trusted by its fingerprint"
+        elif each.upper().startswith("SHA256:") and not os.path.exists(each):  # noqa: PTH110
+            raise InputError(
+                f"{each}: is not a fingerprint; give all that `verify` prints, which is SHA256: and 43 characters"
+            )
+        else:
+            trusted |= {fingerprint(read_public_key(path)): f"trusted by {path}" for path in key_files(Path(each))}
     own = [find_key(own_key_path())] if own_key_path().exists() else []
     if os.environ.get(KEY_VARIABLE):
         own.append(find_key())

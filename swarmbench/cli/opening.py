@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from swarmbench.attest.verification import Verified
 
 Trust = Annotated[
-    list[Path] | None, Option(metavar="KEY_OR_FOLDER", help="Trust this public key, or those in this folder.")
+    list[str] | None,
+    Option(
+        metavar="SIGNER", help="Trust this public key's file, the keys in this folder, or this SHA256: fingerprint."
+    ),
 ]
 
 
-def open_artefact(path: Path, trust: Sequence[Path] | None) -> tuple["Verified", bool]:
+def open_artefact(path: Path, trust: Sequence[str] | None) -> tuple["Verified", bool]:
     """Verify it and say who signed it. Returns it, and whether the signer is trusted."""
     from swarmbench.attest import keys, verification
 

@@ -16,6 +16,7 @@ def show_checks(screen: Screen, verified: Verified, why_trusted: str | None) -> 
         screen.line(f"{verified.path}: verified", "bold green")
     else:
         screen.line(f"{verified.path}: sound, but from an unknown signer", "bold yellow")
+    screen.line(f"digest {verified.digest}")
     screen.table(("", ""), map(Row, _checks(verified, why_trusted)), "<~")
     screen.line(report.sentence, VERDICT_STYLES[report.verdict])
     screen.console.print()
@@ -24,7 +25,7 @@ def show_checks(screen: Screen, verified: Verified, why_trusted: str | None) -> 
 def _checks(verified: Verified, why_trusted: str | None) -> Iterator[tuple[str, str]]:
     artefact = verified.artefact
     yield "signer", verified.signer
-    yield "", why_trusted or "unknown: get the signer's public key from them, and pass it to --trust"
+    yield "", why_trusted or "unknown: get their key or fingerprint from the signer, and pass it to --trust"
     yield "signature", "valid, over the report, the plan, the split and the evidence"
     yield "plan", canonical.hex_digest(artefact.plan)
     yield "split", artefact.plan.split.removeprefix("sha256:")

@@ -193,7 +193,7 @@ def provenance(verified: Verified) -> dict[str, str]:
     plan, predicate = verified.artefact.plan, verified.predicate
     sources = replies(verified.artefact.report, plan)
     return {
-        "Artefact": verified.digest,
+        "Artefact digest": verified.digest,
         "Format": f"{verified.format}, method {plan.method}",
         "Split": verified.artefact.split.name,
         "Split digest": plan.split,
