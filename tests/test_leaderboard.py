@@ -240,7 +240,7 @@ def test_what_is_unsound_untrusted_or_a_copy_is_skipped_and_named(space, monkeyp
 def test_only_its_own_stale_pages_are_removed(space):
     enter_panel(space, "old", PANELS["helps"])
     build(space)
-    (stale,) = (space.folder / "site").glob("run-*")
+    (stale,) = (space.folder / "site").glob("run-*.html")
     kept = ["CNAME", f"run-{'0' * 20}.html"]
     space.write("site/CNAME", "example.org")
     space.write("site/saved.html", stale.read_text())
@@ -248,15 +248,38 @@ def test_only_its_own_stale_pages_are_removed(space):
     (space.folder / "runs/old.json").unlink()
     enter_panel(space, "new", PANELS["hurts"])
     build(space)
-    assert not stale.exists()
+    assert not list(stale.parent.glob(f"{stale.stem}.*"))
     assert all((space.folder / "site" / name).exists() for name in (*kept, "saved.html"))
+
+
+def test_a_site_inside_the_folder_keeps_no_withdrawn_run_or_its_key(space):
+    enter_panel(space, "kept", PANELS["helps"])
+    space.cli("keys", "new", "-o", "other.pem")
+    other = space.write("other.pub", space.cli("keys", "show", "--key", "other.pem").out)
+    space.cli(
+        "run", "split.yaml", "--answers", space.answers(PANELS["hurts"]), "--key", "other.pem", "-o", "runs/b.json"
+    )
+    for swarms in (2, 1):
+        done = space.cli("leaderboard", "runs", "-o", "runs/site", "--trust", other)
+        assert (f"only {swarms} swarm" in done.out, "Skipped" in done.err) == (True, False)
+        assert len(list((space.folder / "runs/site").iterdir())) == 1 + 3 * swarms
+        (space.folder / "runs/b.json").unlink(missing_ok=True)
+
+
+def test_an_artefact_that_has_the_name_of_a_copy_is_never_taken_for_one(space):
+    enter_panel(space, "one", PANELS["helps"])
+    build(space)
+    (copy,) = (space.folder / "site").glob("*.json")
+    downloaded = space.folder / space.write(f"mine/{copy.name}", copy.read_text())
+    space.cli("leaderboard", "mine", "-o", "mine").fails(2, "not a leaderboard's file")
+    assert list(downloaded.parent.iterdir()) == [downloaded]
 
 
 def test_bad_folders_are_refused(space):
     space.cli("leaderboard", "nowhere", "-o", "site").fails(2, "nowhere", ".json")
     enter_panel(space, "one", PANELS["helps"])
     space.write("site/index.html", "my home page")
-    space.cli("leaderboard", "runs", "-o", "site").fails(2, "not a leaderboard's page")
+    space.cli("leaderboard", "runs", "-o", "site").fails(2, "not a leaderboard's file")
     space.cli("leaderboard", "runs", "-o", "site/index.html").fails(2, "cannot be written")
     assert [path.read_text() for path in (space.folder / "site").iterdir()] == ["my home page"]
 

@@ -1,21 +1,28 @@
 """What `report` writes, read as files. test_pages_browser.py opens the page."""
 
 import csv
+import hashlib
 import html
 import re
+import shlex
 
 import numpy as np
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from hypothesis import given
+from hypothesis import strategies as st
 from programs import external, program
 from workspace import member
 
 from swarmbench.analysis import breakdowns, items
 from swarmbench.analysis.correlations import correlate
+from swarmbench.attest import keys
 from swarmbench.attest.verification import verify
 from swarmbench.measure.bootstrap import RESAMPLES, TAIL, _count_draws
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import estimate, percent, plain, points
 from swarmbench.present.markdown import literal
+from swarmbench.present.pages.charts import shortened
 
 VOTERS = {"m": "aabbx-", "n": "abbaa-", "o": "xbxab-"}
 GOLD = "abbbab"
@@ -60,7 +67,7 @@ def test_the_spreadsheet_has_a_row_for_each_item_and_arm(space):
     report = space.vote(GOLD, VOTERS)
     rows = list(csv.DictReader(written(space, "csv").splitlines()))
     assert len(rows) == 6 * 4
-    for name, score in {"panel": report["swarm"], **{name: member(report, name)["score"] for name in VOTERS}}.items():
+    for name, score in {"m, n, o": report["swarm"], **{name: member(report, name)["score"] for name in VOTERS}}.items():
         assert np.mean([float(row["score"]) for row in rows if row["arm"] == name]) == pytest.approx(score["value"])
     tie, silence = [row for row in rows if row["role"] == "swarm"][4:]
     assert (tie["answer"], silence["answer"], silence["why_no_answer"]) == ("a | b | x", "", "undecided")
@@ -183,9 +190,9 @@ def test_only_the_calls_that_the_swarm_paid_for_are_shown_as_its_own(space, scri
     routes = [{"id": name, "approach": name, "trail": trail} for trail, name in enumerate("wxyz")]
     settings = {"name": protocol} | ({"routes": routes, "workers": 1} if protocol == "pool" else {})
     report = space.run(space.split("a" * 10), "--swarm", space.swarm(members=members, protocol=settings))
-    calls = list(items.later_calls(verified(space)))
+    calls = [call for made in items.later_calls(verified(space)).values() for call in made]
     solo = {"debate": 3, "judge": 2}.get(protocol, 0)
-    own = sum(len(each.calls) for each in calls if each.own)
+    own = sum(call.own for call in calls)
     assert own / report["items"] + solo == report["cost"]["swarm"]["calls"]["value"]
     assert not all(each.own for each in calls)
 
@@ -250,3 +257,56 @@ def test_a_program_is_named_and_not_said_to_be_replayed(space, server, ending):
 @pytest.mark.parametrize("command", ["report", "advise", "compare", "leaderboard", "lint"])
 def test_the_help_gives_a_commands_summary_whole(space, command):
     assert re.search(rf"(?m)^  {command} .*\w\.$", space.cli("--help").out)
+
+
+def test_a_pages_digest_checksum_and_command_are_those_that_a_reader_gets(space, monkeypatch):
+    candidates = (Ed25519PrivateKey.from_private_bytes(seed.to_bytes(32)) for seed in range(10_000))
+    key = next(key for key in candidates if "//" in keys.fingerprint(key.public_key()))  # which a path would lose
+    pem = key.private_bytes(keys.Encoding.PEM, keys.PrivateFormat.PKCS8, keys.NoEncryption())
+    monkeypatch.setenv(keys.KEY_VARIABLE, pem.decode())
+    space.vote(GOLD, VOTERS)
+    artefact = (space.folder / space.last).rename("my run.json")
+    text = readable(written(space, "html", artefact))
+    monkeypatch.delenv(keys.KEY_VARIABLE)
+
+    _, *command = shlex.split(re.search(r"Run (swarmbench verify .*? --trust \S+)", text)[1])
+    done = space.cli(*command)
+    assert done.status == 0, done.err
+    assert re.search(r"Artefact digest (\S+)", text)[1] in done.out
+    assert f"File checksum {hashlib.sha256(artefact.read_bytes()).hexdigest()}" in text
+    assert space.cli(*command[:-1], f"SHA256:{'A' * 43}").status == 3
+    for mistyped in (command[-1][:-1], command[-1].lower(), verify(artefact).digest):
+        space.cli(*command[:-1], mistyped).fails(2, "not a fingerprint")
+
+
+def test_recorded_answers_are_named_after_their_members(space):
+    assert '"m, n, o"' in space.vote(GOLD, dict(reversed(VOTERS.items())))["sentence"]
+    assert '"model-00 and 19 more"' in space.vote(GOLD, {f"model-{each:02}": GOLD for each in range(20)})["sentence"]
+
+
+@pytest.mark.parametrize(
+    ("scoring", "tail", "labels"), [("number", 0, []), ("text", 8, []), ("text", 0, ["0", "1", "2"])]
+)
+def test_the_results_of_sums_are_not_labels(space, scoring, tail, labels):
+    gold = [*"012" * 12, *map(str, range(100, 100 + tail))]
+    space.vote(gold, {"m": gold, "n": gold}, scoring=scoring)
+    assert [part.name for part in breakdowns.break_down(verified(space)).recall] == labels
+
+
+def test_repeats_make_no_label_or_topic_recur(space, script):
+    split = space.split("aabc", topic=lambda position: "xxyz"[position])
+    space.run(split, "--swarm", space.swarm(members=script(m=lambda _: "a", n=lambda _: "b")), "--repeats", 10)
+    parts = breakdowns.break_down(verified(space))
+    assert ([(part.name, part.items) for part in parts.topics], parts.recall) == ([("x", 2), ("y", 1), ("z", 1)], [])
+
+
+def test_short_labels_keep_what_tells_models_apart():
+    names = [f"meta-llama/Meta-Llama-{kind}-Instruct-Turbo" for kind in ("3.1-8B", "3.1-70B", "3.1-405B", "3-70B")]
+    for name, label in zip(names, shortened(names), strict=True):
+        assert re.search(r"3[.1]*-\d+B", name)[0] in label
+        assert len(label) <= 28
+
+
+@given(st.lists(st.lists(st.sampled_from(["llama-", "7b-", "…", "x" * 13, "/"]), min_size=1).map("".join), unique=True))
+def test_different_names_never_share_a_label(names):
+    assert len(set(shortened(names))) == len(names)

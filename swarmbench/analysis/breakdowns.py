@@ -1,5 +1,6 @@
 """Both arms' scores on parts of a split: each topic, and each gold label."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
@@ -20,12 +21,15 @@ MOST_TOPICS = 60
 MOST_LABELS = 30
 FEWEST_ITEMS_OF_A_LABEL = 10
 
+_NUMERAL = re.compile(r"[-+$]*[\d.,/ ]*\d%?")
+
 _Group = tuple[str, Mask]
 
 
 class Subset(NamedTuple):
     name: str
-    items: int
+    within: Mask  # of the measured items
+    items: int  # without repeats
     swarm: Interval
     single: Interval  # of the member that is best on the whole split
     difference: Interval  # paired
@@ -55,8 +59,8 @@ def break_down(verified: Verified) -> Breakdowns:
     }
     sums = resample(columns, np.array(split.units()), verified.artefact.plan.seed)
     parts = [
-        _part(name, results.everyone[leaders[column]].member.id, column, sums)
-        for column, (name, _) in enumerate(groups)
+        _part(group, split, results.everyone[leaders[column]].member.id, column, sums)
+        for column, group in enumerate(groups)
     ]
     return Breakdowns(parts[: len(topics)], parts[len(topics) :])
 
@@ -64,28 +68,35 @@ def break_down(verified: Verified) -> Breakdowns:
 def _by_topic(split: Split) -> list[_Group]:
     """The largest first, and equals in the split's order."""
     topics = [item.topic or "(no topic)" for item in split.items]
-    sizes = Counter(topics)
-    return _groups(topics, _largest(sizes, MOST_TOPICS), "topics") if 1 < len(sizes) < len(topics) else []
+    sizes = _sizes(topics, split)
+    return _groups(topics, _largest(sizes, MOST_TOPICS), "topics") if 1 < len(sizes) < sizes.total() else []
 
 
 def _by_label(split: Split) -> list[_Group]:
     """Only where gold answers are classes: most items have a label that recurs."""
     labels = _labels(split)
-    sizes = Counter(labels)
+    sizes = _sizes(labels, split)
     recurring = Counter({label: size for label, size in sizes.items() if size >= FEWEST_ITEMS_OF_A_LABEL})
-    if len(sizes) < 2 or 2 * recurring.total() <= len(labels):
+    if len(sizes) < 2 or 2 * recurring.total() <= sizes.total():
+        return []
+    # Small numbers recur among any sums' results. Numerals name classes only if there is no tail of rare ones.
+    if 2 * sum(size for label, size in sizes.items() if _NUMERAL.fullmatch(label)) > sizes.total() > recurring.total():
         return []
     return _groups(labels, sorted(_largest(recurring, MOST_LABELS)), "labels")
 
 
 def _labels(split: Split) -> list[str]:
-    if split.scoring in ("contains", "given", *WHOLE_REPLY):
+    if split.scoring in ("number", "math", "contains", "given", *WHOLE_REPLY):
         return []
     gold, offered = split.gold(), [item.choices or [] for item in split.items]
     # Where every item offers the same choices, in any order, the class is the choice and not its letter.
     if split.scoring == "choice" and all(offered) and len(set(map(frozenset, offered))) == 1:
         return [choices[LETTERS.index(letter)] for choices, letter in zip(offered, gold, strict=True)]
     return gold
+
+
+def _sizes(names: Sequence[str], split: Split) -> Counter[str]:
+    return Counter(name for position, name in enumerate(names) if not split.is_repeat(position))
 
 
 def _largest(sizes: Counter[str], most: int) -> list[str]:
@@ -102,7 +113,7 @@ def _groups(names: Sequence[str], shown: list[str], noun: str) -> list[_Group]:
     return [(name, places == place) for place, name in enumerate(shown)]
 
 
-def _part(name: str, leader: str, column: int, sums: Mapping[Hashable, Sums]) -> Subset:
+def _part(group: _Group, split: Split, leader: str, column: int, sums: Mapping[Hashable, Sums]) -> Subset:
     items = sums["items"].of[:, column]
     among = [
         estimators.among(sums[arm].over(np.stack([sums[arm].of[:, column], items], axis=1, dtype=float)))
@@ -110,4 +121,6 @@ def _part(name: str, leader: str, column: int, sums: Mapping[Hashable, Sums]) ->
     ]
     swarm, single, best_here = map(estimators.mean, among)
     rival = (leader, best_here) if best_here.value > single.value else None
-    return Subset(name, int(items[0]), swarm, single, estimators.difference(among[0], among[1]), rival)
+    name, within = group
+    size = sum(not split.is_repeat(position) for position in np.flatnonzero(within).tolist())
+    return Subset(name, within, size, swarm, single, estimators.difference(among[0], among[1]), rival)

@@ -1,12 +1,12 @@
 """What happened on each measured item."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats, Mask
 from swarmbench.attest.verification import Verified
-from swarmbench.calls import SOLO, Call
+from swarmbench.calls import SOLO, Call, Reply
 from swarmbench.evidence import Evidence, Replies, Sheet
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.plan import Plan
@@ -15,7 +15,9 @@ from swarmbench.play.driver import finish
 from swarmbench.play.episode import SWARM
 from swarmbench.play.replay import Place, Replay
 from swarmbench.play.results import Results, SoloArm, SwarmArm
+from swarmbench.scoring import scorer_for
 from swarmbench.scoring.referees import MARKING_STEPS
+from swarmbench.spool import Spool, Spooled
 
 
 class Answered(NamedTuple):
@@ -28,12 +30,19 @@ class Answered(NamedTuple):
     why_none: list[str]
 
 
-class LaterCalls(NamedTuple):
-    """Some rows of a sheet after the solo step."""
+class LaterCall(NamedTuple):
+    """A row of a sheet after the solo step."""
 
     replies: Replies
-    own: bool  # the swarm made them with no fault, rather than under one or for a comparison
-    calls: dict[int, Call]  # by row
+    row: int
+    prompt: Spooled | None  # kept only for the swarm's own
+    down: tuple[str, ...]  # for a program: whom a fault struck
+    fault: str
+
+    @property
+    def own(self) -> bool:
+        """Whether the swarm made it with no fault, rather than under one or for a comparison."""
+        return self.prompt is not None
 
 
 def answers_by_arm(verified: Verified) -> Iterator[Answered]:
@@ -67,36 +76,51 @@ def notable(verified: Verified) -> dict[str, Mask]:
     return {"fixed": lead > 0, "broke": lead < 0, **outcomes}
 
 
-def later_calls(verified: Verified) -> list[LaterCalls]:
-    """Every call on a measured item after the solo step, with its question, in the order of the steps."""
-    artefact, measured = verified.artefact, set(verified.results.positions)
-    if len(artefact.evidence.replies) == len(artefact.plan.sources):
-        return []
+def later_calls(verified: Verified) -> dict[int, list[LaterCall]]:
+    """By measured item's position: every call after the solo step, in the order in which they were made."""
+    artefact = verified.artefact
+    if all(sheet.step in (SOLO, *MARKING_STEPS) for sheet in artefact.evidence.sheets):
+        return {}
     replay = _ReplayThatRemembers(artefact.plan, artefact.evidence)
     finish(play(artefact.plan, artefact.split, replay, Allowance.unlimited(artefact.split)))
-    found: dict[tuple[bool, int], dict[int, Call]] = defaultdict(dict)
-    depth: dict[tuple[bool, int], int] = {}  # the most calls that came before it on any item
-    made: Counter[tuple[str, int]] = Counter()
-    for (number, row), call in replay.calls.items():
-        if call.position in measured:
-            group = call.arm == SWARM, number
-            found[group][row] = call
-            depth[group] = max(depth.get(group, 0), made[call.arm, call.position])
-            made[call.arm, call.position] += 1
-    in_order = sorted(found, key=lambda group: (not group[0], depth[group]))
-    return [LaterCalls(artefact.evidence.replies[number], own, found[own, number]) for own, number in in_order]
+    return {position: list(replay.calls[position].values()) for position in verified.results.positions}
 
 
 class _ReplayThatRemembers(Replay):
     def __init__(self, plan: Plan, evidence: Evidence) -> None:
         super().__init__(plan, evidence)
-        self.calls: dict[Place, Call] = {}
+        self.calls: dict[int, dict[Place, LaterCall]] = defaultdict(dict)
+        self._prompts = Spool()  # they quote replies, and so are longer than all of those together
 
     def locate(self, call: Call) -> Place | None:
-        place = super().locate(call)
-        if place and call.step not in (SOLO, *MARKING_STEPS):
-            self.calls.setdefault(place, call)
+        place, question = super().locate(call), call.question
+        if place and call.step not in (SOLO, *MARKING_STEPS) and place not in self.calls[call.position]:
+            prompt = self._prompts.put(question.prompt.encode()) if call.arm == SWARM else None
+            self.calls[call.position][place] = LaterCall(
+                self.evidence.replies[place[0]], place[1], prompt, question.down, question.fault
+            )
         return place
+
+
+class RefereeReplies(Replay):
+    """What a checker or grader said of an answer. It is asked again, and the evidence replies."""
+
+    def __init__(self, verified: Verified) -> None:
+        artefact = verified.artefact
+        super().__init__(artefact.plan, artefact.evidence)
+        self._scorer = scorer_for(artefact.plan, artefact.split, self.reader, self, Allowance.unlimited(artefact.split))
+        self._last = ""
+
+    def on(self, position: int, answer: str) -> str:
+        """The answer must be one that was marked."""
+        assert self._scorer
+        finish(self._scorer.mark([(position, answer)]))
+        return self._last
+
+    async def replies(self, calls: Sequence[Call]) -> list[Reply]:
+        replies = await super().replies(calls)
+        self._last = replies[-1].text or ""
+        return replies
 
 
 def _together(results: Results, name: str, role: str, arm: SwarmArm) -> Answered:

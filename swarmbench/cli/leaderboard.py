@@ -18,6 +18,12 @@ def leaderboard(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Holds artefacts (*.json), at any depth.")],
     output: Annotated[Path, Option("--output", "-o", metavar="SITE", help="The folder to write the site to.")],
     trust: Trust = None,
+    install: Annotated[
+        str | None,
+        Option(
+            metavar="SOURCE", help="What the site tells readers to give pip for swarmbench, such as a git+https URL."
+        ),
+    ] = None,
 ) -> None:
     """Build a static site that ranks swarms by uplift.
 
@@ -28,20 +34,21 @@ def leaderboard(
     settings, and the earliest counts, unless a later one with a stronger baseline or a control gives no better figure.
     A run with a caveat that undercuts its verdict is listed, but not ranked.
 
-    SITE gets index.html and each run's full report. Nothing in it is replaced or removed but this command's own pages.
+    SITE gets index.html, each run's report and artefact, and each signer's public key. Nothing in it is replaced or
+    removed but this command's own files.
 
     Example: swarmbench leaderboard runs -o site --trust keys
     """
     from swarmbench.analysis.boards import build_boards
     from swarmbench.attest import keys
     from swarmbench.measure.wording import CAVEATS
-    from swarmbench.present.pages.site import Site, status
+    from swarmbench.present.pages.site import Site, is_copy_in, status
     from swarmbench.present.text import inert
 
-    paths = sorted(path for path in folder.rglob("*.json") if path.is_file())
+    paths = sorted(path for path in folder.rglob("*.json") if path.is_file() and not is_copy_in(output, path))
     if not paths:
         raise InputError(f"{folder}: is not a folder with .json files; give one that holds what `run` wrote")
-    site = Site(output)
+    site = Site(output, install)
     entries = {site.add(verified): verified.path for verified in _admitted(paths, keys.trusted_signers(trust or ()))}
     if not entries:
         raise InputError(f"{folder}: holds no sound artefact of a trusted signer; pass their public keys to --trust")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from swarmbench.analysis.breakdowns import Subset
 from swarmbench.measure.estimators import Interval
@@ -15,6 +16,7 @@ class ForestRow(NamedTuple):
     note: str
     intervals: dict[str, Interval]  # by the kind of arm
     cells: Sequence[Estimate | str]
+    address: str | None = None  # of its items in the replay
 
 
 class Forest(NamedTuple):
@@ -42,13 +44,14 @@ def leads(found: dict[str, Estimate]) -> Forest:
     return Forest(["Points"], rows, covering(_all_intervals(rows), points, 0), 0)
 
 
-def parts(found: Sequence[Subset]) -> Forest | None:
+def parts(found: Sequence[Subset], kind: str) -> Forest | None:
     rows = [
         ForestRow(
             part.name,
             f"n = {part.items:,}{_rival(part)}",
             {"swarm": part.swarm, "best": part.single},
             (Estimate(part.swarm, percent), Estimate(part.single, percent), Estimate(part.difference, points)),
+            f"#{urlencode({kind: part.name})}",
         )
         for part in found
     ]

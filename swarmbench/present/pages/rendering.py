@@ -38,9 +38,9 @@ def made_by(command: str, page: bytes) -> bool:
     return f'<meta name="generator" content="swarmbench {command}">'.encode() in page[:MARKED_BYTES]
 
 
-def embedded(data: object) -> Markup:
+def embedded(data: object) -> bytes:
     """JSON for a script element, which nothing can end without a `<`."""
-    return Markup(msgspec.json.encode(data).replace(b"<", rb"\u003c").decode())
+    return msgspec.json.encode(data).replace(b"<", rb"\u003c")
 
 
 def _joined(assets: Sequence[str]) -> Markup:

@@ -1,124 +1,197 @@
-"""The data behind the replay of items. Columns keep it small, and its numbers are text already."""
+"""The data behind the replay of items: every item's answers, by column, and the details that there is room for."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
 
 from swarmbench.analysis import items
-from swarmbench.arrays import Floats
+from swarmbench.analysis.breakdowns import Breakdowns
+from swarmbench.arrays import NO_ANSWER, Codes, Floats
 from swarmbench.attest.verification import Verified
-from swarmbench.calls import Relayed
-from swarmbench.evidence import Replies, whole
-from swarmbench.measure.figures import percent, plain
+from swarmbench.errors import InputError
+from swarmbench.evidence import LONGEST_ANSWER, Abridged, whole
+from swarmbench.measure.figures import counted
+from swarmbench.play.results import SoloArm, SwarmArm
+from swarmbench.present.pages.details import Details, mark
+from swarmbench.present.pages.rendering import embedded
+from swarmbench.present.pages.rules import rules
 from swarmbench.present.text import inert
 from swarmbench.reading import LETTERED
+from swarmbench.spool import Spool
+
+MOST_PAGE_BYTES = 25_000_000
+_OPENINGS = (2000, 300, 60, 12)  # characters of a text that every item keeps: the longest that leave room for details
+_SLACK = 1000  # bytes, for the note of what was left out and for punctuation
+
+_Column = dict[str, Any]
 
 
-def replay_data(verified: Verified) -> dict[str, Any]:
-    return _PageData(verified).data()
+def replay_data(
+    verified: Verified, parts: Breakdowns, matrix_order: Sequence[str], wanted: Sequence[str], room: int
+) -> tuple[list[bytes], str]:
+    """JSON in pieces, and a sentence on what it has no room for. Details are 0 if empty, and 1 if left out."""
+    order, columns = _by_importance(verified, wanted), _Columns(verified)
+    data = columns.data() | {
+        "matrix": matrix_order,
+        "groups": {
+            kind: [(part.name, np.flatnonzero(part.within).tolist()) for part in found]
+            for kind, found in (("topic", parts.topics), ("label", parts.recall))
+        },
+    }
+    encoded = embedded(data)
+    room -= len(encoded) + len(b",0,0") * len(order) + _SLACK
+    for opening in _OPENINGS:
+        words = embedded(columns.words(opening))
+        if 2 * len(words) <= room:
+            break
+    room -= len(words)
+
+    source, spool = Details(verified), Spool()
+    details = [spool.put(embedded(source.of(item, cut) or 0)) for item, cut in enumerate(columns.cut_short(opening))]
+    kept = set()
+    for item in order:
+        if (size := len(details[item]) - 1) <= max(room, 0):
+            kept.add(item)
+            room -= size
+    has_all = len(kept) == len(order)
+    prompts = _within(room, (embedded(source.prompts(item) or 0) for item in range(len(order)))) if has_all else None
+    left_out = "" if prompts else _left_out(len(kept), len(order))
+    pieces = [b'{"left_out":', embedded(left_out), b',"words":', words, b',"asked":', *_listed(prompts or [])]
+    pieces += [
+        b',"details":',
+        *_listed([detail.read() if item in kept else b"1" for item, detail in enumerate(details)]),
+    ]
+    return [*pieces, b",", encoded[1:]], left_out
 
 
-class _PageData:
-    """Items are counted among the measured ones. Answers and marks are places in one list of words."""
+def _left_out(kept: int, total: int) -> str:
+    opening = f"To stay under {MOST_PAGE_BYTES // 10**6} MB, the page"
+    if kept == total:
+        return f"{opening} leaves out the prompts of later steps. It has every reply."
+    return (
+        f"{opening} has every item's answers, but the replies and steps of only {kept:,} of {counted(total, 'item')}: "
+        "first those that the swarm broke or fixed."
+    )
+
+
+def _by_importance(verified: Verified, wanted: Sequence[str]) -> list[int]:
+    """Broken and fixed items take turns, so that a page that runs out of room tilts neither way."""
+    ids, asked = [item.id for item in verified.results.measured.items], set(wanted)
+    for unknown in sorted(asked - set(ids)):
+        raise InputError(f"--item {unknown}: no measured item has that id; the report as .csv lists them")
+    masks = {**items.notable(verified), "wrong": verified.results.swarm.scores < 1}
+    found = {name: np.flatnonzero(mask).tolist() for name, mask in masks.items()}
+    ranked = chain(
+        (item for item, name in enumerate(ids) if name in asked),
+        *zip_longest(found["broke"], found["fixed"]),
+        *(found.get(name, ()) for name in ("no_answer", "dissent", "wrong")),
+        range(len(ids)),
+    )
+    return [item for item in dict.fromkeys(ranked) if item is not None]
+
+
+def _within(room: int, pieces: Iterator[bytes]) -> list[bytes] | None:
+    found = []
+    for piece in pieces:
+        if (room := room - (len(piece) - 1)) < 0 and len(piece) > 1:
+            return None
+        found.append(piece)
+    return found
+
+
+def _kept(word: str, opening: int) -> int:
+    return min(opening, LONGEST_ANSWER) if isinstance(word, Abridged) else opening
+
+
+def _listed(pieces: Sequence[bytes]) -> list[bytes]:
+    return [b"[", b",".join(pieces), b"]"]
+
+
+class _Columns:
+    """Items are counted among the measured ones. Texts and answers are places in one list of words."""
 
     def __init__(self, verified: Verified) -> None:
         self._verified, self._results = verified, verified.results
-        self._item_at = {position: item for item, position in enumerate(self._results.positions)}
-        self._words = {"": 0}
+        self._places: dict[str, int] = {"": 0}
+        self._mark_places: dict[str, int] = {}
+        self._answers: list[Codes] = []  # every column of them
+        self._sheets = items.solo_sheets(verified)
+        self._best = items.best_single(verified)
+
+    def words(self, opening: int) -> list[str]:
+        return [f"{word[:kept]}…" if len(word) > (kept := _kept(word, opening)) else word for word in self._places]
 
     def data(self) -> dict[str, Any]:
-        split = self._results.measured
+        results, plan, split = self._results, self._verified.artefact.plan, self._results.measured
+        best = self._verified.artefact.report.best_single.member
+        arms = [{"member": plan.name, "role": "swarm", **self._together(results.swarm)}]
+        arms += [self._alone(arm, "member") for arm in results.members]
+        arms += [self._alone(arm, "baseline") for arm in results.baselines]
+        if control := results.control:
+            arms.append({"member": control.member.id, "role": "control", **self._together(control.arm)})
         return {
             "ids": [inert(item.id) for item in split.items],
-            "topics": [inert(item.topic or "") for item in split.items],
-            "prompts": [item.prompt or "" for item in split.items],
-            "choices": [item.choices or () for item in split.items],
+            "repeats": plan.repeats or 1,
+            "topics": [self._place(inert(item.topic or "")) for item in split.items],
+            "questions": [self._place(item.prompt) for item in split.items],
+            "choices": [list(map(self._place, item.choices or ())) for item in split.items],
             "lettered": split.scoring in LETTERED,
-            "gold": self._results.marker.gold,
-            "best": self._verified.artefact.report.best_single.member,
+            "gold": list(map(self._place, results.marker.gold)),
+            # The mean of a model's samples has a mark, but no answer of its own.
+            "best": {"member": best, "mark": self._marks(self._best.scores, [None] * len(split.items))},
             "notable": {name: np.flatnonzero(mask).tolist() for name, mask in items.notable(self._verified).items()},
-            "arms": list(self._answered()),
-            "calls": list(map(self._calls, items.later_calls(self._verified))),
-            "traces": [
-                {
-                    "arm": trace.arm,
-                    "step": trace.step,
-                    "entries": {self._item_at[position]: _worded(entry) for position, entry in trace.loaded().items()},
-                }
-                for trace in self._results.traces
-            ],
-            "words": list(self._words),
+            "arms": arms,
+            "marks": list(self._mark_places),
+            "rules": rules(self._verified),
         }
 
-    def _answered(self) -> Iterator[dict[str, Any]]:
-        sheets, outsider = self._verified.artefact.evidence.solo(), self._verified.artefact.plan.outsider
-        speakers = {"swarm": outsider.id if outsider else None, "control": None}
-        for arm in items.answers_by_arm(self._verified):
-            speaker = speakers.get(arm.role, arm.name)
-            said = _said(sheets[speaker], self._results.positions) if speaker else {}
-            yield {"member": arm.name, "role": arm.role, **said, **self._read(arm.answers, arm.scores, arm.why_none)}
+    def cut_short(self, opening: int) -> Iterator[dict[int, str]]:
+        """Item by item, and in full: its words of which the list has only the opening."""
+        book, golds, answers = self._results.book, self._results.marker.gold, np.stack(self._answers, axis=1)
+        for item, gold, codes in zip(self._results.measured.items, golds, answers, strict=True):
+            words = [inert(item.topic or ""), item.prompt, *(item.choices or ()), gold]
+            words += map(book.short, set(codes.tolist()))
+            yield {self._places[word]: whole(word) for word in words if word and len(word) > _kept(word, opening)}
 
-    def _calls(self, later: items.LaterCalls) -> dict[str, Any]:
-        (sheet, _), own, rows = later.replies, later.own, list(later.calls)
-        asked = [self._item_at[call.position] for call in later.calls.values()]
-        found = {"member": sheet.member, "step": sheet.step, "own": own, "items": asked, **_said(later.replies, rows)}
-        questions = [call.question for call in later.calls.values()]
-        if own:
-            found["prompt"] = [question.prompt for question in questions]
-        if "relayed" in found:
-            found["down"] = [question.down for question in questions]
-        if self._verified.artefact.plan.protocol.needs_prose:  # such a reply need not be an answer to the item
-            return found
-        answers, causes = [sheet.answer[row] for row in rows], sheet.column("why")
-        marks = [
-            self._results.marker.score(item, self._results.book.code(answer))
-            for item, answer in zip(asked, answers, strict=True)
-        ]
-        in_full = [answer and whole(answer) for answer in answers]
-        return found | self._read(in_full, np.array(marks), [causes[row] for row in rows])
+    def _alone(self, arm: SoloArm, role: str) -> _Column:
+        positions, sheet, ballots = self._results.positions, self._sheets[arm.member.id], self._results.swarm.ballots
+        causes = sheet.column("why")
+        column: _Column = {
+            "member": arm.member.id,
+            "role": role,
+            "answer": self._coded(arm.answers),
+            "mark": self._marks(arm.scores, [causes[position] for position in positions]),
+        }
+        if role == "member" and ballots is not None:
+            cast = ballots[self._results.members.index(arm)]
+            if not np.array_equal(cast, arm.answers):
+                column["ballot"] = self._coded(cast)
+        for name, values in (("confidence", arm.confidence), ("rating", arm.rating)):
+            if not np.isnan(values).all():
+                column[name] = [None if math.isnan(value) else float(f"{value:.6g}") for value in values.tolist()]
+        return column
 
-    def _read(self, answers: Sequence[str | None], scores: Floats, causes: Sequence[str | None]) -> dict[str, Any]:
-        marks = map(cache(_mark), scores.tolist(), causes)
-        return {"answer": self._places(answers), "mark": self._places(marks)}
+    def _together(self, arm: SwarmArm) -> _Column:
+        """Where answers tie, the item has a list of them."""
+        tied = [[place for place in places if place] for places in zip(*map(self._coded, arm.answers), strict=True)]
+        silent = (arm.answers == NO_ANSWER).all(axis=0).tolist()
+        return {
+            "answer": [places if len(places) > 1 else sum(places) for places in tied],
+            "mark": self._marks(arm.scores, ["undecided" if none else None for none in silent]),
+        }
 
-    def _places(self, words: Iterable[str | None]) -> list[int]:
-        return [self._words.setdefault(word or "", len(self._words)) for word in words]
+    def _coded(self, answers: Codes) -> list[int]:
+        codes = answers.tolist()
+        places = {code: self._place(self._results.book.short(code)) for code in dict.fromkeys(codes)}
+        self._answers.append(answers)
+        return list(map(places.__getitem__, codes))
 
+    def _marks(self, scores: Floats, causes: Sequence[str | None]) -> list[int]:
+        places = self._mark_places
+        return [places.setdefault(word, len(places)) for word in map(mark, scores.tolist(), causes)]
 
-def _said(replies: Replies, rows: Sequence[int]) -> dict[str, Any]:
-    said: dict[str, Any] = {}
-    texts = list(map(replies.texts, rows))
-    if any(each.text or each.unread_text for each in texts):
-        said["text"] = [each.text or each.unread_text or "" for each in texts]
-    if confidence := replies.sheet.confidence:
-        said["confidence"] = _worded([confidence[row] for row in rows])
-    if any(each.relayed is not None for each in texts):
-        said["relayed"] = [list(map(_relayed, each.relayed or ())) for each in texts]
-    return said
-
-
-def _relayed(call: Relayed) -> dict[str, Any]:
-    return {
-        "member": call.member,
-        "outcome": "dropped" if call.dropped else (call.why or "").replace("_", " "),
-        "texts": list(filter(None, [call.text, *(call.other_texts or ())])),
-        "tools": [f"{tool.name}({tool.arguments})" for tool in call.tool_calls or ()],
-    }
-
-
-def _mark(score: float, why_none: str | None) -> str:
-    if why_none:
-        return f"no answer: {why_none.replace('_', ' ')}"
-    if np.isnan(score):
-        return "not marked"
-    return "right" if score == 1 else "wrong" if score == 0 else f"scores {percent(score)}"
-
-
-def _worded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _worded(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_worded, value))
-    return plain(value) if isinstance(value, float) else value
+    def _place(self, word: str | None) -> int:
+        return self._places.setdefault(word or "", len(self._places))

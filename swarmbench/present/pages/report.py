@@ -1,23 +1,37 @@
 """A report as one page."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from swarmbench.analysis.breakdowns import break_down
 from swarmbench.analysis.correlations import correlate
 from swarmbench.attest.verification import LIMITS, Verified
 from swarmbench.present import facts
 from swarmbench.present.pages import charts, forests
-from swarmbench.present.pages.rendering import embedded, made_by, render
-from swarmbench.present.pages.replay import replay_data
+from swarmbench.present.pages.checking import Checking, checksum
+from swarmbench.present.pages.rendering import made_by, render
+from swarmbench.present.pages.replay import MOST_PAGE_BYTES, replay_data
+
+_DATA_OPENS = b'<script type="application/json" id="replay-data">'
 
 
-def report_html(verified: Verified, trusted: bool, *, on_site: bool = False) -> str:
-    """Write a verified artefact's report as one page that needs no other file."""
+class Page(NamedTuple):
+    content: list[bytes]  # never one string, since a single emoji would make that four times the size
+    left_out: str  # says what there was no room for, if anything
+
+
+def report_html(
+    verified: Verified, trusted: bool, *, wanted: Sequence[str] = (), published: Checking | None = None
+) -> Page:
+    """Write a report as one page that needs no other file. The `wanted` items are the last to lose their replies."""
     report, plan = verified.artefact.report, verified.artefact.plan
     arms, parts, correlations = facts.arms(report, plan), break_down(verified), correlate(verified.results, plan.seed)
-    return render(
+    frame = render(
         "report.html",
         styles=["replay.css"],
-        scripts=["elements.js", "traces.js", "item.js", "replay.js"],
-        on_site=on_site,
+        scripts=["elements.js", "sorting.js", "data.js", "traces.js", "why.js", "item.js", "finding.js", "replay.js"],
+        on_site=published is not None,
+        checking=published or Checking(verified.path.name, checksum(verified.path), verified.signer),
         trusted=trusted,
         verified=verified,
         report=report,
@@ -29,13 +43,15 @@ def report_html(verified: Verified, trusted: bool, *, on_site: bool = False) -> 
         correlations=correlations,
         matrix=charts.matrix(correlations),
         scatter=charts.score_against_cost(arms),
-        topics=forests.parts(parts.topics),
-        recall=forests.parts(parts.recall),
-        replay=embedded(replay_data(verified)),
+        topics=forests.parts(parts.topics, "topic"),
+        recall=forests.parts(parts.recall, "label"),
         programs=facts.programs(plan),
         not_replayed=facts.NOT_REPLAYED,
         limits=LIMITS,
-    )
+    ).encode()
+    data, left_out = replay_data(verified, parts, correlations.order, wanted, room=MOST_PAGE_BYTES - len(frame))
+    before, after = frame.split(_DATA_OPENS)
+    return Page([before, _DATA_OPENS, *data, after], left_out)
 
 
 def is_report_html(content: bytes) -> bool:

@@ -12,7 +12,23 @@ function el(selector, ...children) {
 const spaced = (name) => name.replaceAll("_", " ");
 const section = (title, ...content) => el("section", el("h4", title), content);
 const folded = (title, ...content) => el("details", el("summary", title), content);
+const heading = (title, aside) => el("div.line", el("b", title), el("span.mark", aside));
+const thousands = (number) => number.toLocaleString("en");
+const counted = (count, noun) => `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;
 const said = (text) => text && el(text.length > 160 ? "pre.said.lengthy" : "pre.said", text);
+
+function bar(share) {
+  const element = el("div.bar");
+  element.style.setProperty("--filled", `${100 * share}%`);
+  return element;
+}
+
+/** [name, value] pairs as [name, values], in order of first appearance. */
+function grouped(pairs) {
+  const groups = new Map();
+  for (const [name, value] of pairs) groups.get(name)?.push(value) ?? groups.set(name, [value]);
+  return [...groups];
+}
 
 /** Any JSON value, so that a trace that this page has never heard of still shows in full. */
 function outline(value) {

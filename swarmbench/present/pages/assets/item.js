@@ -1,17 +1,4 @@
-// One item in full. pages/replay.py writes the data.
-
-const data = JSON.parse(document.getElementById("replay-data").textContent);
-const [swarm, ...others] = data.arms;
-const best = others.find((arm) => arm.member === data.best);
-const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
-
-const markOf = (column, row) => data.words[column.mark?.[row] ?? 0];
-const toneOf = (mark) => (mark === "right" || mark === "wrong" ? `.${mark}` : mark.startsWith("scores") ? ".partial" : "");
-
-function spelledOut(answer, item) {
-  const choice = data.lettered && data.choices[item][LETTERS.indexOf(answer)];
-  return choice ? `${answer}. ${choice}` : answer;
-}
+// One item in full.
 
 const relayedCall = ({ member, outcome, texts, tools }, place) =>
   el(
@@ -24,74 +11,77 @@ const relayedCall = ({ member, outcome, texts, tools }, place) =>
 /** The calls that one run of a program made through the gateway, in order. */
 const relayed = (calls) => calls && el("div.steps.calls", calls.length ? calls.map(relayedCall) : el("small", "No calls"));
 
-function reply(column, row, item, title = column.member) {
-  const mark = markOf(column, row);
-  const answer = data.words[column.answer?.[row] ?? 0];
-  const [text, confidence, prompt] = [column.text?.[row], column.confidence?.[row], column.prompt?.[row]];
+function reply(title, { answer = "", mark, was, confidence, text, prompt, relayed: calls }, item) {
   return el(
     `div.card${toneOf(mark)}`,
     heading(title, mark),
-    el("div.answer", answer.includes(" | ") && column === swarm && "tied: ", spelledOut(answer, item)),
+    el("div.answer", spelledOut(answer, item)),
+    was && el("div.changed", `changed from ${spelledOut(was, item)}`),
     confidence && el("small", `confidence ${confidence}`),
     text !== answer && said(text),
     prompt && folded("Its prompt", said(prompt)),
-    column !== swarm && relayed(column.relayed?.[row]),
+    relayed(calls),
   );
 }
 
-function grouped(pairs) {
-  const groups = new Map();
-  for (const [name, value] of pairs) groups.set(name, [...(groups.get(name) ?? []), value]);
-  return [...groups];
+function answered(arm, item) {
+  const answers = answersOf(arm, item).map((place) => word(place, item));
+  return {
+    answer: answers.length > 1 ? `tied: ${answers.sort().join(" | ")}` : answers[0],
+    mark: markOf(arm, item),
+    confidence: arm.confidence?.[item]?.toFixed(2),
+    ...detailsOf(item).said?.[data.arms.indexOf(arm)],
+  };
 }
 
-function steps(item, own) {
-  const made = data.calls
-    .filter((calls) => calls.own === own)
-    .flatMap((calls) => calls.items.flatMap((asked, row) => (asked === item ? [[calls.step, { calls, row }]] : [])));
-  const title = (step) => step.replace("-", " ");
-  if (swarm.relayed) {
-    const cards = made.map(([, { calls, row }]) => reply(calls, row, item, `With ${calls.down[row].join(", ")} dropped`));
-    return cards.length ? [el("div.cards", cards)] : [];
+function steps(calls, item) {
+  const cards = (replies, title) => el("div.cards", replies.map((call) => reply(title(call), call, item)));
+  const named = (step) => step.replace("-", " ");
+  const rounds = grouped(calls.map((call) => [call.step, call]));
+  if (rounds.length > 1 && rounds.length === calls.length) {
+    return [section("Each step", cards(calls, (call) => call.fault ?? `${named(call.step)}: ${call.member}`))];
   }
-  const rounds = grouped(made);
-  if (rounds.length > 1 && rounds.length === made.length) {
-    const cards = made.map(([step, { calls, row }]) => reply(calls, row, item, `${title(step)}: ${calls.member}`));
-    return [section("Each step", el("div.cards", cards))];
-  }
-  const cards = (replies) => el("div.cards", replies.map(({ calls, row }) => reply(calls, row, item)));
-  return rounds.map(([step, replies]) => section(title(step), cards(replies)));
+  return rounds.map(([step, replies]) => {
+    const changed = replies.filter((call) => call.was).map((call) => call.member);
+    const title = changed.length ? `${named(step)}: ${changed.join(", ")} changed answer` : named(step);
+    return section(title, cards(replies, (call) => call.fault ?? call.member));
+  });
 }
 
-function traces(item) {
-  const found = data.traces.filter((trace) => item in trace.entries);
-  return new Map(grouped(found.map(({ arm, step, entries }) => [arm, showTrace(step, entries[item])])));
-}
-
-function showItem(item) {
-  const gold = spelledOut(data.gold[item].replaceAll("\n", "; "), item);
-  const byArm = traces(item);
-  const sideCalls = steps(item, false);
+function showItem(item, address) {
+  const { calls = [], traces = [], marked } = detailsOf(item);
+  const prompted = calls.map((call, place) => ({ ...call, prompt: data.asked[item]?.[place] }));
+  const [ownCalls, sideCalls] = [prompted.filter((call) => call.own), prompted.filter((call) => !call.own)];
+  const byArm = new Map(grouped(traces.map((trace) => [trace.arm, showTrace(trace, item)])));
+  const gold = spelledOut(word(data.gold[item], item).replaceAll("\n", "; "), item);
+  const { relayed: programCalls, ...together } = answered(swarm, item);
   const control = others.find((arm) => arm.role === "control");
-  const alone = (arm) => reply(arm, item, item, arm.member + (arm.role === "baseline" ? " (baseline)" : ""));
+  const best = answered(others.find((arm) => arm !== control && arm.member === data.best.member) ?? data.best, item);
+  const alone = (arm) => reply(arm.member + (arm.role === "baseline" ? " (baseline)" : ""), answered(arm, item), item);
+  const aside = [data.repeats > 1 && `repeat ${repeatOf(item)} of ${data.repeats}`, word(data.topics[item], item)];
+  const question = word(data.questions[item], item);
   return el(
     "div",
-    el("h3", data.ids[item], " ", el("small", data.topics[item])),
-    data.prompts[item] && el("p.question", data.prompts[item]),
-    el(data.lettered ? "ol.choices.lettered" : "ul.choices", data.choices[item].map((choice) => el("li", choice))),
+    el("h3", Object.assign(el("a", data.ids[item]), { href: address }), " ", el("small", aside.filter(Boolean).join(" · "))),
+    question && el("p.question", question),
+    el(data.lettered ? "ol.choices.lettered" : "ul.choices", data.choices[item].map((choice) => el("li", word(choice, item)))),
     el(
       "div.cards",
       gold && el("div.card", heading("Gold"), el("div.answer", gold)),
-      reply(swarm, item, item, "The swarm"),
-      reply({ answer: best.answer, mark: best.mark }, item, item, "Best single"),
-      control && reply(control, item, item, "Matched control"),
+      reply("The swarm", together, item),
+      reply("Best single", { answer: best.answer, mark: best.mark }, item),
+      control && reply("Matched control", answered(control, item), item),
     ),
-    swarm.relayed && section("The program's calls", el("div.card", relayed(swarm.relayed[item]))),
-    section("Each member alone", el("div.cards", others.filter((arm) => arm !== control).map(alone))),
-    steps(item, true),
+    why(item),
     byArm.get("swarm"),
+    isLeftOut(item) &&
+      el("p.notice", "This page had no room for this item's replies and steps. To see them, make it again with ", el("code", "swarmbench report"), " and this item's id as ", el("code", "--item"), "."),
+    marked && section(`The ${rules.referee}'s marks`, el("div.cards", marked.map(refereed))),
+    programCalls && section("The program's calls", el("div.card", relayed(programCalls))),
+    section("Each member alone", el("div.cards", others.filter((arm) => arm !== control).map(alone))),
+    steps(ownCalls, item),
     [...byArm].map(([arm, shown]) => arm !== "swarm" && folded(`Under ${arm}`, shown)),
     sideCalls.length > 0 &&
-      folded(swarm.relayed ? "The program under faults" : "Calls made only under faults or for comparison", sideCalls),
+      folded(programCalls ? "The program under faults" : "Calls made only under faults or for comparison", steps(sideCalls, item)),
   ).childNodes;
 }
