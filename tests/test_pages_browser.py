@@ -420,6 +420,7 @@ def test_on_a_phone_the_matrix_keeps_its_names_and_ticks_stand_apart(space, serv
     for ticks in ("#cost text[dy='18']", "#faults text[dy='18']", "#scores .ticks text"):
         assert len(found := boxes(page, ticks)) > 1
         assert all(one["right"] + 2 < other["left"] for one, other in pairwise(found))
+    assert all(box["right"] <= PHONE["width"] for box in boxes(page, "#cost .pair td"))
     assert not overflows(page)
 
 
