@@ -54,7 +54,7 @@ def verify(
     requirements = _requirements(require, Report)
     verified = verification.verify(Path(artefact))
     any_signer = of_kind("any_signer", any_signer, bool)
-    if not any_signer and verified.signer not in keys.trusted_signers(map(Path, as_list(trust))):
+    if not any_signer and verified.signer not in keys.trusted_signers(as_list(trust)):
         raise UnknownSignerError(f"{artefact}: is sound, but its signer {verified.signer} is unknown; pass `trust`")
     insist(judge(requirements, *verified.reports), artefact, verified)
     return verified

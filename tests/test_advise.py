@@ -13,6 +13,7 @@ from programs import external, program
 from provider_server import Text
 from workspace import SHARED, needs_shared, numbers, position
 
+import swarmbench
 from swarmbench.analysis.advice import advising
 from swarmbench.analysis.advice.choosing import choose
 from swarmbench.analysis.advice.findings import Candidate
@@ -99,7 +100,8 @@ def test_a_panels_figures_are_those_that_run_gives_its_file(space, seed, holds):
     panel = advice[holds]
     others = [word for name in members if name not in panel["members"] for word in ("--baseline", name)]
     report = run_on_held_out(space, members, "--swarm", "next.yaml", *others)
-    assert (panel["score"], panel["cost"]) == (report["swarm"], report["cost"]["swarm"]["calls"])
+    assert panel["score"] == report["swarm"]
+    assert panel["cost"]["value"] == pytest.approx(swarmbench.verify(space.last).results.swarm.meter.asks.mean())
     assert advice["best_single"] == report["best_single"]
     for figure in ("uplift", "uplift_answered", "n_eff"):
         assert panel[figure] == pytest.approx(report[figure])

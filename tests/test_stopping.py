@@ -190,3 +190,11 @@ def test_a_plan_changed_after_a_large_pilot_is_exploratory(space, script, items,
 def test_a_pilot_is_small_and_makes_calls(space, script):
     space.cli("run", *live(space, script), "--pilot", 51).fails(2, "1 to 50")
     space.cli("run", "split.yaml", "--answers", space.answers(WORSE), "--pilot", 5).fails(2, "calls nobody")
+
+
+def test_a_run_that_may_stop_early_is_not_ranked(space):
+    space.vote(GOLD, WORSE, "--stop-early")
+    built = space.cli("leaderboard", ".", "-o", "site")
+    assert "Not ranked run-1.json: it was allowed to stop early" in built.err
+    assert "Not ranked: it was allowed to stop early" in (space.folder / "site/index.html").read_text()
+    assert space.cli("advise", space.last).status == 0

@@ -8,9 +8,13 @@ from typing import NamedTuple
 from swarmbench.analysis.caveats import UNBEATEN_RIVALS, undercutting
 from swarmbench.analysis.entries import Entry, by_swarm
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.report import Caveat, Report
+from swarmbench.measure.report import Report
+from swarmbench.measure.wording import CAVEATS
 
 SWARMS_TO_OPEN = 3
+DOUBTS = {str(code): words for code, words in CAVEATS.items()} | {
+    "stop_early": "it was allowed to stop early, so its items and its intervals are not like the others'"
+}
 
 _VERDICTS = ("worse", "no_benefit", "benefit")
 
@@ -22,7 +26,7 @@ class Standing(NamedTuple):
     replaced: list[Entry]  # the earlier runs that counted before it
     reruns: list[Entry]  # later runs that never counted
     uplift: Interval  # what it is ranked by
-    doubts: list[Caveat]  # what keeps it from a rank
+    doubts: list[str]  # what keeps it from a rank: keys of `DOUBTS`
     rank: int | None = None
 
 
@@ -71,7 +75,10 @@ def _board(entries: list[Entry]) -> Board:
         ranked = (standing._replace(rank=rank) for standing, rank in zip(sound, ranks(uplifts), strict=True))
         sound = sorted(ranked, key=lambda standing: standing.rank or 0)  # equals stay in order of date
     standings = [*sound, *(standing for standing in standings if standing.doubts)]
-    strongest = max((run for runs in swarms for run in runs), key=lambda run: run.report.best_single.value)
+    strongest = max(
+        (run for runs in swarms for run in runs),
+        key=lambda run: (not run.plan.stop_early, run.report.best_single.value),
+    )
     name, referee = strongest.split_name, strongest.plan.referee
     if referee and strongest.marked_by:
         name += f", marked by {referee.model} ({strongest.marked_by.removeprefix('sha256:')[:8]})"
@@ -97,7 +104,8 @@ def _standing(runs: list[Entry]) -> Standing:
     if set(first.plan.left_out) <= {baseline.id for baseline in entry.plan.baselines}:
         caveats = [code for code in caveats if code != "members_left_out"]
     reruns = [run for run in later if run not in counted]
-    return Standing(entry, replaced, reruns, uplift, undercutting(entry.report.verdict, caveats))
+    doubts = [*undercutting(entry.report.verdict, caveats), *(["stop_early"] if entry.plan.stop_early else [])]
+    return Standing(entry, replaced, reruns, uplift, doubts)
 
 
 def _is_a_harder_test(run: Entry, earlier: Entry) -> bool:

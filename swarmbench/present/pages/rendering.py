@@ -9,6 +9,7 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
+from swarmbench.analysis.boards import DOUBTS
 from swarmbench.measure import figures
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.present import facts
@@ -38,9 +39,9 @@ def made_by(command: str, page: bytes) -> bool:
     return f'<meta name="generator" content="swarmbench {command}">'.encode() in page[:MARKED_BYTES]
 
 
-def embedded(data: object) -> Markup:
+def embedded(data: object) -> bytes:
     """JSON for a script element, which nothing can end without a `<`."""
-    return Markup(msgspec.json.encode(data).replace(b"<", rb"\u003c").decode())
+    return msgspec.json.encode(data).replace(b"<", rb"\u003c")
 
 
 def _joined(assets: Sequence[str]) -> Markup:
@@ -64,7 +65,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(facts=facts, CAVEATS=CAVEATS, VERDICT_LABELS=_VERDICT_LABELS)
+_TEMPLATES.globals.update(facts=facts, CAVEATS=CAVEATS, DOUBTS=DOUBTS, VERDICT_LABELS=_VERDICT_LABELS)
 _TEMPLATES.filters.update(
     percent=lambda interval: facts.Estimate(interval, figures.percent),
     points=lambda interval: facts.Estimate(interval, figures.points),
