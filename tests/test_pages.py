@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from programs import external, program
 from workspace import member
 
+from swarmbench import draws
 from swarmbench.analysis import breakdowns, items
 from swarmbench.analysis.correlations import correlate
 from swarmbench.attest import keys
@@ -125,13 +126,13 @@ def test_scores_as_given_and_members_that_never_vary_still_make_every_format(spa
     scores = space.write("scores.csv", "\n".join(["item,member,score", *rows]))
     space.run(space.split([None] * 3, "given"), "--answers", scores, "--protocol", "recorded")
     assert "no correlation to show" in written(space, "html")
-    assert "| unknown | unknown | unknown |" in written(space, "md")
+    assert "| dollars | unknown | unknown |" in written(space, "md")
     assert "solo,member,,0.7," in written(space, "csv")
 
 
 def drawn(items, seed=1):
     """[resamples, items + 1]: how often each item is drawn, and last the phantom."""
-    return _count_draws(items + 1, 0, RESAMPLES, seed).astype(float)
+    return _count_draws(items + 1, 0, RESAMPLES, lambda: draws.stream("bootstrap", seed)).astype(float)
 
 
 def test_a_topic_is_resampled_with_the_whole_split(space):
@@ -310,3 +311,37 @@ def test_short_labels_keep_what_tells_models_apart():
 @given(st.lists(st.lists(st.sampled_from(["llama-", "7b-", "…", "x" * 13, "/"]), min_size=1).map("".join), unique=True))
 def test_different_names_never_share_a_label(names):
     assert len(set(shortened(names))) == len(names)
+
+
+def sampled(space, seats, topic=None):
+    """Recorded answers to items whose gold is `a`, by model and then by sample."""
+    rows = [
+        f"q{item},{model},{sample},{answer}"
+        for model, samples in seats.items()
+        for sample, answers in enumerate(samples)
+        for item, answer in enumerate(answers)
+    ]
+    split = space.split("a" * len(next(iter(seats.values()))[0]), topic=topic)
+    return space.run(split, "--answers", space.write("a.csv", "\n".join(["item,member,sample,answer", *rows])))
+
+
+def test_the_best_on_a_topic_is_a_model_and_not_its_lucky_sample(space):
+    seats = {"m": ["aaxxaaaa", "aayyaaaa"], "n": ["aaaazzzz", "wwwwwwww", "vvavvvvv"]}
+    sampled(space, seats, topic=lambda position: "early" if position < 4 else "late")
+    assert [part.rival for part in breakdowns.break_down(verified(space)).topics] == [None, None]
+
+
+def test_a_models_samples_stand_together_in_the_matrix(space):
+    sampled(space, {"m": ["aaxx" * 3, "axax" * 3], "n": ["aaxx" * 3, "axax" * 3]})
+    assert "".join(name[0] for name in correlate(verified(space).results, 1).order) in ("mmnn", "nnmm")
+
+
+def test_a_run_that_stopped_early_says_so_and_widens_its_topics_too(space):
+    gold = list("ab" * 200)
+    split = space.split(gold, topic=lambda position: "xy"[position // 2 % 2])
+    answers = space.answers({"good": gold, "m": "a" * 400, "n": "a" * 400})
+    space.run(split, "--answers", answers, "--stop-early")
+    assert "on the same 100 items, stopped early by plan" in readable(written(space, "html"))
+    topics = breakdowns.break_down(verified(space)).topics
+    assert sum(part.items for part in topics) == 100
+    assert all(part.single.low < 1 - 4 / part.items for part in topics)  # at 95%, the phantom counts three times

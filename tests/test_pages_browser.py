@@ -8,9 +8,11 @@ import pytest
 from programs import external, program
 from provider_server import Text
 from test_leaderboard import PANELS, build, enter_panel
-from test_pages import GOLD, VOTERS, written
+from test_own_protocol import own, right
+from test_pages import GOLD, VOTERS, sampled, written
 from test_protocols import advocate, conformist, incident_split, relay, run, trails_in_a_pool
 from test_scoring import CHECKER, fair_grade, open_split
+from test_working_folders import agent
 from workspace import ROOT, position
 
 pytestmark = pytest.mark.slow
@@ -208,10 +210,10 @@ def test_a_programs_calls_show_in_order_in_both_arms_and_under_faults(space, ser
     space.run(*external(space, body, solo=solo, faults=[{"kind": "drop", "targets": ["m"]}]))
     page.set_viewport_size(PHONE)
     visit()
-    assert cards(page, "calls") == ['1. m tool call look({"up": 1}) 2. n a']
+    assert cards(page, "calls") == ['1. m as role-a0de tool call look({"up": 1}) 2. n a']
     assert cards(page, "alone") == ["m right a 1. m a", "n right a 1. n a"]
     page.get_by_text("The program under faults").click()
-    assert texts(page, "details[open] .card") == ["With m dropped right a 1. m dropped 2. n a"]
+    assert texts(page, "details[open] .card") == ["With m dropped right a 1. m as role-a0de dropped 2. n a"]
     assert not overflows(page)
     page.fill("#search", "look(")
     assert texts(page, "#items b") == ["q0"]
@@ -269,6 +271,7 @@ def test_an_items_address_tells_its_repeats_apart(space, script, page, visit):
     visit(page.get_attribute("#item h3 a", "href"))
     assert page.url.endswith("#item=q17&repeat=2")
     assert texts(page, "#item h3") == ["q17 repeat 2 of 3"]
+    assert (texts(page, "#filters small")[0], page.inner_text("#count")[-13:]) == ("20", "of 60 repeats")
     assert texts(page, "#items [aria-selected=true] b") == ["q17 (repeat 2)"]
     assert 0 < page.locator("#item h3").bounding_box()["y"] < page.viewport_size["height"]
 
@@ -416,11 +419,11 @@ def test_on_a_phone_the_matrix_keeps_its_names_and_ticks_stand_apart(space, serv
     labels = texts(page, ".matrix th bdi")
     assert len(set(labels)) == len(labels) > 0.8 * members
     assert all(box["left"] >= 0 and box["height"] >= 10 for box in boxes(page, ".matrix th bdi"))
-    assert "$0.000" in page.locator("#cost text[dy='18']").last.text_content()
-    for ticks in ("#cost text[dy='18']", "#faults text[dy='18']", "#scores .ticks text"):
+    assert "$0.000" in page.locator("#cost .frame:first-child text[dy='18']").last.text_content()
+    for ticks in ("#cost .frame:first-child text[dy='18']", "#faults text[dy='18']", "#scores .ticks text"):
         assert len(found := boxes(page, ticks)) > 1
         assert all(one["right"] + 2 < other["left"] for one, other in pairwise(found))
-    assert all(box["right"] <= PHONE["width"] for box in boxes(page, "#cost .pair td"))
+    assert all(box["right"] <= PHONE["width"] for box in boxes(page, "#cost > .scroll td"))
     assert not overflows(page)
 
 
@@ -484,3 +487,49 @@ def test_long_questions_and_answers_are_whole_where_there_is_room(space, page, v
         assert page.text_content("#item .question").endswith(ending)
         assert page.locator("#item .answer").last.text_content().endswith(ending)
     assert (space.folder / "out.html").stat().st_size < 25_000_000
+
+
+def test_a_models_samples_are_shown_under_its_name(space, page, visit):
+    sampled(space, {"m": ["aa", "xa", "xa", "xa"], "n": ["yy", "yz"]})
+    visit()
+    assert "Best single, mean of 4 samples scores 25.0%" in texts(page, "#item > .cards .card")
+    assert texts(page, "#item h4:has-text('alone')") == [
+        "m alone: 1 of 4 samples right",
+        "n alone: 0 of 2 samples right",
+    ]
+
+
+def test_a_programs_files_are_shown_as_text(space, page, visit):
+    space.write("check.py", "def score(case):\n    return 'done' in case['answer']")
+    members = [
+        agent(space, "brief", 'write("out.txt", "one\\ntwo"); return "done"'),
+        agent(space, "wordy", 'write("out.txt", "z" * 3000 + " end")'),
+    ]
+    space.run(space.split("a", "checked"), "--swarm", space.swarm(members=members, checker="check:score", faults=[]))
+    visit()
+    brief, wordy = texts(page, "section:has(> h4:text('Each member alone')) .answer")
+    assert (brief, wordy) == ("[wrote out.txt] one two done", f"[wrote out.txt] {'z' * 3000} end")
+    assert '"text"' not in page.inner_text("main")
+    assert page.inner_text("#program").startswith("The members that are programs were not replayed")
+
+
+@pytest.mark.parametrize(("kind", "struck"), [("garble", "garbled"), ("stall", "stalled")])
+def test_a_programs_roles_show_with_the_fault_that_struck_them(space, server, page, visit, kind, struck):
+    body = 'draft = ask("m", prompt, "Solve"); return attempt("m", prompt, "Review", timeout=1) or draft'
+    server.respond, faults = lambda _: "a", [{"kind": kind, "targets": ["reviewer"]}]
+    roles, members = {"solver": "Solve", "reviewer": "Review"}, [{"id": "m", "model": "openai/m"}]
+    space.run(*external(space, body, "aa", members=members, roles=roles, faults=faults))
+    page.set_viewport_size(PHONE)
+    visit()
+    page.get_by_text("The program under faults").click()
+    assert texts(page, "details[open] .call") == ["1. m as solver a", f"2. m as reviewer {struck}"]
+    assert texts(page, "#roles .forest tbody th") == ["reviewer", "solver"]
+    assert "roles faulted" in page.locator("#faults svg[role=img]").text_content()
+    assert not overflows(page)
+
+
+def test_a_users_protocol_is_named_with_its_digest(space, script, page, visit):
+    space.run(*own(space, script(a=right, b=right), faults=[]))
+    visit()
+    assert "The code of python/mine:play decided" in page.inner_text("#why")
+    assert space.read()["plan"]["protocol"]["digest"] in page.inner_text("#provenance")

@@ -21,10 +21,10 @@ def test_a_clean_benefit_has_no_caveat(space):
     assert (report["verdict"], report["caveats"], report["outlook"]) == ("benefit", [], None)
     best, uplift = ({end: 100 * report[name][end] for end in ("low", "high")} for name in ("best_single", "uplift"))
     assert report["sentence"] == (
-        'On "quiz" (300 items, recorded replies), the swarm "panel" (3 members, plurality) scored 100.0% '
+        'On "quiz" (300 items, recorded replies), the swarm "m0, m1, m2" (3 members, plurality) scored 100.0% '
         f'[99.0%, 100.0%] and the best single member, "m0", 75.0% [{best["low"]:.1f}%, {best["high"]:.1f}%], '
-        f"an uplift of +25.0 points [{uplift['low']:+.1f}, {uplift['high']:+.1f}] with n_eff 3.00 [3.00, 3.00], "
-        "at 3.00 times the cost in calls (95% intervals): a measured collective benefit on this split."
+        f"an uplift of +25.0 points [{uplift['low']:+.1f}, {uplift['high']:+.1f}] with n_eff 3.00 [3.00, 3.00] "
+        "(95% intervals): a measured collective benefit on this split."
     )
 
 
@@ -38,7 +38,7 @@ def test_an_open_result_says_what_would_settle_it(space):
     split, answers = space.split(GOLD[:60]), space.answers({"m": wrong_on(0)[:60], "n": wrong_on(1)[:60]})
     shown = " ".join(space.cli("run", split, "--answers", answers).out.split())
     assert "no measured collective benefit; too few items" in shown
-    assert "still allows a gain of up to 1" in shown
+    assert "though a gain of up to 1" in shown
     assert "items to settle a difference" in shown
 
 
@@ -147,17 +147,18 @@ def test_names_are_checked_before_any_member_is_loaded(space):
     assert not (space.folder / "loaded").exists()
 
 
-def test_the_table_fits_80_columns_with_50_members(space, monkeypatch):
+def test_the_details_fit_80_columns_with_50_members(space, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     random = np.random.default_rng(0)
     members = {f"[bold]{'long-' * (n % 12)}model-{n}": random.choice(list("abc"), 300).tolist() for n in range(50)}
-    shown = space.cli("run", space.split(GOLD), "--answers", space.answers(members)).out
+    shown = space.cli("run", space.split(GOLD), "--answers", space.answers(members), "--details").out
     assert max(map(len, shown.splitlines())) <= 80
     assert "…" not in shown
     assert "[bold]model-0 " in shown
 
 
 def test_a_replys_control_characters_stay_inert(space):
-    answers = space.answers({"m": ["\x1b]0;title\x07 no"], "n": ["1"]})
-    shown = space.cli("run", space.split("1", "number"), "--answers", answers).out
+    answers = space.answers({"m": ["\x1b];title\x07 no"], "n": ["1"]})
+    shown = space.cli("run", space.split("1", "number"), "--answers", answers, "--details").out
+    assert "title" in shown
     assert "\x1b" not in shown

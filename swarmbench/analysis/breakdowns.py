@@ -14,6 +14,7 @@ from swarmbench.attest.verification import Verified
 from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import Sums, Table, resample
 from swarmbench.measure.estimators import Interval
+from swarmbench.measure.leads import tail_for
 from swarmbench.plan.split import Split
 from swarmbench.reading import WHOLE_REPLY
 
@@ -33,7 +34,7 @@ class Subset(NamedTuple):
     swarm: Interval
     single: Interval  # of the member that is best on the whole split
     difference: Interval  # paired
-    rival: tuple[str, Interval] | None  # the member that is best here, if it scores more than that one
+    rival: tuple[str, Interval] | None  # the rival that is best here, if it scores more than that one
 
 
 class Breakdowns(NamedTuple):
@@ -49,7 +50,7 @@ def break_down(verified: Verified) -> Breakdowns:
     if not groups:
         return Breakdowns([], [])
     within = np.stack([mask for _, mask in groups])
-    alone = np.stack([arm.scores for arm in results.everyone])
+    alone = np.stack([rival.scores for rival in results.rivals])
     leaders = (within @ alone.T).round(DECIMALS).argmax(axis=1)
     columns: dict[Hashable, Table] = {
         "swarm": results.swarm.scores * within,
@@ -57,10 +58,9 @@ def break_down(verified: Verified) -> Breakdowns:
         "leader": alone[leaders] * within,
         "items": within,
     }
-    sums = resample(columns, np.array(split.units()), verified.artefact.plan.seed)
+    sums = resample(columns, np.array(split.units()), verified.artefact.plan.seed, tail_for(results))
     parts = [
-        _part(group, split, results.everyone[leaders[column]].member.id, column, sums)
-        for column, group in enumerate(groups)
+        _part(group, split, results.rivals[leaders[column]].id, column, sums) for column, group in enumerate(groups)
     ]
     return Breakdowns(parts[: len(topics)], parts[len(topics) :])
 

@@ -9,6 +9,7 @@ from swarmbench.arrays import Floats
 from swarmbench.measure import estimators
 from swarmbench.measure.estimators import NOISE, Interval
 from swarmbench.measure.independence import MemberPairs, PairBlock, PairSums
+from swarmbench.measure.leads import tail_for
 from swarmbench.play.results import Results
 
 
@@ -36,13 +37,23 @@ def correlate(results: Results, seed: int) -> Correlations:
     intervals = {
         frozenset((ids[seat], ids[other])): interval
         for block in pairs.blocks
-        for seat, other, interval in _intervals(pairs, block)
+        for seat, other, interval in _intervals(pairs, block, tail_for(results))
     }
     matrix = np.array(
         [[intervals[frozenset((one, other))].value if one != other else 1 for other in ids] for one in ids]
     )
-    order = _clustered_order(matrix)
-    return Correlations([ids[seat] for seat in order], intervals, constant)
+    return Correlations(_by_model([ids[seat] for seat in _clustered_order(matrix)], results), intervals, constant)
+
+
+def _by_model(order: list[str], results: Results) -> list[str]:
+    """One model's samples stand together, where the first of them stood."""
+    seats = {
+        arm.id: sorted((seat.id for seat in rival.seats), key=lambda name: (len(name), name))
+        for rival in results.rivals
+        for arm in rival.seats
+    }
+    shown = set(order)
+    return list(dict.fromkeys(seat for name in order for seat in seats[name] if seat in shown))
 
 
 class _Moments(NamedTuple):
@@ -53,14 +64,14 @@ class _Moments(NamedTuple):
     scale: Floats  # one over the root of the centred sum of squares; NaN where the scores do not vary
 
 
-def _intervals(pairs: MemberPairs, block: PairBlock) -> Iterator[tuple[int, int, Interval]]:
+def _intervals(pairs: MemberPairs, block: PairBlock, tail: int) -> Iterator[tuple[int, int, Interval]]:
     """Each pair's seats and correlation. At worst, it differs on the phantom items (low) or agrees on them (high)."""
     sums, origins = pairs.resample(block), pairs.origins[block.seats]
     for place, others, pair in pairs.pair_sums(block, sums):
         apart, alike = _bounds(pair, sums[pairs].phantoms, origins[[place]], origins[others])
         for other, least, most in zip(block.seats[others], apart.T.copy(), alike.T.copy(), strict=True):
             least[0] = most[0]  # as n_eff takes it, where either score does not vary
-            yield block.seats[place], other, estimators.between(least, most, sums[pairs].tail)
+            yield block.seats[place], other, estimators.between(least, most, tail)
 
 
 def _bounds(pair: PairSums, phantoms: Floats, own_origin: Floats, their_origins: Floats) -> tuple[Floats, Floats]:

@@ -32,6 +32,9 @@ def run(
         Option(metavar="N", help="Try N items (at most 50): show replies, and the whole run's cost and time."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+    details: Annotated[
+        bool, Option("--details", help="Print every member, role and fault level, and not one screen.")
+    ] = False,
     **given: Any,
 ) -> None:
     """Measure a swarm against its best member, and sign the result.
@@ -60,7 +63,7 @@ def run(
     try:
         if pilot is not None and dry_run:
             raise InputError("--pilot makes calls, and --dry-run makes none; choose one")
-        action = _forecast if dry_run else _measure if pilot is None else partial(_pilot, pilot)
+        action = _forecast if dry_run else partial(_measure, details) if pilot is None else partial(_pilot, pilot)
         action(options, requirements, as_json)
     except KeyboardInterrupt:
         raise StoppedError("interrupted") from None
@@ -84,7 +87,7 @@ def _parameter(option: Field[Any]) -> inspect.Parameter:
 run.__signature__ = inspect.Signature([*map(_parameter, fields(Options)), *_OWN])  # type: ignore[attr-defined]
 
 
-def _measure(options: Options, requirements: list["Requirement"], as_json: bool) -> None:
+def _measure(details: bool, options: Options, requirements: list["Requirement"], as_json: bool) -> None:
     from swarmbench.analysis.outline import check_names
     from swarmbench.analysis.requirements import insist, judge
     from swarmbench.present.progress import TerminalWatcher
@@ -97,7 +100,7 @@ def _measure(options: Options, requirements: list["Requirement"], as_json: bool)
     if as_json:
         print_json(result.report)
     else:
-        show_report(Screen(), result.artefact)
+        show_report(Screen(), result.artefact, details=details)
     findings = judge(requirements, *result.reports)
     if findings and not as_json:
         print()

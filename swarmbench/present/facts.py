@@ -1,7 +1,7 @@
 """What a published report says, whatever its format. Every string here is plain text, and may be a stranger's."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import asdict
@@ -10,9 +10,10 @@ from swarmbench.attest.verification import Verified
 from swarmbench.measure import figures
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, counted, percent, plain, points
-from swarmbench.measure.report import Cost, FaultResult, Marking, Mean, Report, Role
+from swarmbench.measure.report import AllPass, Cost, CurvePoint, FaultResult, Marking, Mean, Report, Role
 from swarmbench.plan.plan import Plan
 from swarmbench.protocols.outsiders import Command, External
+from swarmbench.protocols.own import Own
 
 COST_STYLES: dict[str, Style] = {"calls": plain, "tokens": figures.whole, "dollars": figures.dollars, "seconds": plain}
 UNKNOWN_SIGNER = (
@@ -28,7 +29,16 @@ _MENDS = {
     "refused": "reword the items that were refused",
     "failed": "mend the calls that failed",
 }
-NOT_REPLAYED = "The program was not replayed: the numbers follow from its recorded final answers."
+N_EFF_MEANING = "n_eff is the effective number of independent members: 1 if they all fail on the same items."
+FAULT_MEANINGS = {
+    "drop": "Under drop, a call fails.",
+    "garble": "Under garble, a reply is taken from another item.",
+    "stall": "Under stall, a call never returns.",
+}
+TURNS_MEANING = (
+    "Overturned is the share of items on which it undid a right answer, and rescued the share on which it put a wrong "
+    "one right."
+)
 
 
 class Estimate(NamedTuple):
@@ -64,6 +74,10 @@ class ShownArm(NamedTuple):
     no_answer: int | None
     cost: Cost | None
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.role})" if self.role else self.name
+
 
 def arms(report: Report, plan: Plan) -> list[ShownArm]:
     """Everything that was scored, best first. The swarm is never placed above an equal."""
@@ -88,6 +102,23 @@ def arms(report: Report, plan: Plan) -> list[ShownArm]:
     n_eff = Estimate(report.n_eff, plain)
     listed.append(ShownArm(plan.name, "swarm", "the swarm", report.swarm, n_eff, unanswered, report.cost.swarm))
     return sorted(listed, key=lambda arm: -arm.score.value)
+
+
+def best_few(listed: Sequence[ShownArm], most: int) -> tuple[list[ShownArm], list[ShownArm]]:
+    """The arms to show, with only the `most` best members, and the members that are left. One is never left alone."""
+    rest = [arm for arm in listed if arm.kind == "other"][most - 1 :]
+    rest = rest if len(rest) > 1 else []
+    return [arm for arm in listed if arm not in rest], rest
+
+
+def best_samples(report: Report) -> int:
+    return next(member.samples or 1 for member in report.members if member.id == report.best_single.member)
+
+
+def setting(report: Report, plan: Plan) -> str:
+    """The items that were measured."""
+    items = counted(report.items, "item") + (f" x {plan.repeats} repeats" if plan.repeats else "")
+    return f"{items}, stopped early by plan" if report.stopped and report.stopped != "end" else items
 
 
 def leads(report: Report) -> dict[str, Estimate]:
@@ -121,33 +152,42 @@ def measures(means: Mapping[str, Mean]) -> dict[str, Estimate]:
     return {title(name, mean): Estimate(mean, figures.STYLES[mean.unit]) for name, mean in means.items()}
 
 
-def bill(cost: Cost) -> list[Estimate | str]:
-    """In the order of `COST_STYLES`."""
-    amounts = ((getattr(cost, unit), style) for unit, style in COST_STYLES.items())
-    return [Estimate(amount, style) if amount else "unknown" for amount, style in amounts]
+def bill(cost: Cost, units: Iterable[str] = COST_STYLES) -> list[Estimate | str]:
+    return [Estimate(amount, COST_STYLES[unit]) if (amount := getattr(cost, unit)) else "unknown" for unit in units]
+
+
+def cost_rows(report: Report) -> dict[str, list[Estimate | str]]:
+    """The swarm's, the best single's and the multiple, on one item."""
+    costs = report.cost.swarm, report.cost.best_single
+    multiples = {"seconds": report.cost.latency_ratio} | ({ratio.unit: ratio} if (ratio := report.cost.ratio) else {})
+    rows: dict[str, list[Estimate | str]] = {}
+    for unit in COST_STYLES:
+        multiple = multiples.get(unit)
+        rows[unit] = [*(bill(cost, [unit])[0] for cost in costs), Estimate(multiple, plain) if multiple else ""]
+    if any(cost.seconds for cost in costs):
+        for title, name in (("seconds, median", "median"), ("seconds, 95th percentile", "p95")):
+            rows[title] = [*(plain(getattr(cost.seconds, name)) if cost.seconds else "unknown" for cost in costs), ""]
+    for unit in dict.fromkeys(cost.per_right.unit for cost in costs if cost.per_right):
+        each = (cost.per_right if cost.per_right and cost.per_right.unit == unit else None for cost in costs)
+        cells = (Estimate(amount, COST_STYLES[unit]) if amount else "unknown" for amount in each)
+        rows[f"{unit} for each right answer"] = [*cells, ""]
+    return rows
 
 
 def cost_table(report: Report) -> Table:
-    """The swarm beside the best single, on one item."""
-    costs, rows = (report.cost.swarm, report.cost.best_single), []
-    multiples = {"seconds": report.cost.latency_ratio} | ({ratio.unit: ratio} if (ratio := report.cost.ratio) else {})
-    for unit, *amounts in zip(COST_STYLES, *map(bill, costs), strict=True):
-        multiple = multiples.get(str(unit))
-        rows.append([str(unit), *map(brief, amounts), brief(Estimate(multiple, plain)) if multiple else ""])
-    if any(cost.seconds for cost in costs):
-        for title, name in (("seconds, median", "median"), ("seconds, 95th percentile", "p95")):
-            rows.append(
-                [title, *(plain(getattr(cost.seconds, name)) if cost.seconds else "unknown" for cost in costs), ""]
-            )
-    if any(cost.per_right for cost in costs):
-        rows.append(["for each right answer", *map(_per_right, costs), ""])
+    rows = [[title, *map(brief, cells)] for title, cells in cost_rows(report).items()]
     return Table("Cost of an item", ["", "swarm", "best single", "times"], rows)
 
 
-def _per_right(cost: Cost) -> str:
+def per_right(cost: Cost) -> str:
     if not (each := cost.per_right):
         return "unknown"
     return figures.estimate(each, COST_STYLES[each.unit], "" if each.unit == "dollars" else f" {each.unit}")
+
+
+def wait(seconds: float) -> str:
+    """Replies are timed too coarsely to say more of the shortest."""
+    return figures.duration(seconds) if seconds >= 0.01 else "under 0.01 s"
 
 
 def brief(amount: Estimate | str) -> str:
@@ -158,22 +198,39 @@ def brief(amount: Estimate | str) -> str:
 def detail_tables(report: Report) -> Iterator[Table]:
     """Those of the roles, the curve, the rounds and the repeats that the report has."""
     if roles := report.roles:
-        units = [unit for unit in COST_STYLES if any(getattr(role.cost, unit) for role in roles)]
-        yield Table(
-            "Who did what, on an item", ["", *units, "overturned", "rescued"], [_role(role, units) for role in roles]
-        )
+        units = role_units(roles)
+        rows = [_role(role, units) for role in roles]
+        yield Table("Who did what, on an item", ["", *units, "overturned", "rescued"], rows)
     if curve := report.curve:
-        shown = [point for point in curve if len(curve) <= 8 or point.n == len(curve) or point.n.bit_count() == 1]
-        yield Table("A vote of n samples", ["n", "score"], [[str(each.n), _score(each.score)] for each in shown])
+        rows = [[str(each.n), _score(each.score)] for each in _doubling(curve)]
+        yield Table("A vote of n samples", ["n", "score"], rows)
     if rounds := report.rounds:
         rows = [[str(each.round), _score(each.score), figures.estimate(each.n_eff, plain)] for each in rounds]
         yield Table("The vote after each round", ["round", "score", "n_eff"], rows)
     if swarm := report.all_pass:
-        single = next(member.all_pass or [] for member in report.members if member.id == report.best_single.member)
+        single = single_all_pass(report)
         rows = [
             [str(ours.k), _score(ours.score), _score(theirs.score)] for ours, theirs in zip(swarm, single, strict=True)
         ]
         yield Table("The chance that k repeats all pass", ["k", "swarm", "best single"], rows)
+
+
+def _doubling(curve: Sequence[CurvePoint]) -> list[CurvePoint]:
+    return [point for point in curve if len(curve) <= 8 or point.n == len(curve) or point.n.bit_count() == 1]
+
+
+def sampled_model(report: Report) -> str:
+    """Whose samples `curve` is of."""
+    sampled = [member for member in report.members if (member.samples or 1) > 1]
+    return min(sampled, key=lambda member: (-member.score.value, member.id)).id
+
+
+def single_all_pass(report: Report) -> list[AllPass]:
+    return next(member.all_pass or [] for member in report.members if member.id == report.best_single.member)
+
+
+def role_units(roles: Sequence[Role]) -> list[str]:
+    return [unit for unit in COST_STYLES if any(getattr(role.cost, unit) for role in roles)]
 
 
 def _role(role: Role, units: list[str]) -> list[str]:
@@ -185,8 +242,14 @@ def _score(score: Interval) -> str:
     return figures.estimate(score, percent)
 
 
-def fault_title(fault: FaultResult) -> str:
-    targets = f"{fault.targets} members" if isinstance(fault.targets, str) else " then ".join(fault.targets)
+def fault_targets(plan: Plan) -> str:
+    return "roles" if plan.roles else "members"
+
+
+def fault_title(fault: FaultResult, plan: Plan) -> str:
+    targets = (
+        f"{fault.targets} {fault_targets(plan)}" if isinstance(fault.targets, str) else " then ".join(fault.targets)
+    )
     title = f"{fault.kind} {targets}"
     return f"{title} from round {fault.round}" if fault.round > 1 else title
 
@@ -212,6 +275,10 @@ def causes(report: Report) -> dict[str, str]:
 
 def named_members(report: Report) -> dict[str, list[str]]:
     """Members whom a reader should know about, by what is to be said of them."""
+    return harmful(report) | unusual(report)
+
+
+def unusual(report: Report) -> dict[str, list[str]]:
     named = {
         "Not shown to beat a constant answer": report.n_eff_informed.without if report.n_eff_informed else [],
         "Never asked by the swarm, so that faulting them changes little": report.unused_members or [],
@@ -219,17 +286,18 @@ def named_members(report: Report) -> dict[str, list[str]]:
     for extreme in ("hardly ever right", "hardly ever wrong"):
         names = [member.id for member in report.members if member.extreme == extreme and not member.baseline]
         named[f"Read n_eff with care. These are {extreme}"] = names
-    return _harmful(report) | {title: names for title, names in named.items() if names}
+    return {title: names for title, names in named.items() if names}
 
 
-def _harmful(report: Report) -> dict[str, list[str]]:
+def harmful(report: Report) -> dict[str, list[str]]:
     """In a vote every member overturns some items, so only those with a turn of their own are named for that."""
     roles = report.roles or [] if report.rounds or report.measures else []
     overturn = [
         role.id for role in roles if role.overturned and role.rescued and role.overturned.low > role.rescued.high
     ]
     named = {"Overturned more right answers than it rescued wrong ones": overturn}
-    for dropped in (dropped for dropped in report.without or () if dropped.gain.low > 0):
+    rises = (dropped for dropped in report.without or () if dropped.gain.low > 0)
+    for dropped in sorted(rises, key=lambda dropped: -dropped.gain.value):
         named.setdefault(f"The score rose by {figures.estimate(dropped.gain, points, ' points')} without", []).append(
             dropped.id
         )
@@ -319,12 +387,27 @@ def programs(plan: Plan) -> dict[str, str]:
         for member in plan.everyone
         if member.kind in ("program", "url")
     }
+    if isinstance(protocol, Own):
+        return named | {"Protocol": protocol.name, "Protocol digest": protocol.digest or "none"}
     if not isinstance(protocol, External):
         return named
     named |= {"Program": protocol.url or _command_line(protocol.command), "Program digest": protocol.digest or "none"}
     if protocol.solo:
         named |= {"Solo program": _command_line(protocol.solo), "Solo program digest": protocol.solo_digest or "none"}
     return named
+
+
+def not_replayed(plan: Plan) -> str:
+    """Of the code that `programs` lists."""
+    if isinstance(plan.protocol, External):
+        return "The program was not replayed: the numbers follow from its recorded final answers."
+    notes = {
+        "The protocol's code was not run again: the numbers follow from its recorded calls and decisions.": plan.author,
+        "The members that are programs were not replayed: the numbers follow from their recorded answers.": any(
+            member.runs_program for member in plan.everyone
+        ),
+    }
+    return " ".join(note for note, holds in notes.items() if holds)
 
 
 def _command_line(command: Command | None) -> str:

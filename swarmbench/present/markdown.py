@@ -9,6 +9,7 @@ from swarmbench.measure.report import FaultResult, Report
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.plan.plan import Plan
 from swarmbench.present import facts
+from swarmbench.present.decision import decide
 from swarmbench.present.text import inert
 
 _MARK = "<!-- swarmbench report -->"
@@ -33,6 +34,11 @@ def literal(text: str) -> str:
     return "`" + re.sub("[`|<]", lambda mark: rf"\x{ord(mark[0]):02x}", inert(text)) + "`"
 
 
+def with_names(text: str) -> str:
+    """One of our templates, which put every name in double quotes. No name can hold one."""
+    return re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', text)
+
+
 def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     report, plan = verified.artefact.report, verified.artefact.plan
     arms = facts.arms(report, plan)
@@ -40,11 +46,12 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     yield f"## {literal(plan.name)} on {literal(verified.artefact.split.name)}"
     if not trusted:
         yield f"> [!CAUTION]\n> **Unknown signer.** {facts.UNKNOWN_SIGNER}"
-    # The sentence puts every name in double quotes, and no name can hold one.
-    yield re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', report.sentence)
+    yield "\n".join(f"- **{title}:** {with_names(line)}" for title, line in decide(report).titled.items())
+    yield with_names(report.sentence)
     if report.caveats:
         yield "\n> - ".join(["> [!WARNING]\n> **Caveats**", *(f"`{code}`: {CAVEATS[code]}" for code in report.caveats)])
     yield _table(("", "Estimate [95% interval]"), _headline(report))
+    yield facts.N_EFF_MEANING
     yield from facts.remarks(report)
     yield from (f"{title}: {', '.join(map(literal, names))}." for title, names in facts.named_members(report).items())
     yield "### Scores"
@@ -66,7 +73,7 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     yield _table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
     for title, columns, rows in (*facts.detail_tables(report), facts.cost_table(report)):
         yield f"### {title}"
-        yield _table(list(map(str.capitalize, columns)), ((literal(name), *cells) for name, *cells in rows))
+        yield _table(columns, ((literal(name), *cells) for name, *cells in rows))
     if control := report.control:
         yield (
             "The control: "
@@ -77,7 +84,7 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
             + "."
         )
     if named := facts.programs(plan):
-        yield f"### The program\n\n{facts.NOT_REPLAYED}"
+        yield f"### The code that was measured\n\n{facts.not_replayed(plan)}"
         yield "\n".join(f"- {literal(title)}: {literal(text)}" for title, text in named.items())
     yield f"### Citation\n\n{_citation(verified, trusted)}"
     yield LIMITS
@@ -94,7 +101,7 @@ def _name(arm: facts.ShownArm) -> str:
 
 def _fault(fault: FaultResult, plan: Plan) -> Iterator[Sequence[object]]:
     for level in fault.levels:
-        title = "" if level.count else literal(facts.fault_title(fault))
+        title = "" if level.count else literal(facts.fault_title(fault, plan))
         yield title, level.count, estimate(level.score, percent), estimate(level.single_score, percent)
     single = estimate(fault.single_slope, points)
     title = f"slope, in points; {facts.slope_range(fault, plan)}"

@@ -1,7 +1,8 @@
 """Paragraphs and tables on a terminal. Nothing given to it is ever taken as markup or control codes."""
 
+import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rich.console import Console
@@ -49,6 +50,13 @@ class Screen:
         for row in rows:
             table.add_row(*(Text(inert(cell)) for cell in row.cells), style=row.style)
         self._print(table)
+
+    def lines_taken(self, show: Callable[["Screen"], None]) -> int:
+        """By what `show` prints, at this width. Nothing is printed."""
+        draft, page = Screen(), io.StringIO()
+        draft.console = Console(file=page, width=self.console.width, force_terminal=True)
+        show(draft)
+        return page.getvalue().count("\n")
 
     def _print(self, content: Table | Padding) -> None:
         with self.console.capture() as capture:

@@ -1,25 +1,29 @@
-"""The geometry of axes, the degradation curves, the cost plot and the correlation matrix.
+"""The geometry of axes, the line charts, the cost plot and the correlation matrix.
 
 Positions are percentages, so that a figure fits any width while its text keeps its size.
 """
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from swarmbench.analysis.correlations import Correlations
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import Style, percent, plain
-from swarmbench.measure.report import FaultResult
+from swarmbench.measure.figures import Style, percent, plain, whole
+from swarmbench.measure.report import Report
+from swarmbench.plan.plan import Plan
+from swarmbench.play.costs import CostUnit
+from swarmbench.present import facts
 from swarmbench.present.facts import COST_STYLES, Estimate, ShownArm
 
 _MOST_STEPS = 6
 _MARGIN = 0.04
 _NARROWEST = 1e-6
+_SHORTEST_WAIT = 0.05  # seconds; below it, an axis would show only our own overhead
 
 _NARROWEST_PLOT, _LETTER_WIDTH, _TICK_GAP = 200, 6.4, 6  # pixels
 
@@ -27,6 +31,7 @@ _MOST_NUMBERED_MEMBERS = 12
 _MOST_LISTED_PAIRS = 2000
 _SHADES = 10
 _LONGEST_LABEL = 28
+_NO_DECIMALS = re.compile(r"\.0+(?!\d)")
 _SIZE = re.compile(r"(?i)[\d.x]*\d[bm](?![a-z])")
 _PIECE = re.compile(r"(?s)[^\W_]{1,12}(?:\.\d{1,4})?[\W_]?|.")
 _LABEL_ROOM = 60, 5  # percent of a plot's width and height
@@ -54,7 +59,8 @@ def covering(intervals: Iterable[Interval], style: Style, *also: float) -> Axis:
     steps = (decade * 10**power * factor for power in count() for factor in (1, 2, 5))
     for step in (step for step in steps if step * _MOST_STEPS >= span):
         ticks = [round(place * step, 12) for place in range(math.ceil(low / step), math.floor(high / step) + 1)]
-        labels = {tick: re.sub(r"\.0+(?!\d)", "", style(tick)) for tick in ticks}
+        is_round = all(_NO_DECIMALS.search(style(tick)) for tick in ticks)
+        labels = {tick: _NO_DECIMALS.sub("", style(tick)) if is_round or not tick else style(tick) for tick in ticks}
         if len(ticks) <= 2 or step / (high - low) >= _room_for(labels.values()):
             break
     return Axis(low, high, labels)
@@ -65,36 +71,118 @@ def _room_for(labels: Iterable[str]) -> float:
     return (_LETTER_WIDTH * max(map(len, labels)) + _TICK_GAP) / _NARROWEST_PLOT
 
 
-def _levels(counts: Sequence[int]) -> Axis:
-    ticks, room = [counts[0]], counts[-1] * _room_for(map(str, counts))
-    for faulted in counts[1:]:
-        if faulted - ticks[-1] >= room:
-            ticks.append(faulted)
-    return Axis(0, counts[-1], {tick: str(tick) for tick in ticks})
+def _counting(counts: Sequence[int]) -> Axis:
+    """From the first count to the last. Of many, the ticks are at round ones."""
+    first, last = counts[0], counts[-1]
+    room = (last - first) * _room_for(map(str, counts))
+    if len(counts) > 2 * _MOST_STEPS and len(counts) == last - first + 1:
+        counts = [first, *map(int, covering((), whole, first, last).ticks)]
+    ticks = [first]
+    for tick in counts[1:]:
+        if tick - ticks[-1] >= room and tick <= last:
+            ticks.append(tick)
+    return Axis(first, last, {tick: str(tick) for tick in ticks})
 
 
-class Curves(NamedTuple):
-    fault: FaultResult
+class Lines(NamedTuple):
+    """Estimates against a count. Series and legend are by the kind of arm."""
+
+    title: str
     x: Axis
     y: Axis
-    series: dict[str, list[tuple[int, Interval]]]
+    across: str
+    up: str
+    series: Mapping[str, Sequence[tuple[int, Estimate]]]
+    legend: Mapping[str, str]
 
 
-def curves(faults: Sequence[FaultResult]) -> list[Curves]:
-    """One plot for each schedule, all on the same scale of scores."""
-    seen = [score for fault in faults for level in fault.levels for score in (level.score, level.single_score)]
+def _lines(
+    title: str,
+    across: str,
+    up: str,
+    series: Mapping[str, tuple[str, Sequence[tuple[int, Interval]]]],
+    style: Style = percent,
+) -> Lines:
+    """Each series comes with its name, and is drawn over those before it."""
+    points = [point for _, each in series.values() for point in each]
+    return Lines(
+        title,
+        _counting(sorted({place for place, _ in points})),
+        covering((interval for _, interval in points), style),
+        across,
+        up,
+        {kind: [(place, Estimate(interval, style)) for place, interval in each] for kind, (_, each) in series.items()},
+        {kind: name for kind, (name, _) in reversed(list(series.items()))},
+    )
+
+
+def tabulated(charts: Sequence[Lines]) -> tuple[list[str], dict[int, list[Estimate]]]:
+    """A header, and a row for each count, of charts that share their counts."""
+    header, rows = [charts[0].across], defaultdict(list)
+    for chart in charts:
+        for kind, name in chart.legend.items():
+            header.append(name if len(chart.legend) > 1 else chart.up)
+            for place, estimate in chart.series[kind]:
+                rows[place].append(estimate)
+    return header, rows
+
+
+def degradation(report: Report, plan: Plan) -> list[Lines]:
+    """One chart for each schedule, all on the same scale of scores."""
+    seen = [score for fault in report.faults for level in fault.levels for score in (level.score, level.single_score)]
     return [
-        Curves(
-            fault,
-            _levels([level.count for level in fault.levels]),
-            covering(seen, percent),
+        _lines(
+            facts.fault_title(fault, plan),
+            f"{facts.fault_targets(plan)} faulted",
+            "score",
             {
-                "best": [(level.count, level.single_score) for level in fault.levels],
-                "swarm": [(level.count, level.score) for level in fault.levels],
+                "best": (
+                    f"{fault.single_member} {facts.single_title(fault)}",
+                    [(level.count, level.single_score) for level in fault.levels],
+                ),
+                "swarm": ("the swarm", [(level.count, level.score) for level in fault.levels]),
             },
-        )
-        for fault in faults
+        )._replace(y=covering(seen, percent))
+        for fault in report.faults
     ]
+
+
+def curve(report: Report) -> Lines | None:
+    if not report.curve:
+        return None
+    votes = f"a vote of samples of {facts.sampled_model(report)}", [(each.n, each.score) for each in report.curve]
+    return _lines("Score against samples", "samples in the vote", "score", {"swarm": votes})
+
+
+def rounds(report: Report) -> list[Lines]:
+    """The score, and n_eff."""
+    if not report.rounds:
+        return []
+    scores, n_eff = ([(each.round, getattr(each, figure)) for each in report.rounds] for figure in ("score", "n_eff"))
+    return [
+        _lines("Score after each round", "round", "score", {"swarm": ("a vote after the round", scores)}),
+        _lines("n_eff after each round", "round", "n_eff", {"swarm": ("the members' latest answers", n_eff)}, plain),
+    ]
+
+
+def all_pass(report: Report) -> Lines | None:
+    if not report.all_pass:
+        return None
+    arms = {"best": (report.best_single.member, facts.single_all_pass(report)), "swarm": ("the swarm", report.all_pass)}
+    series = {kind: (name, [(each.k, each.score) for each in chances]) for kind, (name, chances) in arms.items()}
+    return _lines("Every repeat right", "repeats of an item (k)", "chance that all k pass", series)
+
+
+def legend(arms: Iterable[ShownArm]) -> dict[str, str]:
+    names = {arm.kind: arm.name for arm in arms}
+    words = {
+        "swarm": "the swarm",
+        "best": names.get("best", ""),
+        "control": "matched control",
+        "other": "other members",
+        "constant": "no member asked",
+    }
+    return {kind: text for kind, text in words.items() if kind in names}
 
 
 class Point(NamedTuple):
@@ -106,23 +194,42 @@ class Point(NamedTuple):
 
 
 class Scatter(NamedTuple):
+    title: str
     unit: str
     x: Axis
     y: Axis
     points: list[Point]
+    legend: Mapping[str, str]
+
+    @property
+    def across(self) -> str:
+        return f"{self.unit} for one item"
+
+    @property
+    def up(self) -> str:
+        return "score"
 
 
 def score_against_cost(arms: Sequence[ShownArm]) -> Scatter | None:
     """In the most telling unit that is known for every arm, so that none is left off."""
+    return next(filter(None, (_scatter("Score against cost", arms, unit) for unit in get_args(CostUnit))), None)
+
+
+def score_against_latency(arms: Sequence[ShownArm]) -> Scatter | None:
+    chart = _scatter("Score against latency", arms, "seconds")
+    return chart if chart and chart.x.high >= _SHORTEST_WAIT else None
+
+
+def _scatter(title: str, arms: Sequence[ShownArm], unit: str) -> Scatter | None:
     billed = sorted((arm for arm in arms if arm.cost), key=lambda arm: arm.kind == "other")
-    for unit, style in reversed(COST_STYLES.items()):
-        costs = [getattr(arm.cost, unit) for arm in billed]
-        if all(costs) and any(cost.high for cost in costs):
-            chart = Scatter(unit, covering(costs, style, 0), covering((arm.score for arm in billed), percent), [])
-            for arm, cost, name in zip(billed, costs, shortened([arm.name for arm in billed]), strict=True):
-                chart.points.append(_point(chart, arm, Estimate(cost, style), name))
-            return chart
-    return None
+    costs, style = [getattr(arm.cost, unit) for arm in billed], COST_STYLES[unit]
+    if not (all(costs) and any(cost.high for cost in costs)):
+        return None
+    x, y = covering(costs, style, 0), covering((arm.score for arm in billed), percent)
+    chart = Scatter(title, unit, x, y, [], legend(billed))
+    for arm, cost, name in zip(billed, costs, shortened([arm.name for arm in billed]), strict=True):
+        chart.points.append(_point(chart, arm, Estimate(cost, style), name))
+    return chart
 
 
 def _point(chart: Scatter, arm: ShownArm, cost: Estimate, name: str) -> Point:

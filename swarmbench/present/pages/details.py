@@ -16,6 +16,7 @@ from swarmbench.measure.figures import percent, plain
 from swarmbench.play.episode import SWARM
 from swarmbench.protocols.pool import Pool
 from swarmbench.reading import WHOLE_REPLY
+from swarmbench.scoring.written import Work
 
 _Shown = dict[str, Any]
 _STRUCK = {"drop": "dropped", "garble": "garbled", "stall": "stalled"}
@@ -64,7 +65,7 @@ class Details:
             if is_answer:
                 score = self._results.marker.score(item, book.code(answer))
                 shown |= {
-                    "answer": answer and whole(answer),
+                    "answer": answer and readable(answer),
                     "mark": mark(score, sheet.why[row] if sheet.why else None),
                 }
             if call.own and answer and sheet.member in last:
@@ -72,7 +73,7 @@ class Details:
             if call.down:
                 shown["fault"] = f"With {', '.join(call.down)} {_STRUCK[call.fault]}"
             shown["confidence"] = _worded(sheet.confidence[row]) if sheet.confidence else None
-            yield _filled(shown) | _said(call.replies.texts(row), {shown.get("answer") or ""})
+            yield _filled(shown) | _said(call.replies.texts(row), {shown.get("answer") or ""}, call.fault)
 
     def _given_up(self, before: str | None, now: str) -> str | None:
         """The earlier answer, if the member changed its mind. Whole replies differ whether it did or not."""
@@ -90,7 +91,8 @@ class Details:
             self._plan.protocol,
         )
         if step == "handoffs" and recorded.arm == SWARM:
-            trace[-1]["answer"] = self._results.book.text(int(self._results.swarm.answers[0, item]))
+            answer = self._results.book.short(int(self._results.swarm.answers[0, item]))
+            trace[-1]["answer"] = answer and readable(answer)
         if step == "ranking" and trace["confidence"]:
             cases = [case for case in trace["hypotheses"] if case["for"]]
             for case in cases:
@@ -120,7 +122,7 @@ class Details:
         for code, names in givers.items():
             if (answer := results.book.short(code)) and (position, answer) in results.marker.scorer.marks:
                 score = results.marker.scorer.marks[position, answer]
-                text = self._referee.on(position, answer)
+                text, answer = self._referee.on(position, answer), readable(answer)
                 yield {
                     "of": names,
                     "answer": answer if len(answer) <= 120 else f"{answer[:120]}…",
@@ -128,6 +130,11 @@ class Details:
                     "mark": mark(score, None),
                     "text": text,
                 }
+
+
+def readable(answer: str) -> str:
+    """In full, and with any files that a program wrote laid out as text."""
+    return Work.of(whole(answer)).shown()
 
 
 @lru_cache(maxsize=1 << 10)
@@ -148,16 +155,16 @@ def _equals(compared: Mapping[Pair, bool | None]) -> dict[str, set[str]]:
     return equals
 
 
-def _said(texts: Texts, shown_already: set[str]) -> _Shown:
+def _said(texts: Texts, shown_already: set[str], fault: str = "drop") -> _Shown:
     text = texts.text or texts.unread_text
     said: _Shown = {"text": text} if text and text.strip() not in shown_already else {}
-    return said if texts.relayed is None else said | {"relayed": list(map(_relayed, texts.relayed))}
+    return said if texts.relayed is None else said | {"relayed": [_relayed(call, fault) for call in texts.relayed]}
 
 
-def _relayed(call: Relayed) -> _Shown:
+def _relayed(call: Relayed, fault: str) -> _Shown:
     return {
         "member": f"{call.member} as {call.role}" if call.role else call.member,
-        "outcome": "dropped" if call.dropped else (call.why or "").replace("_", " "),
+        "outcome": _STRUCK[fault] if call.dropped else (call.why or "").replace("_", " "),
         "texts": list(filter(None, [call.text, *(call.other_texts or ())])),
         "tools": [f"{tool.name}({tool.arguments})" for tool in call.tool_calls or ()],
     }

@@ -1,14 +1,15 @@
 """Forest plots: tables with an interval drawn in each row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from swarmbench.analysis.breakdowns import Subset
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import percent, points, whole
+from swarmbench.measure.report import Role
 from swarmbench.present.facts import Estimate, ShownArm
-from swarmbench.present.pages.charts import Axis, covering
+from swarmbench.present.pages.charts import Axis, covering, legend
 
 
 class ForestRow(NamedTuple):
@@ -20,10 +21,13 @@ class ForestRow(NamedTuple):
 
 
 class Forest(NamedTuple):
+    title: str
+    across: str  # what the axis measures
     header: Sequence[str]
     rows: list[ForestRow]
     axis: Axis
     reference: float | None
+    legend: Mapping[str, str]  # by the kind of arm
 
 
 def scores(arms: Sequence[ShownArm], best: Interval) -> Forest:
@@ -36,15 +40,19 @@ def scores(arms: Sequence[ShownArm], best: Interval) -> Forest:
         )
         for arm in arms
     ]
-    return Forest(("Score", "n_eff", "No answer"), rows, covering(_all_intervals(rows), percent), best.value)
+    axis, key = covering(_all_intervals(rows), percent), legend(arms) | {"best": "best single"}
+    return Forest("Scores", "score", ("Score", "n_eff", "No answer"), rows, axis, best.value, key)
 
 
 def leads(found: dict[str, Estimate]) -> Forest:
     rows = [ForestRow(name, "", {"swarm": lead.interval}, [lead]) for name, lead in found.items()]
-    return Forest(["Points"], rows, covering(_all_intervals(rows), points, 0), 0)
+    axis = covering(_all_intervals(rows), points, 0)
+    return Forest("Uplift", "points of score", ["Points"], rows, axis, 0, {"swarm": "the swarm's lead"})
 
 
-def parts(found: Sequence[Subset], kind: str) -> Forest | None:
+def parts(title: str, found: Sequence[Subset], kind: str, best: str) -> Forest | None:
+    if not found:
+        return None
     rows = [
         ForestRow(
             part.name,
@@ -55,11 +63,26 @@ def parts(found: Sequence[Subset], kind: str) -> Forest | None:
         )
         for part in found
     ]
-    return (
-        Forest(("Swarm", "Best single", "Difference"), rows, covering(_all_intervals(rows), percent), None)
-        if rows
-        else None
-    )
+    header, key = ("Swarm", "Best single", "Difference"), {"swarm": "the swarm", "best": best}
+    return Forest(title, "score", header, rows, covering(_all_intervals(rows), percent), None, key)
+
+
+def roles(found: Sequence[Role]) -> Forest | None:
+    rows = [
+        ForestRow(
+            role.id,
+            "",
+            {"overturned": role.overturned, "rescued": role.rescued},
+            (Estimate(role.overturned, percent), Estimate(role.rescued, percent)),
+        )
+        for role in found
+        if role.overturned and role.rescued
+    ]
+    if not rows:
+        return None
+    key = {"overturned": "overturned a right answer", "rescued": "rescued a wrong one"}
+    axis = covering(_all_intervals(rows), percent, 0)
+    return Forest("Who did what", "share of items", ("Overturned", "Rescued"), rows, axis, None, key)
 
 
 def _rival(part: Subset) -> str:

@@ -10,9 +10,11 @@ import msgspec
 from markupsafe import Markup
 
 from swarmbench.analysis.boards import DOUBTS
+from swarmbench.analysis.caveats import undercutting
 from swarmbench.measure import figures
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.present import facts
+from swarmbench.present.pages.surfaces import Fluid
 from swarmbench.present.text import inert
 
 MARKED_BYTES = 256
@@ -32,6 +34,11 @@ def render(template: str, styles: Sequence[str], scripts: Sequence[str] = (), **
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     return _TEMPLATES.get_template(template).render(values, style=style, script=script, policy=Markup(policy))
+
+
+def render_file(template: str, **values: object) -> bytes:
+    """Fill a template that has neither styles nor scripts."""
+    return _TEMPLATES.get_template(template).render(values).encode()
 
 
 def made_by(command: str, page: bytes) -> bool:
@@ -65,7 +72,9 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(facts=facts, CAVEATS=CAVEATS, DOUBTS=DOUBTS, VERDICT_LABELS=_VERDICT_LABELS)
+_TEMPLATES.globals.update(
+    PAGE=Fluid(), undercutting=undercutting, facts=facts, CAVEATS=CAVEATS, DOUBTS=DOUBTS, VERDICT_LABELS=_VERDICT_LABELS
+)
 _TEMPLATES.filters.update(
     percent=lambda interval: facts.Estimate(interval, figures.percent),
     points=lambda interval: facts.Estimate(interval, figures.points),

@@ -15,7 +15,7 @@ from swarmbench.errors import InputError
 from swarmbench.evidence import LONGEST_ANSWER, Abridged, whole
 from swarmbench.measure.figures import counted
 from swarmbench.play.results import SoloArm, SwarmArm
-from swarmbench.present.pages.details import Details, mark
+from swarmbench.present.pages.details import Details, mark, readable
 from swarmbench.present.pages.rendering import embedded
 from swarmbench.present.pages.rules import rules
 from swarmbench.present.text import inert
@@ -58,7 +58,9 @@ def replay_data(
             room -= size
     has_all = len(kept) == len(order)
     prompts = _within(room, (embedded(source.prompts(item) or 0) for item in range(len(order)))) if has_all else None
-    left_out = "" if prompts else _left_out(len(kept), len(order))
+    left_out = (
+        "" if prompts else _left_out(len(kept), len(order), "repeat" if verified.artefact.plan.repeats else "item")
+    )
     pieces = [b'{"left_out":', embedded(left_out), b',"words":', words, b',"asked":', *_listed(prompts or [])]
     pieces += [
         b',"details":',
@@ -67,12 +69,12 @@ def replay_data(
     return [*pieces, b",", encoded[1:]], left_out
 
 
-def _left_out(kept: int, total: int) -> str:
+def _left_out(kept: int, total: int, noun: str) -> str:
     opening = f"To stay under {MOST_PAGE_BYTES // 10**6} MB, the page"
     if kept == total:
         return f"{opening} leaves out the prompts of later steps. It has every reply."
     return (
-        f"{opening} has every item's answers, but the replies and steps of only {kept:,} of {counted(total, 'item')}: "
+        f"{opening} has every item's answers, but the replies and steps of only {kept:,} of {counted(total, noun)}: "
         "first those that the swarm broke or fixed."
     )
 
@@ -118,11 +120,16 @@ class _Columns:
         self._places: dict[str, int] = {"": 0}
         self._mark_places: dict[str, int] = {}
         self._answers: list[Codes] = []  # every column of them
+        self._works: set[str] = set()  # the words that may hold a program's files
         self._sheets = items.solo_sheets(verified)
         self._best = items.best_single(verified)
 
     def words(self, opening: int) -> list[str]:
-        return [f"{word[:kept]}…" if len(word) > (kept := _kept(word, opening)) else word for word in self._places]
+        texts = ((self._text(word), _kept(word, opening)) for word in self._places)
+        return [f"{text[:kept]}…" if len(text) > kept else text for text, kept in texts]
+
+    def _text(self, word: str) -> str:
+        return readable(word) if word in self._works else word
 
     def data(self) -> dict[str, Any]:
         results, plan, split = self._results, self._verified.artefact.plan, self._results.measured
@@ -142,6 +149,9 @@ class _Columns:
             "gold": list(map(self._place, results.marker.gold)),
             # The mean of a model's samples has a mark, but no answer of its own.
             "best": {"member": best, "mark": self._marks(self._best.scores, [None] * len(split.items))},
+            "samples": [
+                (rival.id, [arm.id for arm in rival.seats]) for rival in results.rivals if len(rival.seats) > 1
+            ],
             "notable": {name: np.flatnonzero(mask).tolist() for name, mask in items.notable(self._verified).items()},
             "arms": arms,
             "marks": list(self._mark_places),
@@ -154,7 +164,8 @@ class _Columns:
         for item, gold, codes in zip(self._results.measured.items, golds, answers, strict=True):
             words = [inert(item.topic or ""), item.prompt, *(item.choices or ()), gold]
             words += map(book.short, set(codes.tolist()))
-            yield {self._places[word]: whole(word) for word in words if word and len(word) > _kept(word, opening)}
+            texts = {word: self._text(word) for word in words if word}
+            yield {self._places[word]: whole(text) for word, text in texts.items() if len(text) > _kept(word, opening)}
 
     def _alone(self, arm: SoloArm, role: str) -> _Column:
         positions, sheet, ballots = self._results.positions, self._sheets[arm.member.id], self._results.swarm.ballots
@@ -187,6 +198,8 @@ class _Columns:
         codes = answers.tolist()
         places = {code: self._place(self._results.book.short(code)) for code in dict.fromkeys(codes)}
         self._answers.append(answers)
+        if self._results.measured.scoring == "checked":
+            self._works.update(filter(None, map(self._results.book.short, places)))
         return list(map(places.__getitem__, codes))
 
     def _marks(self, scores: Floats, causes: Sequence[str | None]) -> list[int]:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from swarmbench.analysis.breakdowns import break_down
-from swarmbench.analysis.correlations import correlate
 from swarmbench.attest.verification import LIMITS, Verified
 from swarmbench.present import facts
-from swarmbench.present.pages import charts, forests
+from swarmbench.present.decision import decide
+from swarmbench.present.pages.charts import tabulated
 from swarmbench.present.pages.checking import Checking, checksum
+from swarmbench.present.pages.drawn import Drawn
 from swarmbench.present.pages.rendering import made_by, render
 from swarmbench.present.pages.replay import MOST_PAGE_BYTES, replay_data
 
@@ -25,7 +25,7 @@ def report_html(
 ) -> Page:
     """Write a report as one page that needs no other file. The `wanted` items are the last to lose their replies."""
     report, plan = verified.artefact.report, verified.artefact.plan
-    arms, parts, correlations = facts.arms(report, plan), break_down(verified), correlate(verified.results, plan.seed)
+    drawn = Drawn.of(verified)
     frame = render(
         "report.html",
         styles=["replay.css"],
@@ -36,20 +36,14 @@ def report_html(
         verified=verified,
         report=report,
         plan=plan,
-        arms=arms,
-        scores=forests.scores(arms, report.best_single),
-        leads=forests.leads(facts.leads(report)),
-        curves=charts.curves(report.faults),
-        correlations=correlations,
-        matrix=charts.matrix(correlations),
-        scatter=charts.score_against_cost(arms),
-        topics=forests.parts(parts.topics, "topic"),
-        recall=forests.parts(parts.recall, "label"),
+        drawn=drawn,
+        tabulated=tabulated,
         programs=facts.programs(plan),
-        not_replayed=facts.NOT_REPLAYED,
+        decision=decide(report),
         limits=LIMITS,
     ).encode()
-    data, left_out = replay_data(verified, parts, correlations.order, wanted, room=MOST_PAGE_BYTES - len(frame))
+    room = MOST_PAGE_BYTES - len(frame)
+    data, left_out = replay_data(verified, drawn.parts, drawn.correlations.order, wanted, room)
     before, after = frame.split(_DATA_OPENS)
     return Page([before, _DATA_OPENS, *data, after], left_out)
 

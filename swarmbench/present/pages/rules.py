@@ -9,6 +9,7 @@ from swarmbench.measure.figures import plain
 from swarmbench.protocols.debate import Debate
 from swarmbench.protocols.hypotheses import Hypotheses
 from swarmbench.protocols.judge import Judge
+from swarmbench.protocols.own import Own
 from swarmbench.protocols.pool import Pool
 
 _WORDS = {
@@ -59,6 +60,8 @@ def _words(verified: Verified, rule: str, signal: str) -> str:
     if isinstance(protocol, Judge):
         how = "must pick one of them" if protocol.mode == "pick" else "has the last word, and may write its own"
         return f"The others propose answers. The judge, {protocol.judge}, {how}."
+    if isinstance(protocol, Own):
+        return f"The code of {protocol.name} decided. Below are the members' last answers, which it need not follow."
     if isinstance(protocol, Pool):
         return (
             f"Each route adds its confidence to its answer. The first total to reach {plain(protocol.threshold)} wins, "

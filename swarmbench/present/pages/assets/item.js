@@ -34,6 +34,18 @@ function answered(arm, item) {
   };
 }
 
+/** Members alone, with each model's samples under its name. */
+function alone(arms, item) {
+  const card = (arm) => reply(arm.member + (arm.role === "baseline" ? " (baseline)" : ""), answered(arm, item), item);
+  const modelOf = new Map(data.samples.flatMap(([model, seats]) => seats.map((seat) => [seat, model])));
+  return grouped(arms.map((arm) => [modelOf.get(arm.member), arm])).map(([model, seats]) => {
+    if (model === undefined) return section("Each member alone", el("div.cards", seats.map(card)));
+    const right = seats.filter((arm) => markOf(arm, item) === "right").length;
+    seats.sort((one, other) => one.member.localeCompare(other.member, "en", { numeric: true }));
+    return section(`${model} alone: ${right} of ${seats.length} samples right`, el("div.cards", seats.map(card)));
+  });
+}
+
 function steps(calls, item) {
   const cards = (replies, title) => el("div.cards", replies.map((call) => reply(title(call), call, item)));
   const named = (step) => step.replace("-", " ");
@@ -56,8 +68,9 @@ function showItem(item, address) {
   const gold = spelledOut(word(data.gold[item], item).replaceAll("\n", "; "), item);
   const { relayed: programCalls, ...together } = answered(swarm, item);
   const control = others.find((arm) => arm.role === "control");
-  const best = answered(others.find((arm) => arm !== control && arm.member === data.best.member) ?? data.best, item);
-  const alone = (arm) => reply(arm.member + (arm.role === "baseline" ? " (baseline)" : ""), answered(arm, item), item);
+  const solo = others.filter((arm) => arm !== control);
+  const bestSeats = samples.get(data.best.member);
+  const best = answered(bestSeats ? data.best : solo.find((arm) => arm.member === data.best.member), item);
   const aside = [data.repeats > 1 && `repeat ${repeatOf(item)} of ${data.repeats}`, word(data.topics[item], item)];
   const question = word(data.questions[item], item);
   return el(
@@ -69,7 +82,7 @@ function showItem(item, address) {
       "div.cards",
       gold && el("div.card", heading("Gold"), el("div.answer", gold)),
       reply("The swarm", together, item),
-      reply("Best single", { answer: best.answer, mark: best.mark }, item),
+      reply(bestSeats ? `Best single, mean of ${bestSeats.length} samples` : "Best single", { answer: best.answer, mark: best.mark }, item),
       control && reply("Matched control", answered(control, item), item),
     ),
     why(item),
@@ -78,7 +91,7 @@ function showItem(item, address) {
       el("p.notice", "This page had no room for this item's replies and steps. To see them, make it again with ", el("code", "swarmbench report"), " and this item's id as ", el("code", "--item"), "."),
     marked && section(`The ${rules.referee}'s marks`, el("div.cards", marked.map(refereed))),
     programCalls && section("The program's calls", el("div.card", relayed(programCalls))),
-    section("Each member alone", el("div.cards", others.filter((arm) => arm !== control).map(alone))),
+    alone(solo, item),
     steps(ownCalls, item),
     [...byArm].map(([arm, shown]) => arm !== "swarm" && folded(`Under ${arm}`, shown)),
     sideCalls.length > 0 &&

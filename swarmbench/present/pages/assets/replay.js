@@ -26,7 +26,7 @@ function show(wanted) {
   for (const input of inputs) {
     const items = FILTERS.get(input.value).filter((item) => matching.has(item));
     input.checked = input.value === filter;
-    input.parentNode.lastChild.textContent = thousands(items.length);
+    input.parentNode.lastChild.textContent = thousands(countItems(items));
     if (input.checked) found = items;
   }
   if (search.value !== query) search.value = query;
@@ -58,7 +58,7 @@ function select(wanted) {
   list.replaceChildren(...page.map((item, offset) => option(item, first + offset)));
   list.setAttribute("aria-activedescendant", `option-${place}`);
   const [from, to, total] = [first + 1, first + page.length, found.length].map(thousands);
-  count.textContent = page.length ? `${from}–${to} of ${total}` : "No items";
+  count.textContent = page.length ? `${from}–${to} of ${total}${data.repeats > 1 ? " repeats" : ""}` : "No items";
   previous.disabled = first === 0;
   next.disabled = first + PAGE >= found.length;
   const item = found[place];

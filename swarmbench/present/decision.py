@@ -1,0 +1,132 @@
+"""The three lines that open a report: what was found, what to use, and what each costs.
+
+They keep the sentence's register. Only these templates make them, and the only names in them are members' ids, in
+double quotes. docs/reports.md gives the rules.
+"""
+
+from typing import NamedTuple, get_args
+
+from swarmbench.analysis.caveats import UNBEATEN_RIVALS, undercutting
+from swarmbench.measure.figures import dollars, estimate, plain, points, whole
+from swarmbench.measure.report import Cost, Report
+from swarmbench.measure.wording import CAVEATS
+from swarmbench.play.costs import CostUnit
+from swarmbench.present import facts
+
+
+class Decision(NamedTuple):
+    found: str
+    advice: str
+    cost: str
+
+    @property
+    def titled(self) -> dict[str, str]:
+        return {"Found": self.found, "Advice": self.advice, "Cost": self.cost}
+
+
+def decide(report: Report) -> Decision:
+    return Decision(_found(report), _advice(report), _cost(report))
+
+
+def _found(report: Report) -> str:
+    uplift = estimate(report.uplift, points, " points")
+    best = f"the best single, {_single(report)}"
+    if report.verdict == "worse":
+        return f"The swarm did worse than {best}: {uplift}."
+    if report.verdict == "no_benefit":
+        return f"No benefit was shown over {best}: {uplift}."
+    if undercutting(report.verdict, report.caveats):
+        return f"The swarm scored above {best}, by {uplift}, but a caveat undercuts that."
+    return f"A benefit on this split over {best}: {uplift}."
+
+
+def _advice(report: Report) -> str:
+    undercut, single = undercutting(report.verdict, report.caveats), _alone(report)
+    if doubts := [caveat for caveat in undercut if caveat not in UNBEATEN_RIVALS]:
+        return f"This run does not settle what to use, since {CAVEATS[doubts[0]]}."
+    if _nobody_beats_a_constant(report):
+        return f"Neither the swarm nor {_single(report)} is shown to beat a constant answer, so rely on neither."
+    if control := _better_control(report):
+        return f"Use {control} in the swarm's place: at the same cost, it scored higher."
+    if undercut:
+        return f"This run does not make the case for the swarm, since {CAVEATS[undercut[0]]}."
+    if report.verdict == "benefit":
+        untried = "; one member, sampled at that cost, was not tried and might do as well"
+        return f"Keep the swarm if that gain is worth its cost{untried * ('no_control' in report.caveats)}."
+    saving, loss = _saving(report), f"up to {_size(report.uplift.low)} points"
+    if report.verdict == "worse":
+        unless = f", unless the swarm's {saving} is worth that loss" if saving else ""
+        return f"Use {single} in the swarm's place{unless}."
+    if saving:
+        return f"Keep the swarm only if its {saving} is worth a possible loss of {loss}; otherwise use {single}."
+    if report.uplift.high > 0:
+        gain = f"up to {_size(report.uplift.high)} points"
+        return f"Nothing here favours the swarm over {single}, though a gain of {gain} is not ruled out."
+    return f"Nothing here favours the swarm over {single}."
+
+
+def _single(report: Report) -> str:
+    return f'{"one sample of " * (facts.best_samples(report) > 1)}"{report.best_single.member}"'
+
+
+def _alone(report: Report) -> str:
+    return _single(report) + " alone" * (facts.best_samples(report) == 1)
+
+
+def _nobody_beats_a_constant(report: Report) -> bool:
+    if not (report.best_constant and "no_better_than_constant" in report.caveats):
+        return False
+    guessers = report.n_eff_informed.without if report.n_eff_informed else []
+    return report.best_single.value <= report.best_constant.value or report.best_single.member in guessers
+
+
+def _better_control(report: Report) -> str | None:
+    """The control, where it beat the swarm and is the better thing to use in its place."""
+    control = report.control
+    if control and control.difference.high < 0 and control.score.value > report.best_single.value:
+        return f'a vote of samples of "{control.member}"'
+    return None
+
+
+def _saving(report: Report) -> str:
+    """What the swarm is shown to need less of than the best single."""
+    cost, unit = report.cost, _unit(report.cost.swarm, report.cost.best_single)
+    is_cheaper = unit and getattr(cost.swarm, unit).high < getattr(cost.best_single, unit).low
+    if (cost.ratio.high < 1) if cost.ratio else is_cheaper:
+        return f"lower cost in {unit}"
+    return "shorter wait" if cost.latency_ratio and cost.latency_ratio.high < 1 else ""
+
+
+def _cost(report: Report) -> str:
+    arms = {"the swarm": report.cost.swarm, _single(report): report.cost.best_single}
+    if report.control and (control := _better_control(report)):
+        arms[control] = report.control.cost
+    shared = _unit(*arms.values())
+    spent = {name: _spent(cost, shared or _unit(cost)) for name, cost in arms.items()}
+    if not any(spent.values()):
+        return "Money and time are both unknown."
+    each = "; ".join(f"{name} {text or 'unknown'}" for name, text in spent.items())
+    known = {"money": any(cost.dollars for cost in arms.values()), "time": any(cost.seconds for cost in arms.values())}
+    unknown = " and ".join(name for name, is_known in known.items() if not is_known)
+    return f"For an average item: {each}.{f' Unknown: {unknown}.' if unknown else ''}"
+
+
+def _unit(*costs: Cost) -> CostUnit | None:
+    """The most telling one that is known for all of them, and is not nothing."""
+    amounts = {unit: [getattr(cost, unit) for cost in costs] for unit in get_args(CostUnit)}
+    return next((unit for unit, found in amounts.items() if all(each and each.value for each in found)), None)
+
+
+def _spent(cost: Cost, unit: CostUnit | None) -> str:
+    parts = [dollars(cost.dollars.value)] if cost.dollars else []
+    if unit and unit != "dollars":
+        amount = getattr(cost, unit).value
+        count = whole(amount) if unit == "tokens" or amount == round(amount) else plain(amount)
+        parts.append(f"{count} {unit.removesuffix('s') if count == '1' else unit}")
+    if cost.seconds:
+        parts.append(facts.wait(cost.seconds.value))
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def _size(share: float) -> str:
+    return points(abs(share)).lstrip("+")
