@@ -6,7 +6,7 @@ import sys
 import pytest
 from programs import external, pair, program, sheet
 from provider_server import Raw, Text
-from workspace import member, position, values
+from workspace import bill, member, position, values
 
 either_way = pytest.mark.parametrize("entry_point", [False, True], ids=["command", "entry point"])
 M_THEN_N = 'first = ask("m", prompt); return ask("n", prompt) if first == "pass" else first'
@@ -24,8 +24,8 @@ def test_both_arms_are_scored_and_billed_from_the_calls(space, server, entry_poi
     members = pair(price={"input": 1e6, "output": 2e6})
     report = space.run(*external(space, M_THEN_N, "aaaa", entry_point=entry_point, members=members))
     assert (report["swarm"]["value"], report["best_single"]["value"], len(server.requests)) == (1, 0.5, 14)
-    assert values(report["cost"]["swarm"]) == {"calls": 1.5, "tokens": 22.5, "dollars": 30}
-    assert values(report["cost"]["best_single"]) == {"calls": 1, "tokens": 15, "dollars": 20}
+    assert bill(report["cost"]["swarm"]) == {"calls": 1.5, "tokens": 22.5, "dollars": 30}
+    assert bill(report["cost"]["best_single"]) == {"calls": 1, "tokens": 15, "dollars": 20}
     assert values(report["measures"]) == {"program_died": 0, "calls_to_m": 1, "calls_to_n": 0.5}
     assert [(call["member"], call["text"]) for call in sheet(space)["relayed"][1]] == [("m", "pass"), ("n", "a")]
     assert "members_unused" not in report["caveats"]
@@ -76,7 +76,7 @@ def test_an_embedding_is_never_struck_and_is_billed_even_beside_free_members(spa
     server.play("a")
     body = 'post("/embeddings", model="text-embedding-3-small", input="Q"); return ask("n", prompt)'
     report = space.run(*external(space, body, members=pair(price={"input": 0, "output": 0}), faults=DROP_M))
-    assert values(report["cost"]["swarm"]) == {"calls": 2, "tokens": 1015, "dollars": pytest.approx(2e-5)}
+    assert bill(report["cost"]["swarm"]) == {"calls": 2, "tokens": 1015, "dollars": pytest.approx(2e-5)}
     assert (values(report["measures"])["calls_to_m"], "members_unused" in report["caveats"]) == (0, True)
     assert space.cli("verify", space.last).status == 0
 
@@ -209,7 +209,7 @@ def test_edited_calls_fail_verification(space, server, edit, words):
         ({"command": None}, "needs a program"),
         ({"command": ["no-such-program"]}, "`no-such-program` is not an executable"),
         ({"command": "absent:answer"}, "no module `absent`"),
-        ({"faults": ["garble"]}, "use `drop`"),
+        ({"faults": ["collude"]}, "use `drop`"),
         ({"members": ["openai/m", "openai/m"]}, "could not tell"),
         ({"members": [{"model": "openai/m", "system": text} for text in ("Be brief", "Be  brief")]}, "could not tell"),
         ({"members": pair(temperature=1), "solo": "team:answer"}, "`temperature`"),

@@ -60,8 +60,9 @@ def test_fractional_marks_widen_the_bounds_by_half_a_phantom(space):
     assert (fractional["outcomes"]["partial"]["value"], fractional["outcomes"]["wrong"]["value"]) == (0.98, 0.02)
 
 
-def test_the_sentence_gives_the_cost_and_the_gain_that_is_not_ruled_out(space):
-    report = space.vote(GOLD, dict.fromkeys("mno", right_on(0.7, 1)))
+def test_the_sentence_gives_the_cost_and_the_gain_that_is_not_ruled_out(space, script):
+    answers = right_on(0.7, 1)
+    report = run(space, members=script(**dict.fromkeys("mno", lambda prompt: answers[position(prompt)])))
     assert report["cost"]["ratio"] == {"value": 3, "low": 3, "high": 3, "unit": "calls"}
     assert "at 3.00 times the cost in calls" in report["sentence"]
     assert f"a gain of up to {report['uplift']['high'] * 100:.1f} points is not ruled out" in report["sentence"]

@@ -104,3 +104,9 @@ def test_a_conversation_takes_the_sum_of_its_rounds_without_our_queues(space, sc
     seconds = {(sheet["step"], sheet["member"]): sheet["seconds"] for sheet in space.read()["evidence"]["sheets"]}
     rounds = [list(map(max, seconds[step, "a"], seconds[step, "b"])) for step in ("solo", "round-2")]
     assert report["cost"]["swarm"]["seconds"]["value"] == pytest.approx(sum(map(sum, rounds)) / 6)
+
+
+def test_a_model_is_shown_the_files_that_a_program_would_find(space, script):
+    split = space.split("ab", files=lambda item: {"data.txt": f"cell {item}"})
+    space.run(split, "--swarm", space.swarm(members=script(m=lambda _: "a", n=lambda _: "b")))
+    assert all(f"--- data.txt ---\ncell {position(prompt)}\n" in prompt for _, prompt in script.prompts)

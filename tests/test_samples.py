@@ -69,7 +69,7 @@ def test_samples_at_a_temperature_need_the_usual_answer_as_a_baseline(space, ser
     sample = half_right()
     server.respond = lambda request: sample(request.prompt)
     swarm = space.swarm(members=[{"id": "hot", "model": "openai/m", "temperature": 1.5, "samples": 12}], faults=[])
-    assert "hot_samples" in space.run(space.split(GOLD * 1), "--swarm", swarm)["caveats"]
+    assert "hot_samples" in space.run(space.split(GOLD), "--swarm", swarm)["caveats"]
     report = space.run("split.yaml", "--swarm", swarm, "--baseline", "openai/m")
     assert "hot_samples" not in report["caveats"]
     assert [(each["id"], each["baseline"]) for each in report["members"]] == [("hot", False), ("openai/m", True)]
@@ -77,14 +77,12 @@ def test_samples_at_a_temperature_need_the_usual_answer_as_a_baseline(space, ser
 
 def test_different_members_cannot_be_passed_off_as_samples(space, script):
     space.run(space.split(GOLD), "--swarm", space.swarm(members=script(a=half_right(1), b=half_right(2))))
-    before = space.read()["report"]["members"]
 
     def pool(document):
         for each in document["plan"]["members"]:
             each["sample_of"] = "one"
 
-    assert space.cli("verify", space.sign_again(pool)).status == 0
-    assert space.read("edited.json")["report"]["members"] == before
+    space.cli("verify", space.sign_again(pool)).fails(1, "only recorded answers")
 
 
 @needs_shared
@@ -96,7 +94,8 @@ def test_the_published_samples(space):
     assert report["swarm"]["value"] == scores(report["curve"])[-1] == pytest.approx(0.925)
     assert "8 samples of one model" in report["sentence"]
     assert "compared with one such sample" in report["sentence"]
-    assert space.run("--reuse", space.last, "--protocol", "best-of")["swarm"]["value"] == pytest.approx(0.94)
+    # The publisher has 94%, since it marks one best-rated `10000` wrong against `10{,}000`.
+    assert space.run("--reuse", space.last, "--protocol", "best-of")["swarm"]["value"] == pytest.approx(0.95)
 
 
 def test_every_arm_is_repeated_afresh(space, script):

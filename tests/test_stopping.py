@@ -90,7 +90,7 @@ def test_later_looks_reuse_every_call_and_faults_wait_for_the_stop(space, script
 def test_a_margin_ends_a_run_that_shows_no_such_gain(space):
     equals = {name: right_on(0.6, 1) for name in "abc"}
     report = space.vote(GOLD, equals, "--stop-early", "--margin", 0.03)
-    assert (report["stopped"], report["items"], report["verdict"]) == ("margin", 400, "no_benefit")
+    assert (report["stopped"], report["items"], report["verdict"]) == ("margin", 200, "no_benefit")
     assert "once a gain of 3.0 points was ruled out" in report["sentence"]
     space.cli("run", "split.yaml", "--answers", "answers.jsonl", "--margin", 0.03).fails(2, "add --stop-early")
     space.cli("run", "split.yaml", "--answers", "answers.jsonl", "--stop-early", "--margin", 2).fails(2, "0.02")

@@ -192,6 +192,20 @@ def position(prompt):
     return int(re.search(r"Question (\d+)\?", prompt)[1])
 
 
+def bill(cost):
+    """The means of a cost that do not depend on timing."""
+    return {unit: cost[unit] and cost[unit]["value"] for unit in ("calls", "tokens", "dollars")}
+
+
+def untimed(node):
+    """A report without what depends on timing."""
+    if isinstance(node, dict):
+        return {key: untimed(value) for key, value in node.items() if key not in ("seconds", "latency_ratio")}
+    if isinstance(node, str):
+        return re.sub(r"(?: and|, at) [\d.]+ times(?: \[.*?\])? the latency", "", node)
+    return list(map(untimed, node)) if isinstance(node, list) else node
+
+
 def trace(document, step, arm="swarm"):
     (found,) = (each for each in document["evidence"]["traces"] if each["step"] == step and each["arm"].endswith(arm))
     return found["entries"]

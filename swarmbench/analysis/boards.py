@@ -75,10 +75,8 @@ def _board(entries: list[Entry]) -> Board:
         ranked = (standing._replace(rank=rank) for standing, rank in zip(sound, ranks(uplifts), strict=True))
         sound = sorted(ranked, key=lambda standing: standing.rank or 0)  # equals stay in order of date
     standings = [*sound, *(standing for standing in standings if standing.doubts)]
-    strongest = max(
-        (run for runs in swarms for run in runs),
-        key=lambda run: (not run.plan.stop_early, run.report.best_single.value),
-    )
+    every_run = (run for runs in swarms for run in runs)
+    strongest = max(every_run, key=lambda run: (not run.plan.stop_early, run.report.best_single.value))
     name, referee = strongest.split_name, strongest.plan.referee
     if referee and strongest.marked_by:
         name += f", marked by {referee.model} ({strongest.marked_by.removeprefix('sha256:')[:8]})"

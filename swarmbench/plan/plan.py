@@ -140,6 +140,8 @@ class Plan(Record, frozen=True, omit_defaults=True):
             if ids.count(member_id) > 1:
                 raise MisfitError(["members"], f"two members have the id `{member_id}`; give each its own")
         check_name("protocol", self.protocol.name, ["protocol"])
+        if any(member.sample_of and member.model for member in self.sources):
+            raise MisfitError(["members"], "only recorded answers can say whose samples they are")
         for role in self.roles:
             check_name("role", role, ["protocol", "roles"])
         if len(self.members) + bool(self.outsider) < 2 or not self.members:

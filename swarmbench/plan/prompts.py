@@ -2,6 +2,8 @@
 
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
+from msgspec.structs import replace
+
 from swarmbench.calls import SOLO, Call, Question
 from swarmbench.plan.member import Member, Mode
 from swarmbench.plan.split import Item, Split
@@ -35,9 +37,19 @@ def pose(split: Split, item: Item) -> str:
 def render(member: Member, split: Split, item: Item) -> str:
     """What a member is asked about an item. Choices follow the prompt unless the template places them."""
     template = member.prompt or "{prompt}"
+    if not member.runs_program:
+        item = with_files_quoted(item)
     if "{choices}" in template or member.mode == "text":
         return fill(template, prompt=item.prompt or "", choices=_choices(split, item))
     return fill(template, prompt=pose(split, item))
+
+
+def with_files_quoted(item: Item) -> Item:
+    """For a model, which has no folder to find them in, and would be no fair rival without them."""
+    if not item.files:
+        return item
+    quoted = (f"--- {name} ---\n{text.rstrip()}\n--- end of {name} ---" for name, text in sorted(item.files.items()))
+    return replace(item, prompt="\n\n".join([*quoted, item.prompt or ""]))
 
 
 def solo_call(member: Member, split: Split, position: int) -> Call:

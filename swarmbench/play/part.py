@@ -65,7 +65,7 @@ class Part:
         for letter, choice in zip(LETTERS, item.choices or (), strict=False):
             if answer := letter if scoring in LETTERED else self.reader.normalise(choice, scoring, None):
                 choices[answer] = choice
-        return Task(prompts.pose(self.split, item), choices, item.meta or {})
+        return Task(prompts.pose(self.split, prompts.with_files_quoted(item)), choices, item.meta or {})
 
     def role_of(self, call: Relayed) -> str:
         """A member that has a `system` of its own is a role already."""

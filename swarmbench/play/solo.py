@@ -38,7 +38,8 @@ async def solo_replies(
 
     if plan.referee and any(member.model for member in plan.sources):
         await driver.each(map(mark_as_they_come, positions), len(positions))
-    solo = {member: replies.only(positions) for member, replies in (await driver.solo(positions)).items()}
+    sheets = await driver.solo(positions)
+    solo = {member.id: sheets[member.id].only(positions) for member in plan.sources}
     for sheet in (sheet for sheet, _ in solo.values() if sheet.why):
         if sheet.column("why").count(UNASKED) > len(split.items) - len(positions):
             raise InputError(

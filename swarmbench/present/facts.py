@@ -262,7 +262,7 @@ def remarks(report: Report) -> Iterator[str]:
         by_repeats, by_items = repeats.with_twice_the_repeats, repeats.with_twice_the_items
         advice = (
             "More repeats would help, as would more items"
-            if by_repeats > by_items / 2
+            if by_repeats > by_items / 3
             else "More items would help, and more repeats little"
         )
         yield (

@@ -108,7 +108,9 @@ def choose_members(wishes: Wishes, recorded: Mapping[str, str | None], protocol:
 
     baselines = [member.id for plan in earlier for member in plan.baselines] if inherited else []
     for name in (*(swarm.baselines or ()), *options.baselines):
-        found = _seats(name, entrants) or [key for key, entrant in entrants.items() if entrant.model == name][:1]
+        found = _seats(name, entrants)
+        if name.startswith(MODEL_PREFIXES) and name not in entrants:  # a model's samples stay in the swarm
+            found = [key for key, entrant in entrants.items() if entrant.model == name and "#" not in key][:1]
         if not (found or _seats(name, known) or name.startswith(MODEL_PREFIXES)):
             raise InputError(f"--baseline {name}: is neither a model nor a member; {nearest(name, list(entrants))}")
         spec = MemberSpec(model=name) if name.startswith(MODEL_PREFIXES) else MemberSpec(id=name)

@@ -11,7 +11,7 @@ from swarmbench.errors import StoppedError
 from swarmbench.evidence import whole
 from swarmbench.plan.limits import Allowance
 from swarmbench.plan.member import Member
-from swarmbench.plan.prompts import pose
+from swarmbench.plan.prompts import pose, with_files_quoted
 from swarmbench.plan.split import Item, Split
 from swarmbench.scoring.scorer import Answered, Scorer, Source
 from swarmbench.scoring.written import Work
@@ -111,7 +111,7 @@ class Graded(Referee):
         golds = [*(item.answer if isinstance(item.answer, list) else [item.answer]), *(item.also or ())]
         return self._allowance.fill(
             self._member.prompt or "",
-            question=pose(self._split, item) or "(none)",
+            question=pose(self._split, with_files_quoted(item)) or "(none)",
             gold="\nor:\n".join(filter(None, golds)) or "(none)",
             meta=msgspec.json.encode(item.meta, order="sorted").decode() if item.meta else "(none)",
             rubric=self._split.rubric or _RUBRIC,
