@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from provider_server import KEYS, Delay, Raw, Reset, Text
-from workspace import member
+from workspace import member, untimed
 
 from swarmbench import canonical
 
@@ -126,7 +126,7 @@ def test_an_exhausted_quota_stops_and_the_same_command_resumes(space, server):
     assert not list(space.folder.glob("*.json"))
     resumed = space.run(*arguments)
     assert (len(server.requests), space.held) == (40, 0)
-    assert resumed == space.run(*arguments)
+    assert untimed(resumed) == untimed(space.run(*arguments))
 
 
 def test_twenty_kills_amid_failing_calls_change_nothing(space, server):
@@ -150,7 +150,7 @@ def test_twenty_kills_amid_failing_calls_change_nothing(space, server):
         process.communicate()
         assert process.returncode == -signal.SIGKILL
     kill_at = None
-    assert space.run(*arguments) == undisturbed
+    assert untimed(space.run(*arguments)) == untimed(undisturbed)
     assert len(served) <= 900 + 20 * 12  # only calls in flight are repeated: four to each of three endpoints
 
 

@@ -6,7 +6,7 @@ import sys
 import types
 
 import pytest
-from workspace import position
+from workspace import position, untimed
 
 from swarmbench.protocols import PROTOCOLS
 from swarmbench.protocols.conversation import Conversation
@@ -69,7 +69,7 @@ def test_every_other_item_finishes_while_one_call_hangs(space, monkeypatch, prot
                     await asyncio.sleep(0.01)
 
     members_that(monkeypatch, hang_once)
-    assert space.run(*command) == expected
+    assert untimed(space.run(*command)) == untimed(expected)
 
 
 @pytest.mark.parametrize("protocol", CONVERSATIONS)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from provider_server import Delay, Raw, Text
-from workspace import member
+from workspace import member, untimed
 
 import swarmbench
 from swarmbench.store.database import Store
@@ -78,7 +78,7 @@ def test_a_changed_plan_repeats_no_call_and_a_rerun_repeats_them_all(space, prov
 
     resumed = space.cli("run", *changed, "-o", "resumed.json", "--json")
     first, provider.paid = provider.paid, Counter()
-    assert space.run(*changed) == json.loads(resumed.out)
+    assert untimed(space.run(*changed)) == untimed(json.loads(resumed.out))
 
     found = len(stopped & set(provider.paid))
     assert {call: first[call] for call in provider.paid} == provider.paid

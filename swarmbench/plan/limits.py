@@ -139,10 +139,8 @@ def _text_to_ask(plan: "Plan", split: Split) -> int:
     """The prompts that are written again to check a run, before any reply is quoted in them."""
     if not (plan.protocol.talks or plan.budget or plan.control):
         return 0
-    items, posed = (
-        len(split.items),
-        _size([(item.prompt, item.choices, *filter(None, [item.files])) for item in split.items]),
-    )
+    items = len(split.items)
+    posed = _size([(item.prompt, item.choices, *filter(None, [item.files])) for item in split.items])
 
     def questions(member: Member) -> int:
         template = member.prompt or "{prompt}"

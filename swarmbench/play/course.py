@@ -145,8 +145,7 @@ def roles(part: Part, swarm: SwarmArm, course: Course | None, members: Sequence[
             if (name := part.rival_of[member]) in bills:
                 items = turned[carried]
                 lost[name][items], gained[name][items] = (-lead[items]).clip(0), lead[items].clip(0)
-    listed = list(part.rivals)
-    in_order = bills if part.plan.outsider else sorted(bills, key=listed.index)
+    in_order = bills if part.plan.outsider else sorted(bills)
     return [
         RoleArm(name, bills[name], *((lost[name], gained[name]) if is_known else (None, None))) for name in in_order
     ]
