@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from workspace import ROOT, Outcome, member
+from workspace import ROOT, Outcome, member, untimed
 
 import swarmbench
 from swarmbench.plan.split_file import load_split, to_yaml
@@ -136,7 +136,7 @@ def outcome(space, *arguments):
     document = space.read()
     for sheet in document["evidence"]["sheets"]:
         assert len(sheet.pop("seconds")) == len(sheet["answer"])
-    return {block: document[block] for block in ("plan", "report", "evidence")}
+    return {block: untimed(document[block]) for block in ("plan", "report", "evidence")}
 
 
 def assert_right_scores(report):

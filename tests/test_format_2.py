@@ -177,7 +177,7 @@ def test_files_are_written_where_there_are_no_hard_links(space, monkeypatch):
     for output in ([], [], ["-o", "named.json"], ["-o", "named.json"]):
         assert space.cli(*command, *output).status == 0
     written = sorted(path.name for path in space.folder.iterdir() if path.suffix in (".json", ".part"))
-    assert written == ["named-2.json", "named.json", "panel-on-quiz-2.json", "panel-on-quiz.json"]
+    assert written == ["m-n-on-quiz-2.json", "m-n-on-quiz.json", "named-2.json", "named.json"]
     assert space.cli("verify", *written).status == 0
     assert Path(os.environ["SWARMBENCH_HOME"], "signing-key.pem").stat().st_mode & 0o077 == 0
 

@@ -59,7 +59,7 @@ def test_both_arms_must_be_marked_alike(space):
     [
         ({"team": [7], "m": [1]}, {}, "from 0 to 1"),
         ({"teams": [1], "m": [1]}, {}, "did you mean `teams`"),
-        ({"team": [1], "m": [1], "n": [1]}, {"faults": ["drop"]}, "already run"),
+        ({"team": [1], "m": [1], "n": [1]}, {"faults": ["drop"]}, "not seen"),
     ],
 )
 def test_bad_input_for_a_recorded_swarm(space, members, settings, words):

@@ -42,7 +42,7 @@ def test_vote(space, protocol, answers, expected, outcome):
 
 def test_first_agreed_pays_only_for_the_calls_that_it_needs(space):
     report = space.vote("bb", {"z": "bb", "y": "ba", "x": "ab", "w": "aa"}, "--protocol", "first-agreed")
-    assert (score(report), report["cost"]["swarm"]["calls"]["value"]) == (1, 2.5)
+    assert (score(report), report["cost"]["replies"]["value"]) == (1, 2.5)
 
 
 def test_weights_go_by_id_when_a_member_is_silent(space):

@@ -1,10 +1,13 @@
 """What happened on each measured item."""
 
+import math
+import typing
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats, Mask
+from swarmbench.attest.artefact import Artefact
 from swarmbench.attest.verification import Verified
 from swarmbench.calls import SCRIPT, SOLO, Call, Reply
 from swarmbench.evidence import Evidence, Replies, Sheet
@@ -16,6 +19,7 @@ from swarmbench.play.driver import finish
 from swarmbench.play.episode import SWARM
 from swarmbench.play.replay import Place, Replay
 from swarmbench.play.results import Results, Rival, SwarmArm
+from swarmbench.protocols.budget import UNITS, Bill
 from swarmbench.scoring import scorer_for
 from swarmbench.scoring.referees import MARKING_STEPS
 from swarmbench.scoring.written import Work
@@ -30,6 +34,7 @@ class Answered(NamedTuple):
     answers: list[str]  # blank where there is none, or only a score is known
     scores: Floats
     why_none: list[str]
+    cost: Bill
 
 
 class LaterCall(NamedTuple):
@@ -47,7 +52,37 @@ class LaterCall(NamedTuple):
         return self.prompt is not None
 
 
-def answers_by_arm(verified: Verified) -> Iterator[Answered]:
+class Measured(typing.Protocol):
+    """A run that has just ended, or one that has been verified."""
+
+    @property
+    def artefact(self) -> Artefact: ...
+
+    @property
+    def results(self) -> Results: ...
+
+
+def rows(run: Measured) -> Iterator[dict[str, Any]]:
+    """One for each measured item and arm. What is unknown is None."""
+    results, repeats = run.results, run.artefact.plan.repeats or 1
+    arms = [(arm, arm.scores.tolist()) for arm in answers_by_arm(run)]
+    for place, (position, item) in enumerate(zip(results.positions, results.measured.items, strict=True)):
+        about = {"item": item.id, "repeat": position % repeats + 1, "topic": item.topic, "cluster": item.cluster}
+        for arm, scores in arms:
+            amounts = (None if math.isnan(amount) else amount for amount in arm.cost[:, place].tolist())
+            yield {
+                **about,
+                "gold": results.marker.gold[place] or None,
+                "arm": arm.name,
+                "role": arm.role,
+                "answer": arm.answers[place] or None,
+                "score": scores[place],
+                "why_no_answer": arm.why_none[place] or None,
+                **dict(zip(UNITS, amounts, strict=True)),
+            }
+
+
+def answers_by_arm(verified: Measured) -> Iterator[Answered]:
     results, plan = verified.results, verified.artefact.plan
     yield _together(results, plan.name, "swarm", results.swarm)
     sheets = solo_sheets(verified)
@@ -55,7 +90,7 @@ def answers_by_arm(verified: Verified) -> Iterator[Answered]:
         name, causes = arm.member.id, sheets[arm.member.id].column("why")
         role = "baseline" if arm.member in plan.baselines else "member"
         why_none = [causes[position] or "" for position in results.positions]
-        yield Answered(name, role, _texts(results, arm.answers), arm.scores, why_none)
+        yield Answered(name, role, _texts(results, arm.answers), arm.scores, why_none, arm.cost)
     if results.control:
         yield _together(results, results.control.rival.id, "control", results.control.arm)
 
@@ -64,7 +99,7 @@ def best_single(verified: Verified) -> Rival:
     return next(rival for rival in verified.results.rivals if rival.id == verified.artefact.report.best_single.member)
 
 
-def solo_sheets(verified: Verified) -> dict[str, Sheet]:
+def solo_sheets(verified: Measured) -> dict[str, Sheet]:
     return {member: replies.sheet for member, replies in verified.artefact.evidence.solo().items()}
 
 
@@ -127,7 +162,8 @@ def _together(results: Results, name: str, role: str, arm: SwarmArm) -> Answered
     tied = zip(*(_texts(results, row) for row in arm.answers), strict=True)
     answers = [" | ".join(sorted(filter(None, texts))) for texts in tied]
     silent = (arm.answers == NO_ANSWER).all(axis=0)
-    return Answered(name, role, answers, arm.scores, ["undecided" if none else "" for none in silent.tolist()])
+    why_none = ["undecided" if none else "" for none in silent.tolist()]
+    return Answered(name, role, answers, arm.scores, why_none, arm.meter.spent)
 
 
 def _texts(results: Results, answers: Codes) -> list[str]:

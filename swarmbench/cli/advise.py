@@ -8,7 +8,6 @@ from typer import Argument, Option
 from swarmbench.cli.destination import check_output
 from swarmbench.cli.opening import Trust, open_artefact
 from swarmbench.cli.output import print_json, tell
-from swarmbench.errors import InputError
 
 
 def advise(
@@ -34,21 +33,16 @@ def advise(
 
     from swarmbench.analysis.advice import advising
     from swarmbench.analysis.advice.findings import Holds
-    from swarmbench.analysis.advice.proposal import Proposal
+    from swarmbench.analysis.advice.proposal import propose
     from swarmbench.present.advice import show_advice, why_no_file
     from swarmbench.present.screen import Screen
 
     if output:
         check_output(output, artefact)
     verified, trusted = open_artefact(artefact, trust)
-    advice, written = advising.advise(verified), None
+    advice = advising.advise(verified)
     holds: Holds = "cheapest_good" if cheapest else "best_panel"
-    panel = advice.choice(holds)
-    if panel and advising.is_worth_a_file(panel):
-        proposal = Proposal(verified, advice, panel, trusted=trusted)
-        content = proposal.text().encode()
-        path = _write(output, content, force) if output else _write_new(Path(f"{artefact.stem}-advised.yaml"), content)
-        written = proposal.written_to(path, holds)
+    written = propose(verified, advice, holds, output, force=force, trusted=trusted)
     if as_json:
         if not written:
             tell(why_no_file(advice, holds))
@@ -56,27 +50,3 @@ def advise(
         print_json(source | asdict(advice) | {"swarm_file": written})
     else:
         show_advice(Screen(), verified.artefact, advice, holds, written)
-
-
-def _write(path: Path, content: bytes, force: bool) -> Path:
-    from swarmbench import files
-
-    if force:
-        files.replace(path, content)
-    elif not _place(path, content):
-        raise InputError(f"{path}: exists; choose another name, or pass --force")
-    return path
-
-
-def _write_new(path: Path, content: bytes) -> Path:
-    from swarmbench import files
-
-    return next(numbered for numbered in files.numbered(path) if _place(numbered, content))
-
-
-def _place(path: Path, content: bytes) -> bool:
-    """Whether the file now holds this content. The same advice, given twice, makes no second file."""
-    from swarmbench import files
-
-    with files.reading(path):
-        return files.create(path, content) or (path.is_file() and path.read_bytes() == content)

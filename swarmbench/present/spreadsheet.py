@@ -5,34 +5,30 @@ import io
 import re
 from functools import cache
 
-from swarmbench.analysis.items import answers_by_arm
+from swarmbench.analysis.items import rows
 from swarmbench.attest.verification import Verified
 from swarmbench.present.text import inert
 
 _HEADER = ("item", "topic", "cluster", "gold", "arm", "role", "answer", "score", "why_no_answer", "signer")
+_MORE = ("repeat", "calls", "tokens", "dollars", "seconds")
 # Where the comma is the decimal mark, a spreadsheet starts a new cell after each semicolon.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*+[-=+@\uff0b\uff0d\uff1d\uff20])')
 
 
 def report_csv(verified: Verified, trusted: bool) -> str:
     """Write a verified artefact's answers and marks as CSV."""
-    split, cell = verified.results.measured, cache(_cell)
-    arms = [(arm, arm.scores.tolist()) for arm in answers_by_arm(verified)]
-    signer = "trusted" if trusted else "unknown"
+    cell, signer = cache(_cell), "trusted" if trusted else "unknown"
     table = io.StringIO()
     writer = csv.writer(table)
-    writer.writerow(_HEADER)
-    for place, (item, gold) in enumerate(zip(split.items, verified.results.marker.gold, strict=True)):
-        about = [cell(text or "") for text in (item.id, item.topic, item.cluster, gold)]
-        writer.writerows(
-            (*about, cell(arm.name), arm.role, cell(arm.answers[place]), scores[place], arm.why_none[place], signer)
-            for arm, scores in arms
-        )
+    writer.writerow((*_HEADER, *_MORE))
+    for row in rows(verified):
+        cells = (row.get(name, signer) for name in (*_HEADER, *_MORE))
+        writer.writerow(cell(each) if isinstance(each, str) else each for each in cells)
     return table.getvalue()
 
 
 def is_report_csv(content: bytes) -> bool:
-    return content.partition(b"\n")[0].rstrip() == ",".join(_HEADER).encode()
+    return content.partition(b"\n")[0].rstrip() in (",".join(names).encode() for names in (_HEADER, _HEADER + _MORE))
 
 
 def _cell(text: str) -> str:

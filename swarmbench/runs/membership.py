@@ -40,7 +40,7 @@ class Wishes:
     @property
     def repeats(self) -> int | None:
         """Of each item: None if nothing says."""
-        inherited = self.base.repeats if self.base else None
+        inherited = self.earlier[0].repeats if self.earlier else None
         return self.options.repeats or self.swarm.repeats or self.trials or inherited
 
     @property

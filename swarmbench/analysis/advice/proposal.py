@@ -13,9 +13,12 @@ from typing import Any
 
 import msgspec
 
+from swarmbench import files
+from swarmbench.analysis.advice.advising import is_worth_a_file
 from swarmbench.analysis.advice.findings import Advice, Assessed, Holds, Written
 from swarmbench.analysis.advice.specs import describes, risks_of, spec_for
 from swarmbench.attest.verification import Verified
+from swarmbench.errors import InputError
 from swarmbench.plan.prompts import default_template
 
 _HEADER = """\
@@ -98,3 +101,28 @@ def _command(*arguments: str) -> str:
 def _quoted(value: Any) -> str:
     """JSON is YAML. In plain ASCII it can neither end a line, even in a comment, nor hide anything from a reader."""
     return _NOT_PLAIN_ASCII.sub(lambda found: f"\\U{ord(found[0]):08x}", json.dumps(value, ensure_ascii=False))
+
+
+def propose(
+    verified: Verified, advice: Advice, holds: Holds, output: Path | None, *, force: bool, trusted: bool
+) -> Written | None:
+    """Write that panel as a swarm file, if it is worth one. With no `output`, the file is a new one here."""
+    if not ((panel := advice.choice(holds)) and is_worth_a_file(panel)):
+        return None
+    proposal = Proposal(verified, advice, panel, trusted=trusted)
+    content = proposal.text().encode()
+    if output is None:
+        output = next(
+            path for path in files.numbered(Path(f"{verified.path.stem}-advised.yaml")) if _place(path, content)
+        )
+    elif force:
+        files.replace(output, content)
+    elif not _place(output, content):
+        raise InputError(f"{output}: exists; choose another name, or pass --force")
+    return proposal.written_to(output, holds)
+
+
+def _place(path: Path, content: bytes) -> bool:
+    """Whether the file now holds this content. The same advice, given twice, makes no second file."""
+    with files.reading(path):
+        return files.create(path, content) or (path.is_file() and path.read_bytes() == content)
