@@ -17,9 +17,19 @@ inputs:
   reuse:
     description: Artefacts whose replies to keep, one to a line. With no other member named, it replays their plan.
   trust:
-    description: Public keys, or folders of them, one to a line. A reused artefact needs one of these or the signing key.
+    description: Public keys, or folders of them, one to a line. A base or a reused artefact needs one of these or the signing key.
   require:
     description: Requirements such as `uplift.low >= 0.1`, one to a line. The step fails unless all are met.
+  base:
+    description: The base branch's artefact, to compare this run with. The file may be absent; see `if-no-base`.
+  require-against-base:
+    description: Requirements on that comparison, such as `difference.swarm.high >= 0`, one to a line.
+  if-no-base:
+    description: What to do when a comparison is asked for and there is no base, `fail` or `warn`.
+    default: fail
+  if-split-changed:
+    description: What to do when the base has another split, checker or grader, `fail` or `warn`.
+    default: fail
   max-spend:
     description: Stop before the run's calls could cost more than this many dollars.
   allow:
@@ -39,6 +49,9 @@ outputs:
   artefact:
     description: The signed artefact's path. It is set even if a requirement is not met.
     value: ${{ steps.run.outputs.artefact }}
+  comparison:
+    description: One of `passed`, `failed`, `no-base` and `split-changed`, or empty if none was asked for.
+    value: ${{ steps.gate.outputs.comparison }}
 
 # Inputs reach the scripts only through the environment, so that none is ever read as shell code.
 runs:
@@ -55,6 +68,19 @@ runs:
         bash "$GITHUB_ACTION_PATH/.github/action/venv.sh" "$folder"
         "$folder/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
+
+    - id: base
+      name: Verify the base
+      shell: bash
+      env:
+        FOLDER: ${{ steps.install.outputs.folder }}
+        SWARMBENCH_SIGNING_KEY: ${{ inputs.signing-key }}
+        BASE: ${{ inputs.base }}
+        TRUST: ${{ inputs.trust }}
+        REQUIRE_AGAINST_BASE: ${{ inputs.require-against-base }}
+        IF_NO_BASE: ${{ inputs.if-no-base }}
+        IF_SPLIT_CHANGED: ${{ inputs.if-split-changed }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/base.sh"
 
     - id: store
       name: Find the store of replies
@@ -100,11 +126,17 @@ runs:
         key: ${{ steps.store.outputs.key }}
 
     - id: gate
-      name: Verify, gate and write the job summary
+      name: Verify, compare, gate and write the job summary
       shell: bash
       env:
         FOLDER: ${{ steps.install.outputs.folder }}
         SWARMBENCH_SIGNING_KEY: ${{ inputs.signing-key }}
         ARTEFACT: ${{ steps.run.outputs.artefact }}
         REQUIRE: ${{ inputs.require }}
+        CHECKED_BASE: ${{ steps.base.outputs.artefact }}
+        BASE: ${{ inputs.base }}
+        TRUST: ${{ inputs.trust }}
+        REQUIRE_AGAINST_BASE: ${{ inputs.require-against-base }}
+        IF_NO_BASE: ${{ inputs.if-no-base }}
+        IF_SPLIT_CHANGED: ${{ inputs.if-split-changed }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/gate.sh"

@@ -67,10 +67,12 @@ def compare(
     trust: Place | Sequence[Place] = (),
     any_signer: bool = False,
     require: str | Sequence[str] = (),
+    not_a_rerun: bool = False,
 ) -> Comparison:
-    """B minus A, once both pass `verify`. A rerun whose intervals lie apart raises CheckFailedError."""
-    requirements = _requirements(require, Comparison)
-    compared = comparison.compare(*(verify(side, trust=trust, any_signer=any_signer) for side in (a, b)))
+    """B against A, once both pass `verify`. A rerun of models whose intervals lie apart raises CheckFailedError."""
+    requirements, not_a_rerun = _requirements(require, Comparison), of_kind("not_a_rerun", not_a_rerun, bool)
+    first, second = (verify(side, trust=trust, any_signer=any_signer) for side in (a, b))
+    compared = comparison.compare(first, second, not_a_rerun=not_a_rerun)
     comparison.conclude(compared, judge(requirements, compared))
     return compared
 

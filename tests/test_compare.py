@@ -1,14 +1,19 @@
 import json
 import re
+import sys
 
 import numpy as np
 import pytest
-from programs import external
-from workspace import numbers
+from markdown_it import MarkdownIt
+from programs import external, pair, program
+from test_program_members import service  # noqa: F401
+from workspace import numbers, position
 
 import swarmbench
 from swarmbench.analysis.comparison import RunScores, differences
+from swarmbench.analysis.paired_costs import PairedCosts, Spending
 from swarmbench.analysis.requirements import Actual, Finding
+from swarmbench.measure.bootstrap import resample
 
 GOLD = list("abc") * 100
 
@@ -68,6 +73,8 @@ def test_a_rerun_under_another_seed_and_name_must_overlap(space):
     with pytest.raises(swarmbench.CheckFailedError) as failed:
         swarmbench.compare(a, b)
     assert failed.value.result.difference.swarm.value == pytest.approx(-1 / 3)
+    assert space.cli("compare", a, b, "--not-a-rerun").status == 0
+    assert not any(metric.binding for metric in swarmbench.compare(a, b, not_a_rerun=True).rerun)
 
 
 def test_another_plan_is_not_held_to_overlap(space):
@@ -149,3 +156,182 @@ def test_an_unknown_signer_gets_a_banner(space, monkeypatch, tmp_path):
     assert "UNKNOWN SIGNER" in ran.err
     with pytest.raises(swarmbench.UnknownSignerError):
         swarmbench.compare(a, a)
+
+
+def billed(space, right, dollars, *, trials=1, items=120, seconds=lambda item: 1 + item % 10):
+    """A recorded team beside one agent, which is right on half the items for a cent each."""
+    arms = {"team": (right, dollars), "one": (lambda item, _: item % 2, lambda _: 0.01)}
+    rows = (
+        {"item": f"q{item}", "member": name, "answer": "xa"[is_right(item, trial)], "cost": cost(item), "calls": 2}
+        | {"seconds": seconds(item), **({"trial": trial} if trials > 1 else {})}
+        for name, (is_right, cost) in arms.items()
+        for item in range(items)
+        for trial in range(trials)
+    )
+    answers = space.write("answers.jsonl", "\n".join(map(json.dumps, rows)))
+    swarm = space.swarm(protocol={"name": "recorded", "member": "team"})
+    space.run(space.split("a" * items), "--answers", answers, "--swarm", swarm)
+    return space.last
+
+
+def test_cost_and_latency_are_paired(space):
+    a = billed(space, lambda item, _: item < 60, lambda item: 0.01 * (1 + item % 3))
+    b = billed(space, lambda item, _: item < 90, lambda item: 0.03 * (1 + item % 3), seconds=lambda n: 3 + n % 10)
+    result = compared(space, a, b)
+    cost, ratio = result["difference"]["cost"], result["ratio"]
+    assert numbers(ratio["dollars"]) == {"value": 3, "low": 3, "high": 3}  # on every item, however they vary
+    assert numbers(cost["seconds"]) == {"value": 2, "low": 2, "high": 2}
+    assert cost["dollars"]["low"] < cost["dollars"]["value"] == 0.04 < cost["dollars"]["high"]
+    assert ratio["seconds"]["value"] == pytest.approx(7.5 / 5.5)
+    assert (ratio["per_right"]["value"], cost["per_right"]["value"], cost["per_right"]["unit"]) == (2, 0.04, "dollars")
+    assert (ratio["calls"]["high"], ratio["best_single"]["dollars"]["high"], ratio["tokens"]) == (1, 1, None)
+    assert result["b"]["cost"] == space.read(b)["report"]["cost"]
+    assert compared(space, b, a)["ratio"]["per_right"]["high"] == pytest.approx(1 / ratio["per_right"]["low"])
+    gates = {"ratio.dollars.high <= 1.5": 4, "b.cost.swarm.seconds.p95 <= 12": 0, "ratio.tokens.high != 7": 4}
+    assert {gate: space.cli("compare", a, b, "--require", gate).status for gate in gates} == gates
+    shown = space.cli("compare", a, b).out
+    assert re.search(r"dollars +\$0.020 +\$0.060 +\+\$0.040 \[.*\] +3.00\n", shown)
+    assert re.search(r"p95 seconds +10.00 +12.00\n", shown)
+
+
+def test_a_ratio_to_nothing_is_unknown(space):
+    free, paid = billed(space, lambda *_: False, lambda _: 0), billed(space, lambda *_: True, lambda _: 0.01)
+    result = compared(space, free, paid)
+    assert (result["ratio"]["dollars"], result["ratio"]["per_right"]) == (None, None)
+    assert result["difference"]["cost"]["dollars"]["value"] == 0.01
+    assert compared(space, paid, free)["ratio"]["dollars"] == {"value": 0, "low": 0, "high": 0}
+
+
+@pytest.mark.parametrize("items", [30, 120])
+def test_the_intervals_of_skewed_costs_hold_the_truth(items):
+    """B costs 1.3 times as much, and is right on 70% of items where A is on 60%."""
+    random, mean = np.random.default_rng(1), np.exp(0.5 + 0.5**2 / 2)
+
+    def spending(size, times, rate):
+        return Spending(np.tile(size * times * random.lognormal(0, 0.5, items), (4, 1)), random.random(items) < rate)
+
+    sizes = random.lognormal(0, 1, (100, items))
+    pairs = [PairedCosts(str(n), spending(size, 1, 0.6), spending(size, 1.3, 0.7)) for n, size in enumerate(sizes)]
+    columns = {key: pair for each in pairs for key, pair in each.columns.items() if key[1] in ("dollars", "marks")}
+    sums = resample(columns, np.arange(items), 1)
+    truths = {False: (0.3 * mean, mean * (1.3 / 0.7 - 1 / 0.6)), True: (1.3, 1.3 * 0.6 / 0.7)}
+    for as_ratio, (each, per_right) in truths.items():
+        found = [pair.change(sums, as_ratio=as_ratio) for pair in pairs]
+        assert sum(change.dollars.low <= each <= change.dollars.high for change in found) >= 90
+        assert sum(change.per_right.low <= per_right <= change.per_right.high for change in found) >= 90
+
+
+def test_runs_with_different_repeats_are_paired_by_item(space):
+    def cost(item):
+        return 0.01 * (1 + item)
+
+    once, thrice = (billed(space, lambda item, _: item % 4 == 0, cost, trials=k, items=40) for k in (1, 3))
+    result, same = compared(space, once, thrice), compared(space, once, once)
+    assert (result["items"], result["units"], result["b"]["repeats"]) == (40, 40, 3)
+    assert result["difference"]["swarm"] == same["difference"]["swarm"]
+    assert numbers(result["ratio"]["dollars"]) == {"value": 1, "low": 1, "high": 1}
+    twice = billed(space, lambda item, trial: item % 4 == 0 or trial == 1, cost, trials=2, items=40)
+    assert compared(space, thrice, twice)["difference"]["swarm"]["value"] == 0.375
+    assert compared(space, twice, twice)["items"] == 40
+
+
+def test_a_run_that_stopped_early_is_compared_at_the_level_of_its_look(space):
+    answers = {name: ["x" if i % 3 == n else gold for i, gold in enumerate(GOLD)] for n, name in enumerate("mno")}
+    whole, early = voted(space, answers), voted(space, answers, "--stop-early")
+    result = compared(space, whole, early, "--require", "difference.swarm.low >= -0.04")
+    assert (result["items"], result["stopped"], result["a"]["stopped"]) == (100, "benefit", None)
+    # Five phantoms, where a 95% interval has three.
+    assert result["difference"]["swarm"] == pytest.approx({"value": 0, "low": -5 / 101, "high": 5 / 101})
+    assert "without --stop-early" in result["requirements"][0]["actual"][0]["sizing"]["note"]
+    assert "B stopped early, so only the items that both saw" in space.cli("compare", whole, early).out
+
+
+READS = "return open('{}').read()"
+EDITS = {  # the program, the file that B changes, its new text, and what `compare` can see of that
+    "main file": ("return 'x'", None, "return 'a'", ["protocol"]),
+    "module": ("import word; return word.WORD", "word.py", "WORD = 'a' # edited", ["files"]),
+    "prompt": (READS.format("prompt.txt"), "prompt.txt", "a", ["files"]),
+    "new file": (f"if os.path.exists('new.txt'): {READS.format('new.txt')}\nreturn 'x'", "new.txt", "a", ["files"]),
+    "package": ("import installed; return installed.WORD", "../site-packages/installed.py", "WORD = 'a' # v2", []),
+    "variable": ("return os.environ['WORD']", "$WORD", "a", []),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_improved_program_is_no_broken_rerun(space, server, monkeypatch, edit):
+    body, changed, text, seen = EDITS[edit]
+    for name in ("word.py", "../site-packages/installed.py"):
+        space.write(name, "WORD = 'x'")
+    space.write("prompt.txt", "x")
+    monkeypatch.setenv("PYTHONPATH", str(space.folder.parent / "site-packages"))
+    monkeypatch.setenv("WORD", "x")
+    asks = "ask('m', prompt)\n"
+    arguments = external(space, asks + body, "a" * 12)
+    space.run(*arguments)
+    if not changed:
+        program(space, asks + text)
+    elif changed == "$WORD":
+        monkeypatch.setenv("WORD", text)
+    else:
+        space.write(changed, text)
+    space.run(*arguments)
+    ran = space.cli("compare", "run-1.json", "run-2.json", "--json", "--require", "difference.swarm.low > 0")
+    assert ran.status == 0, ran.err
+    assert json.loads(ran.out)["difference"]["swarm"]["value"] == 1
+    assert sys.platform != "linux" or json.loads(ran.out)["plan_changes"] == seen
+    assert space.cli("compare", "run-1.json", "run-2.json").status == 0
+
+
+def test_a_changed_service_is_reported_and_a_changed_model_still_fails(space, server, service):  # noqa: F811
+    swarm = space.swarm(members=pair(), protocol={"name": "external", "url": service.url})
+    for theirs, models in ("xx", "ax", "aa"):
+        service.respond = lambda _, word=theirs: (200, word.encode())
+        server.play(models)
+        space.run(space.split("a" * 12), "--swarm", swarm)
+    ran = space.cli("compare", "run-1.json", "run-2.json")
+    assert ran.status == 0
+    assert re.search(r"swarm .* apart\n", ran.out)
+    assert space.cli("compare", "run-2.json", "run-1.json", "--require", "difference.swarm.high >= 0").status == 4
+    gate = "--require", "difference.swarm.high >= 0"
+    space.cli("compare", "run-2.json", "run-3.json", *gate).fails(1, "overlap for members[m].score, members[n].score;")
+
+
+def test_a_function_may_have_changed_unseen(space, script):
+    right = []
+    swarm = space.swarm(members=script(**dict.fromkeys("mn", lambda prompt: "xa"[position(prompt) < right[-1]])))
+    for count in (0, 12):
+        right.append(count)
+        space.run(space.split("a" * 12), "--swarm", swarm)
+    swarm, *_ = swarmbench.compare("run-1.json", "run-2.json").rerun
+    assert (swarm.overlap, swarm.binding) == (False, False)
+
+
+def test_a_gate_that_no_run_of_this_size_could_pass_says_so(space):
+    gate = "difference.swarm.low >= -0.02"
+    small, enough = (billed(space, lambda item, _: item % 3 > 0, lambda _: 1, items=size) for size in (120, 150))
+    words = "on 120 items it could not have passed even with no difference at all", "roughly 150 items"
+    ran = space.cli("compare", small, small, "--require", gate, "--json")
+    ran.fails(4, *words)
+    sizing = json.loads(ran.out)["requirements"][0]["actual"][0]["sizing"]
+    assert (sizing["estimate_meets"], sizing["too_few_items"], sizing["items_needed"]) == (True, True, 150)
+    assert words[0] in " ".join(space.cli("compare", small, small, "--require", gate).out.split())
+    with pytest.raises(swarmbench.RequirementError, match=words[1]):
+        swarmbench.compare(small, small, require=gate)
+    assert space.cli("compare", enough, enough, "--require", gate).status == 0
+    worse = billed(space, lambda item, _: item % 3 > 1, lambda _: 1, items=120)
+    space.cli("compare", small, worse, "--require", gate, "--json").fails(4, "-0.3333, misses it too", *words)
+    missed = compared(space, small, worse, "--require", "difference.swarm.low >= -0.1")
+    assert missed["requirements"][0]["actual"][0]["sizing"] is None
+
+
+def test_names_stay_text_in_markdown(space):
+    name = "<img src=x>|`[a](b)`@me"
+    a = voted(space, {name: right_on(range(200)), "n": right_on(range(100))}, "--name", name)
+    (space.folder / a).rename(space.folder / "<b>.json")
+    gate = "difference.members[*].score.low > 0"
+    ran = space.cli("compare", "<b>.json", "<b>.json", "--markdown", "--require", gate)
+    assert ran.status == 4
+    html = MarkdownIt().enable("table").render(ran.out)
+    assert not re.search("<(img|a|b)[ >]|@me", re.sub("<code>.*?</code>", "", html, flags=re.DOTALL))
+    assert html.count("<table>") == 3
+    space.cli("compare", "<b>.json", "<b>.json", "--markdown", "--json").fails(2, "choose one")

@@ -1,9 +1,13 @@
 import json
 
+import numpy as np
 import pytest
 from workspace import position
 
 import swarmbench
+from swarmbench.analysis.sizing import sizing
+from swarmbench.measure import estimators
+from swarmbench.measure.bootstrap import resample
 
 GOLD = list("abc") * 40
 IDS = ["openai/gpt-4.1", "b", "c"]
@@ -129,6 +133,11 @@ def test_a_wrong_field_is_caught_before_any_call(space, script, paid, text, mend
     assert not (space.folder / "out.json").exists()
 
 
+def untimed(report):
+    timed = ("seconds", "latency_ratio")
+    return json.loads(report, object_hook=lambda part: {name: part[name] for name in part if name not in timed})
+
+
 def test_rehearsing_the_measures_changes_nothing_in_the_run(space, script, paid):
     arguments = paid(protocol="hypotheses")
     gate = requiring("measures.structural_completeness_gain.low >= -1")
@@ -137,7 +146,7 @@ def test_rehearsing_the_measures_changes_nothing_in_the_run(space, script, paid)
     gated = space.cli(*arguments, *gate, "--json")
     calls = len(script.prompts)
     assert gated.status == 0, gated.err
-    assert space.cli(*arguments, "--json").out == gated.out
+    assert untimed(space.cli(*arguments, "--json").out) == untimed(gated.out)
     assert len(script.prompts) == 2 * calls
 
 
@@ -174,3 +183,50 @@ def test_the_python_api_gates_too(space):
     assert swarmbench.verify(path, require="uplift.low > 0").artefact.report.verdict == "benefit"
     with pytest.raises(swarmbench.RequirementError):
         swarmbench.verify(path, require="n_eff.low > 3")
+
+
+def test_a_bound_that_only_wants_items_says_how_many(voted):
+    wanting, hopeless = "uplift.low > 0.2", ["uplift.low > 0.3", "uplift.high < 0.25", "uplift.low == 0.25"]
+    found = findings(voted, wanting, "swarm.low >= 0.99", "uplift.low >= 0.25", "uplift.value > 0.3", *hopeless)
+    sized = {text: each["actual"][0]["sizing"] for text, each in found.items()}
+    assert (sized[wanting]["estimate_meets"], sized[wanting]["too_few_items"]) == (True, False)
+    assert 600 <= sized[wanting]["items_needed"] <= 900  # 2.8 standard errors alone would take 590
+    assert sized["swarm.low >= 0.99"]["items_needed"] == 300  # three phantoms in a hundredth
+    assert "no number of items" in sized["uplift.low >= 0.25"]["note"]
+    assert [sized[text] for text in ("uplift.value > 0.3", *hopeless)] == [None] * 4
+    with pytest.raises(swarmbench.RequirementError, match=r"only the interval's width fails it.* roughly \d+ items"):
+        swarmbench.verify(voted.last, require=wanting)
+
+
+def test_the_report_and_the_gate_agree_on_the_items_that_a_benefit_needs(space):
+    report = space.vote("a" * 40, {name: ["ax"[i // 2 == n] for i in range(40)] for n, name in enumerate("mno")})
+    (found,) = findings(space, "uplift.low > 0").values()
+    assert found["actual"][0]["sizing"]["items_needed"] == report["outlook"]["items"]
+
+
+def test_missing_answers_are_not_taken_for_too_few_items(space):
+    space.vote(GOLD, {name: ["-" if each == "x" else each for each in given] for name, given in answers().items()})
+    (found,) = findings(space, "uplift.low > 0").values()
+    assert (found["met"], found["actual"][0]["sizing"]) == (False, None)
+
+
+@pytest.mark.parametrize(
+    ("items", "disagreeing", "gain", "limit"),
+    [(120, 0.05, 0, -0.03), (120, 0.15, 0, -0.05), (50, 0.3, 0, -0.1), (40, 0.1, 0, -0.1), (100, 0.2, 0.1, 0.05)],
+)
+def test_the_items_needed_pass_about_four_times_in_five(items, disagreeing, gain, limit):
+    random = np.random.default_rng(1)
+
+    def intervals(size, count):
+        chances = [(disagreeing - gain) / 2, 1 - disagreeing, (disagreeing + gain) / 2]
+        changes = random.choice([-1.0, 0, 1], (count, size), p=chances)
+        return estimators.means(resample({0: changes}, np.arange(size), 1)[0], -1, 1)
+
+    def needed(found):
+        interval = {"value": found.value, "low": found.low, "high": found.high}
+        record = {"items": items, "units": items}
+        return sizing(["difference", "swarm", "low"], interval, record, lambda value: value >= limit, limit)
+
+    typical = [found for found in intervals(items, 200) if found.low < limit and abs(found.value - gain) < 0.011]
+    size = int(np.median([needed(found).items_needed for found in typical]))
+    assert 0.7 <= np.mean([found.low >= limit for found in intervals(size, 400)]) <= 0.95

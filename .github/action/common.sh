@@ -17,3 +17,9 @@ add() {
     if [[ -n $line ]]; then arguments+=("$1$line"); fi
   done <<< "$2"
 }
+
+# A file as a block of Markdown: indented, since a name could close a fence.
+as_text() {
+  sed 's/^/    /' "$1"
+  echo
+}

@@ -1,21 +1,24 @@
 """Two artefacts on one split: how B differs from A, paired item by item. docs/ci.md derives the intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
+from swarmbench.analysis.paired_costs import CostChanges, PairedCosts, Spending
 from swarmbench.analysis.requirements import Finding, insist
 from swarmbench.analysis.rerun import Overlap, overlaps, plan_changes
 from swarmbench.arrays import Floats, Ints
 from swarmbench.attest.verification import Verified
 from swarmbench.errors import CheckFailedError, InputError
 from swarmbench.measure import estimators
-from swarmbench.measure.bootstrap import TAIL, Sums, resample
+from swarmbench.measure.bootstrap import Sums, resample
 from swarmbench.measure.estimators import CONTENDERS, NOISE, Interval
-from swarmbench.measure.report import BestSingle, Caveat
-from swarmbench.play.results import Results
+from swarmbench.measure.leads import tail_for
+from swarmbench.measure.report import BestSingle, Caveat, Cost, Costs
+from swarmbench.play.looks import Stop
+from swarmbench.protocols.budget import UNITS, Bill
 from swarmbench.schema import Record
 
 _SEED = 1  # neither run's own, so that swapping the two only changes the sign
@@ -26,13 +29,17 @@ class MemberDifference(Record, frozen=True):
     score: Interval
 
 
-class Differences(Record, frozen=True):
-    """B minus A."""
-
+class ScoreDifferences(Record, frozen=True):
     swarm: Interval
     best_single: Interval
     uplift: Interval
     members: list[MemberDifference]  # those with the same id in both
+
+
+class Differences(ScoreDifferences, frozen=True):
+    """B minus A."""
+
+    cost: CostChanges
 
 
 class RunScores(NamedTuple):
@@ -40,28 +47,66 @@ class RunScores(NamedTuple):
     members: dict[str, Floats]
 
 
-def _on_shared_items(a: Results, b: Results) -> tuple[RunScores, RunScores, Ints]:
-    """Both runs' scores on the items that neither held out, and those items' units."""
-    _, in_a, in_b = np.intersect1d(a.positions, b.positions, return_indices=True)
-    shared = replace(a.measured, items=[a.measured.items[position] for position in in_a])
-    return _scores(a, in_a), _scores(b, in_b), np.array(shared.units())
+class _Paired:
+    """One run on the items that both measured. An item's figure is the mean of its repeats."""
+
+    def __init__(self, verified: Verified, other: Verified) -> None:
+        self._results, self._report = verified.results, verified.artefact.report
+        self._repeats = verified.artefact.plan.repeats or 1
+        self.places = np.flatnonzero(np.isin(_positions(verified), _positions(other)))
+
+    def units(self) -> Ints:
+        return np.array(self._results.measured.part((self.places * self._repeats).tolist()).units())
+
+    def scores(self) -> RunScores:
+        members = {rival.id: self._by_item(rival.scores) for rival in self._results.rivals}
+        return RunScores(self._by_item(self._results.swarm.scores), members)
+
+    def swarm(self) -> Spending:
+        return self._spending(self._results.swarm.meter.spent, self._results.swarm.scores, self._report.cost.swarm)
+
+    def best_single(self) -> Spending:
+        best = next(rival for rival in self._results.rivals if rival.id == self._report.best_single.member)
+        return self._spending(best.cost, best.scores, self._report.cost.best_single)
+
+    def _spending(self, bill: Bill, scores: Floats, reported: Cost) -> Spending:
+        is_known = np.array([[bool(getattr(reported, unit))] for unit in UNITS])
+        return Spending(np.where(is_known, self._by_item(bill), np.nan), self._by_item(scores))
+
+    def _by_item(self, rows: Floats) -> Floats:
+        means: Floats = rows.reshape(*rows.shape[:-1], -1, self._repeats).mean(axis=-1)
+        return means[..., self.places]
 
 
-def differences(a: RunScores, b: RunScores, units: Ints) -> Differences:
+def _positions(verified: Verified) -> Ints:
+    """Of its measured items, in the split without repeats."""
+    repeats = verified.artefact.plan.repeats or 1
+    positions: Ints = np.asarray(verified.results.positions)[::repeats] // repeats
+    return positions
+
+
+def differences(a: RunScores, b: RunScores, units: Ints) -> ScoreDifferences:
     """Estimate B minus A, paired on the same resamples."""
-    tables = (np.stack([side.swarm, *side.members.values()]) for side in (a, b))
-    sums = resample(dict(enumerate(tables)), units, _SEED)
-    (swarm_a, *members_a), (swarm_b, *members_b) = (sums[side].of.T.astype(float) for side in (0, 1))
-    best_a, best_b = _contenders(np.array(members_a)), _contenders(np.array(members_b))
+    return _differences(a, b, resample(_score_columns(a, b), units, _SEED))
+
+
+def _score_columns(a: RunScores, b: RunScores) -> dict[Hashable, Floats]:
+    return {name: np.stack([side.swarm, *side.members.values()]) for name, side in (("a", a), ("b", b))}
+
+
+def _differences(a: RunScores, b: RunScores, sums: Mapping[Hashable, Sums]) -> ScoreDifferences:
+    (swarm_a, *members_a), (swarm_b, *members_b) = (sums[side].of.T.astype(float) for side in "ab")
+    draws = sums["a"]
+    best_a, best_b = (_contenders(np.array(members), draws.tail) for members in (members_a, members_b))
     by_id = dict(zip(a.members, members_a, strict=True))
 
     def paired(before: Floats, after: Floats) -> Interval:
-        return estimators.difference(sums[0].over(after[:, None]), sums[0].over(before[:, None]))
+        return estimators.difference(draws.over(after[:, None]), draws.over(before[:, None]))
 
-    return Differences(
+    return ScoreDifferences(
         swarm=paired(swarm_a, swarm_b),
-        best_single=_whichever_is_best(best_a, best_b, sums[0], reach=1),
-        uplift=_whichever_is_best(swarm_a - best_a, swarm_b - best_b, sums[0], reach=2),
+        best_single=_whichever_is_best(best_a, best_b, draws, reach=1),
+        uplift=_whichever_is_best(swarm_a - best_a, swarm_b - best_b, draws, reach=2),
         members=[
             MemberDifference(name, paired(by_id[name], member))
             for name, member in zip(b.members, members_b, strict=True)
@@ -70,14 +115,10 @@ def differences(a: RunScores, b: RunScores, units: Ints) -> Differences:
     )
 
 
-def _scores(arms: Results, positions: Ints) -> RunScores:
-    return RunScores(arms.swarm.scores[positions], {rival.id: rival.scores[positions] for rival in arms.rivals})
-
-
-def _contenders(members: Floats) -> Floats:
+def _contenders(members: Floats, tail: int) -> Floats:
     """Of sums [members, resamples], the best member's first, and then those of any that sometimes matches it."""
     ranked = members[np.argsort(-members[:, 0], kind="stable")]
-    contenders: Floats = ranked[(ranked[:, 1:] >= ranked[0, 1:] - NOISE).sum(axis=1) >= TAIL * CONTENDERS]
+    contenders: Floats = ranked[(ranked[:, 1:] >= ranked[0, 1:] - NOISE).sum(axis=1) >= tail * CONTENDERS]
     return contenders
 
 
@@ -103,9 +144,14 @@ class Side(Record, frozen=True):
     digest: str
     signer: str
     items: int
+    units: int
+    repeats: int
+    stopped: Stop | None  # under --stop-early
     swarm: Interval
     best_single: BestSingle
     uplift: Interval
+    uplift_answered: Interval
+    cost: Costs
     caveats: list[Caveat]
 
 
@@ -113,15 +159,17 @@ class Comparison(Record, frozen=True):
     split: str
     items: int  # that both measured
     units: int
+    stopped: Stop | None  # why the first to stop early did so
     a: Side
     b: Side
     direction: str
     difference: Differences
+    ratio: CostChanges  # B over A
     plan_changes: list[str]
     rerun: list[Overlap] | None  # null unless both ran one plan
 
 
-def compare(a: Verified, b: Verified) -> Comparison:
+def compare(a: Verified, b: Verified, *, not_a_rerun: bool = False) -> Comparison:
     """Compare two verified artefacts on the items that both measured."""
     first, second = a.artefact, b.artefact
     if first.plan.split == second.plan.split and first.marked_by != second.marked_by:
@@ -134,31 +182,46 @@ def compare(a: Verified, b: Verified) -> Comparison:
             f"{a.path} and {b.path} are on different splits ({first.plan.split[:19]} and {second.plan.split[:19]}), "
             "so their items cannot be paired; run both on one frozen split"
         )
-    scores_a, scores_b, units = _on_shared_items(a.results, b.results)
-    changes = plan_changes(first, second)
+    earlier, later = _Paired(a, b), _Paired(b, a)
+    if not earlier.places.size:
+        raise InputError(f"{a.path} and {b.path} measured no item in common; run both without --stop-early")
+    units, scores = earlier.units(), (earlier.scores(), later.scores())
+    swarm = PairedCosts("swarm", earlier.swarm(), later.swarm())
+    single = PairedCosts("best single", earlier.best_single(), later.best_single())
+    # A run stops where its luck is best or worst, so these items are held to the level of the look that chose them.
+    tail = min(tail_for(a.results), tail_for(b.results))
+    sums = resample(_score_columns(*scores) | swarm.columns | single.columns, units, _SEED, tail)
+    cost, ratio = (
+        CostChanges(**asdict(swarm.change(sums, as_ratio=way)), best_single=single.change(sums, as_ratio=way))
+        for way in (False, True)
+    )
+    sides, changes = (_side(a), _side(b)), plan_changes(first, second)
+    stops = (side.stopped for side in sorted(sides, key=lambda side: side.items) if side.stopped != "end")
     return Comparison(
         split=first.plan.split,
         items=len(units),
         units=int(units.max()) + 1,
-        a=_side(a),
-        b=_side(b),
+        stopped=next(filter(None, stops), None),
+        a=sides[0],
+        b=sides[1],
         direction="b - a",
-        difference=differences(scores_a, scores_b, units),
+        difference=Differences(**asdict(_differences(*scores, sums)), cost=cost),
+        ratio=ratio,
         plan_changes=changes,
-        rerun=None if changes else overlaps(first.report, second.report),
+        rerun=None if changes else overlaps(first.report, second.report, first.plan, binding=not not_a_rerun),
     )
 
 
 def conclude(comparison: Comparison, findings: Sequence[Finding]) -> None:
     """Raise if a rerun disagrees with the first run, or else if a requirement is not met."""
     a, b = comparison.a.artefact, comparison.b.artefact
-    if apart := [metric.id for metric in comparison.rerun or () if not metric.overlap]:
+    if apart := [metric.id for metric in comparison.rerun or () if metric.binding and not metric.overlap]:
         named = ", ".join(apart[:3])
         if len(apart) > 3:
             named += f" and {len(apart) - 3} more"
         raise CheckFailedError(
             f"{b}: reruns the plan of {a}, but their intervals do not overlap for {named}; "
-            "look for a change in the models or their answers",
+            "look for a change in the models or their answers, or pass --not-a-rerun if you made one",
             comparison,
         )
     insist(findings, f"{b} against {a}", comparison)
@@ -172,8 +235,13 @@ def _side(verified: Verified) -> Side:
         digest=verified.digest,
         signer=verified.signer,
         items=report.items,
+        units=report.units,
+        repeats=verified.artefact.plan.repeats or 1,
+        stopped=report.stopped or None,
         swarm=report.swarm,
         best_single=report.best_single,
         uplift=report.uplift,
+        uplift_answered=report.uplift_answered,
+        cost=report.cost,
         caveats=report.caveats,
     )

@@ -5,7 +5,7 @@ A path is checked against the record's type, and then followed. What is missing 
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from msgspec import inspect
@@ -124,6 +124,7 @@ class Found(NamedTuple):
     value: float | None
     absence: str | None = None  # why there is no value
     misnamed: bool = False  # the path names an entry that is not there
+    interval: Mapping[str, Any] | None = None  # of which it is a bound
 
 
 def follow(path: Sequence[PathPart], node: Any, where: str = "") -> Iterator[Found]:
@@ -136,11 +137,12 @@ def follow(path: Sequence[PathPart], node: Any, where: str = "") -> Iterator[Fou
         yield Found(where, node)
     elif path[0].kind == "field":
         name = path[0].name
-        yield from follow(
+        for found in follow(
             path[1:],
             node.get(name, ANYTHING if isinstance(node, Outline) else None),
             f"{where}.{name}".removeprefix("."),
-        )
+        ):
+            yield found._replace(interval=node) if name in ("low", "high") else found
     elif path[0].kind == "tally":
         yield _count(path[0].name, Counter(node), where)
     else:

@@ -7,10 +7,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 import msgspec
 
 from swarmbench.analysis.fields import FieldError, Found, PathPart, follow, parse_path
+from swarmbench.analysis.sizing import Sizing, sizing
 from swarmbench.errors import InputError, RequirementError
 from swarmbench.schema import Record
 
@@ -51,6 +53,7 @@ class Actual(Record, frozen=True):
     value: float | None
     absence: str | None  # why there is no value
     met: bool
+    sizing: Sizing | None = None  # where a bound missed, and the number of items had a part in it
 
 
 class Finding(Record, frozen=True):
@@ -62,7 +65,8 @@ class Finding(Record, frozen=True):
     def describe(self, actual: Actual) -> str:
         if actual.value is None:
             return str(actual.absence)
-        return f"{actual.field} is {_shortened(actual.value, self.limit)}"
+        value = f"{actual.field} is {_shortened(actual.value, self.limit)}"
+        return f"{value}: {actual.sizing.note}" if actual.sizing else value
 
 
 @dataclass(frozen=True)
@@ -72,13 +76,23 @@ class Requirement:
     compare: Callable[[float, float], bool]
     number: float
 
-    def judge(self, record: object) -> Finding:
-        actual = list(map(self._actual, follow(self.steps, record)))
+    @property
+    def fields(self) -> list[str]:
+        return [part.name for part in self.steps if part.kind == "field"]
+
+    def meets(self, value: float) -> bool:
+        return self.compare(value, self.number)
+
+    def judge(self, record: dict[str, Any]) -> Finding:
+        actual = [self._actual(found, record) for found in follow(self.steps, record)]
         return Finding(self.text, self.number, bool(actual) and all(each.met for each in actual), actual)
 
-    def _actual(self, found: Found) -> Actual:
-        met = found.value is not None and self.compare(found.value, self.number)
-        return Actual(found.field, found.value, found.absence, met)
+    def _actual(self, found: Found, record: dict[str, Any]) -> Actual:
+        met = found.value is not None and self.meets(found.value)
+        why = (
+            None if met or not found.interval else sizing(self.fields, found.interval, record, self.meets, self.number)
+        )
+        return Actual(found.field, found.value, found.absence, met, why)
 
 
 def parse_requirements(texts: Iterable[str], record: type) -> list[Requirement]:
@@ -119,10 +133,10 @@ def _parse(text: str, record: type) -> Requirement:
 
 def _mistakes_points_for_a_fraction(requirement: Requirement) -> bool:
     """Such as `uplift.low > -2`, which is meant as two points and would pass every run."""
-    fields = [part.name for part in requirement.steps if part.kind == "field"]
+    fields = requirement.fields
     interval = fields[-2] if len(fields) > 1 else ""
     sensible = 1 if fields[0] == "outcomes" else _SHOWN_IN_POINTS.get(interval, math.inf)
-    return abs(requirement.number) > sensible and requirement.compare(0, requirement.number)
+    return abs(requirement.number) > sensible and requirement.meets(0)
 
 
 def _shortfall(finding: Finding) -> str:

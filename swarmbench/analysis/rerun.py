@@ -3,6 +3,8 @@
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.report import Report
+from swarmbench.plan.member import Member
+from swarmbench.plan.plan import Plan
 from swarmbench.protocols.protocol import Unit
 from swarmbench.schema import Record
 
@@ -13,6 +15,7 @@ class Overlap(Record, frozen=True):
     a: Interval
     b: Interval
     overlap: bool
+    binding: bool  # whether lying apart fails the comparison
 
 
 def plan_changes(a: Artefact, b: Artefact) -> list[str]:
@@ -24,18 +27,33 @@ def plan_changes(a: Artefact, b: Artefact) -> list[str]:
         parts.append("protocol")
     if (a.plan.method, a.plan.rules) != (b.plan.method, b.plan.rules):
         parts.append("method")
-    ours, theirs = (
-        {(who, name): digest for who, read in each.evidence.files.items() for name, digest in read.items()}
-        for each in (a, b)
-    )
-    if any(ours[file] != theirs[file] for file in ours.keys() & theirs.keys()):
+    ours, theirs = a.evidence.files, b.evidence.files
+    if any(ours[who] != theirs[who] for who in ours.keys() & theirs.keys()):
         parts.append("files")
     return parts
 
 
-def overlaps(a: Report, b: Report) -> list[Overlap]:
-    later = _metrics(b)
-    return [_overlap(name, unit, first, later[name][1]) for name, (unit, first) in _metrics(a).items() if name in later]
+def overlaps(a: Report, b: Report, plan: Plan, *, binding: bool) -> list[Overlap]:
+    """Of two runs of this plan. Unless `binding`, none is held to overlap."""
+    earlier, later, found = _metrics(a), _metrics(b), []
+    for name in filter(later.__contains__, earlier):
+        (unit, first), (_, second) = earlier[name], later[name]
+        overlap = first.low <= second.high and second.low <= first.high
+        found.append(Overlap(name, unit, first, second, overlap, binding and not _rests_on_users_code(name, plan)))
+    return found
+
+
+def _rests_on_users_code(metric: str, plan: Plan) -> bool:
+    """No digest covers a service, an installed package or the environment, so such code may always have changed."""
+    for name, seats in plan.rivals.items():
+        if metric == f"members[{name}].score":
+            return _is_code(seats[0])
+    has_baselines = metric.startswith(("best_single", "uplift", "control"))
+    return bool(plan.outsider or plan.author) or any(map(_is_code, plan.everyone if has_baselines else plan.members))
+
+
+def _is_code(member: Member) -> bool:
+    return member.runs_program or member.kind == "python"
 
 
 def _metrics(report: Report) -> dict[str, tuple[Unit, Interval]]:
@@ -56,7 +74,3 @@ def _metrics(report: Report) -> dict[str, tuple[Unit, Interval]]:
     return metrics | {
         f"measures.{name}": (mean.unit, mean) for name, mean in report.measures.items() if mean.unit != "dollars"
     }
-
-
-def _overlap(name: str, unit: Unit, a: Interval, b: Interval) -> Overlap:
-    return Overlap(name, unit, a, b, a.low <= b.high and b.low <= a.high)
