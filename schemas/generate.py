@@ -8,7 +8,9 @@ import msgspec
 
 from swarmbench.attest import format_1, format_2
 from swarmbench.attest.envelope import Envelope
+from swarmbench.attest.study import Index
 from swarmbench.plan.split import Split
+from swarmbench.plan.study_file import StudyFile
 from swarmbench.plan.swarm_file import SHORT_FORMS, SwarmFile
 
 Schema = dict[str, Any]
@@ -19,6 +21,7 @@ _NUMERAL = r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
 
 def schemas() -> dict[str, Schema]:
     made = {"split": _as_yaml(_schema(Split)), "swarm": _as_yaml(_swarm()), "artefact": _artefact()}
+    made |= {"study": _as_yaml(_study()), "study-index": _study_index()}
     return {f"{name}.schema.json": {"$schema": _DIALECT, **schema} for name, schema in made.items()}
 
 
@@ -38,6 +41,24 @@ def _artefact() -> Schema:
     evidence = [blocks["properties"]["evidence"], {"$ref": "#/$defs/Format1Evidence"}]
     merged["properties"]["evidence"] = {"anyOf": evidence}
     return blocks | merged | {"title": "Artefact", "required": blocks["required"] + envelope["required"]}
+
+
+def _study_index() -> Schema:
+    blocks, envelope = _schema(Index), _schema(Envelope)
+    merged = {part: blocks[part] | envelope[part] for part in ("properties", "$defs")}
+    return blocks | merged | {"title": "Study index", "required": blocks["required"] + envelope["required"]}
+
+
+def _study() -> Schema:
+    """Plain text is short for a list of one file, for a split's entry, and for a grader's model."""
+    schema = _schema(StudyFile)
+    top, entry, text = schema["properties"], schema["$defs"]["SplitEntry"]["properties"], {"type": "string"}
+    paths = {"anyOf": [text, {"type": "array", "items": text}]}
+    top["splits"]["items"] = {"anyOf": [top["splits"]["items"], text]}
+    top["answers"] = {"anyOf": [paths, {"type": "object", "additionalProperties": paths}, {"type": "null"}]}
+    for place, key in ((top, "splits"), (top, "swarms"), (top, "grader"), (entry, "grader"), (entry, "answers")):
+        place[key] = {"anyOf": [place[key], text]}
+    return schema
 
 
 def _swarm() -> Schema:

@@ -16,6 +16,7 @@ _DOUBTFUL_UPLIFT: tuple[Caveat, ...] = (
     "arms_may_differ",
     "grader_is_member",
     "members_left_out",
+    "pointwise",
     "exploratory",
 )
 

@@ -13,7 +13,15 @@ from msgspec import inspect
 from swarmbench.plan.document import nearest
 
 EVERY = "*"
-NAMED_BY = ("id", "kind", "count", "k", "n", "round")  # an entry of a list goes by whichever of these fields it has
+NAMED_BY = (
+    "id",
+    "kind",
+    "count",
+    "k",
+    "n",
+    "round",
+    "swarm",
+)  # an entry of a list goes by the first of these that it has
 
 _WORD = re.compile(
     rf"""\[\s*(?:(?:{"|".join(NAMED_BY)})\s*==?\s*)?(?:"([^"]+)"|'([^']+)'|([^\]]*?))\s*\]

@@ -1,6 +1,8 @@
 """The signed wrapping of an artefact: a DSSE envelope over an in-toto Statement of its blocks' digests."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Annotated, Any, Literal
@@ -19,6 +21,7 @@ from swarmbench.spool import Spooled
 from swarmbench.version import __version__
 
 BLOCKS = ("report", "plan", "split", "evidence")
+STUDY_BLOCKS = ("study", "cells", "report")
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 
 _FIELD_PRIME = 2**255 - 19
@@ -69,33 +72,58 @@ class Envelope(Record, frozen=True, rename="camel"):
     payload: bytes
     signatures: Annotated[list[Signature], msgspec.Meta(min_length=1, max_length=16)]
 
+    @property
+    def digest(self) -> str:
+        """Of the signed payload, so that re-formatting the file does not change it."""
+        return f"sha256:{hashlib.sha256(self.payload).hexdigest()}"
 
-def seal(blocks: Mapping[str, Any], format_name: str, predicate: Predicate, key: Ed25519PrivateKey) -> Iterator[bytes]:
-    """The artefact's file. `blocks` are plain JSON data."""
-    subjects = [Subject(name, _digest_set(blocks[name])) for name in BLOCKS]
+
+@dataclass(frozen=True)
+class Sealed:
+    """A signed file, which it gives piece by piece."""
+
+    blocks: Mapping[str, Any]
+    envelope: Envelope
+
+    def __iter__(self) -> Iterator[bytes]:
+        return chain(json_file.lay_out({**self.blocks, **msgspec.to_builtins(self.envelope)}), [b"\n"])
+
+
+def seal(
+    blocks: Mapping[str, Any],
+    format_name: str,
+    predicate: Predicate,
+    key: Ed25519PrivateKey,
+    names: Sequence[str] = BLOCKS,
+) -> Sealed:
+    """`blocks` are plain JSON data."""
+    subjects = [Subject(name, _digest_set(blocks[name])) for name in names]
     payload = msgspec.json.encode(InTotoStatement("https://in-toto.io/Statement/v1", subjects, format_name, predicate))
     signature = Signature(keyid=fingerprint(key.public_key()), sig=key.sign(_signed_bytes(payload)))
-    document = {**blocks, **msgspec.to_builtins(Envelope(PAYLOAD_TYPE, payload, [signature]))}
-    return chain(json_file.lay_out(document), [b"\n"])
+    return Sealed(blocks, Envelope(PAYLOAD_TYPE, payload, [signature]))
 
 
-def unseal(content: bytes, lifted: list[Spooled]) -> tuple[dict[str, Any], Envelope, InTotoStatement]:
+def unseal(
+    content: bytes, lifted: list[Spooled], names: Sequence[str] = BLOCKS
+) -> tuple[dict[str, Any], Envelope, InTotoStatement]:
     """An artefact's blocks, once the signature is shown to cover them. Says nothing of whom to trust.
 
     The envelope comes back with one signature, that of the predicate's key, and with its `keyid` filled in.
     """
     document = _object(json_file.parse(content, lifted), needs="payload")
-    if missing := [name for name in BLOCKS if name not in document]:
+    if names == BLOCKS and document.keys() >= set(STUDY_BLOCKS) and "evidence" not in document:
+        raise InputError("is a study's index, not a run; give one of its cells, or its folder to `verify` or `report`")
+    if missing := [name for name in names if name not in document]:
         raise CheckFailedError(f"its `{missing[0]}` block is missing")
-    blocks = {name: document.pop(name) for name in BLOCKS}
+    blocks = {name: document.pop(name) for name in names}
     try:
         envelope = msgspec.convert(_in_standard_base64(document), Envelope)
         statement = msgspec.convert(_object(json_file.parse(envelope.payload, []), needs="subject"), InTotoStatement)
     except (msgspec.ValidationError, UnicodeError, InputError) as error:
         raise CheckFailedError(f"its envelope is malformed, or holds a block that is not signed: {error}") from None
     envelope = msgspec.structs.replace(envelope, signatures=[_own_signature(envelope, statement.predicate.public_key)])
-    if sorted(subject.name for subject in statement.subject) != sorted(BLOCKS):
-        raise CheckFailedError(f"its signature must cover exactly these blocks: {', '.join(BLOCKS)}")
+    if sorted(subject.name for subject in statement.subject) != sorted(names):
+        raise CheckFailedError(f"its signature must cover exactly these blocks: {', '.join(names)}")
     for subject in statement.subject:
         try:
             intact = subject.digest == _digest_set(blocks[subject.name])

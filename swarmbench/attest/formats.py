@@ -1,6 +1,6 @@
 """The one place where an artefact's format is looked up, and the writing of the newest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -23,7 +23,6 @@ check_room = format_2.check_room
 
 def sign(
     artefact: Artefact, results: Results, allowance: Allowance, predicate: envelope.Predicate, key: Ed25519PrivateKey
-) -> Iterator[bytes]:
-    """The artefact's file, piece by piece."""
+) -> envelope.Sealed:
     blocks = format_2.to_blocks(artefact, results.traces, allowance.characters_needed())
     return envelope.seal(blocks, NEWEST_FORMAT, predicate, key)

@@ -17,6 +17,7 @@ from swarmbench.plan.limits import Allowance
 from swarmbench.play.arms import play
 from swarmbench.play.driver import finish
 from swarmbench.play.replay import Replay
+from swarmbench.play.results import Results
 
 MOST_MOVEMENT = 0.005
 
@@ -25,6 +26,7 @@ class Remarked(NamedTuple):
     compared: dict[Pair, bool | None]  # as this machine finds them
     differences: int
     report: Report | None  # what follows from those, if there is any difference
+    results: Results | None = None  # likewise
 
 
 def mark_again(artefact: Artefact, evidence: Evidence, report: Report, allowance: Allowance) -> Remarked:
@@ -46,7 +48,7 @@ def mark_again(artefact: Artefact, evidence: Evidence, report: Report, allowance
         moved = max(abs(was.value - now.value), abs(was.low - now.low), abs(was.high - now.high))
         if moved > MOST_MOVEMENT + NOISE:
             raise CheckFailedError(f"{cause} moves {name} by {100 * moved:.1f} points")
-    return Remarked(fresh, differences, again)
+    return Remarked(fresh, differences, again, results)
 
 
 class _FreshReplay(Replay):

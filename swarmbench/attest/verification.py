@@ -3,7 +3,6 @@
 Nothing that an artefact names is run, imported or contacted.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -89,7 +88,7 @@ def verify(path: Path) -> Verified:
         return Verified(
             path=path,
             artefact=replace(opened.artefact, report=report, evidence=evidence),  # no gate may lean on the tolerance
-            digest=f"sha256:{hashlib.sha256(envelope.payload).hexdigest()}",
+            digest=envelope.digest,
             signer=envelope.signatures[0].keyid,
             format=statement.predicate_type,
             predicate=statement.predicate,
@@ -219,7 +218,7 @@ def _replay(opened: Opened, evidence: Evidence) -> Results:
         raise _cannot_be_carried_out(error) from None
     replay.check_all_used()
     if opened.traces is not None:
-        _check_equal(opened.traces, list(map(StoredTrace.of, results.traces)), "traces")
+        check_equal(opened.traces, list(map(StoredTrace.of, results.traces)), "traces")
     return results
 
 
@@ -241,11 +240,11 @@ def _checked_report(artefact: Artefact, results: Results) -> Report:
     # The verdict and the sentence follow from the numbers, so a number is the more telling thing to name.
     for words in ("verdict", "sentence"):
         computed[words] = computed.pop(words)
-    _check_equal(artefact.report, computed, "report")
+    check_equal(artefact.report, computed, "report")
     return report
 
 
-def _check_equal(recorded: object, computed: object, name: str) -> None:
+def check_equal(recorded: object, computed: object, name: str) -> None:
     for difference in _differences(msgspec.to_builtins(recorded), msgspec.to_builtins(computed), name):
         raise CheckFailedError(difference)
 

@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, replies, report, run, splits, verify
+from swarmbench.cli import (
+    advise,
+    compare,
+    generate,
+    keys,
+    leaderboard,
+    lint,
+    replies,
+    report,
+    run,
+    splits,
+    study,
+    verify,
+)
 from swarmbench.cli.output import complain, guard_streams
 from swarmbench.cli.parsing import Commands
 from swarmbench.errors import SwarmbenchError
@@ -25,6 +38,7 @@ app = Commands(
     "4 a --require was not met; 5 stopped early, and the same command resumes.",
 )
 app.command()(run.run)
+app.command()(study.study)
 app.command()(verify.verify)
 app.command()(splits.freeze)
 app.command("import")(splits.import_)

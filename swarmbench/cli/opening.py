@@ -1,6 +1,6 @@
 """How every command that reads an artefact opens it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,8 +25,12 @@ def open_artefact(path: Path, trust: Sequence[str] | None) -> tuple["Verified", 
 
     trusted = keys.trusted_signers(trust or ())
     verified = verification.verify(path)
-    if why := trusted.get(verified.signer):
-        tell(f"{path}: verified; signed by {verified.signer} ({why}).")
+    return verified, tell_signer(path, verified.signer, trusted)
+
+
+def tell_signer(path: Path, signer: str, trusted: Mapping[str, str]) -> bool:
+    if why := trusted.get(signer):
+        tell(f"{path}: verified; signed by {signer} ({why}).")
     else:
-        tell(f"UNKNOWN SIGNER: {path} is sound, but anyone could hold the key {verified.signer}; see --trust.")
-    return verified, bool(why)
+        tell(f"UNKNOWN SIGNER: {path} is sound, but anyone could hold the key {signer}; see --trust.")
+    return bool(why)

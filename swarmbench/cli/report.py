@@ -5,15 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmbench.cli.destination import check_output
+from swarmbench.cli.destination import check_is_report, check_output
 from swarmbench.cli.opening import Trust, open_artefact
 from swarmbench.cli.output import tell
+from swarmbench.cli.study import write_up_study
 from swarmbench.errors import InputError
 
 
 def report(
-    artefact: Annotated[Path, Argument(metavar="ARTEFACT", help="A file that `run` wrote.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Ends in .html, .md or .csv.")],
+    artefact: Annotated[Path, Argument(metavar="ARTEFACT", help="A file that `run` wrote, or a study.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Ends in .html, .md, .csv or .tex.")],
     force: Annotated[bool, Option("--force", help="Replace FILE even if it is not a report.")] = False,
     trust: Trust = None,
     items: Annotated[
@@ -28,16 +29,24 @@ def report(
     .md    a summary and a citation, for a pull request or a job summary
     .csv   one row for each item and arm, safe to open in a spreadsheet
 
+    For a study's folder or study.json, each holds its table of swarms by splits, and .tex is that table in LaTeX.
+
     The artefact is verified first. An unknown signer gets a banner, not a refusal. An earlier report is replaced, and
     any other file only with --force.
 
     Example: swarmbench report panel-on-quiz.json -o report.html
     """
     from swarmbench import files
+    from swarmbench.attest.study import is_study
     from swarmbench.present.markdown import is_report_markdown, report_markdown
     from swarmbench.present.pages.report import is_report_html, report_html
     from swarmbench.present.spreadsheet import is_report_csv, report_csv
 
+    if is_study(artefact):
+        if items:
+            raise InputError(f"{artefact}: a study's table holds no replies, so --item has no meaning; name a cell")
+        write_up_study(artefact, output, trust, force=force)
+        return
     ending, recognisers = (
         output.suffix.lower(),
         {".html": is_report_html, ".md": is_report_markdown, ".csv": is_report_csv},
@@ -46,13 +55,8 @@ def report(
         raise InputError(f"{output}: its ending names no format; give -o a file that ends in .html, .md or .csv")
     if items and ending != ".html":
         raise InputError(f"{output}: holds no replies, so --item has no meaning; remove it, or write .html")
-    is_report = recognisers[ending]
     check_output(output, artefact)
-    with files.reading(output):
-        if not force and output.exists() and not (output.is_file() and is_report(files.read_bytes(output))):
-            raise InputError(
-                f"{output}: exists, and is not a report as swarmbench wrote it; choose another name, or pass --force"
-            )
+    check_is_report(output, recognisers[ending], force=force)
     verified, trusted = open_artefact(artefact, trust)
     if ending == ".html":
         page = report_html(verified, trusted, wanted=items or ())

@@ -20,6 +20,7 @@ from swarmbench.memory import is_capped
 
 RESAMPLES = 9_999
 TAIL = 250  # the 250th value from either end bounds a 95% interval
+STREAM = "bootstrap"
 
 _EXACT_IN_FLOAT32 = 2**24
 _DRAWS_IN_CACHE = 32_768
@@ -57,7 +58,7 @@ Columns = Table | Sparse  # a table is [columns, items], or [items] for one
 
 
 def resample(
-    columns: Mapping[Any, Columns], units: Ints, seed: int, tail: int = TAIL, stream: str = "bootstrap"
+    columns: Mapping[Any, Columns], units: Ints, seed: int, tail: int = TAIL, stream: str = STREAM
 ) -> dict[Hashable, Sums]:
     """The sums of each named group of columns."""
     sparse = {name: group for name, group in columns.items() if isinstance(group, Sparse)}

@@ -11,6 +11,7 @@ from swarmbench.measure.bootstrap import Columns, Sparse, Sums, resample
 from swarmbench.measure.curve import curve
 from swarmbench.measure.estimators import Interval, rounded
 from swarmbench.measure.independence import Independence
+from swarmbench.measure.leads import stream_for
 from swarmbench.measure.repeats import all_pass
 from swarmbench.measure.report import (
     AllPass,
@@ -180,8 +181,9 @@ class Details:
         for name, (marks, missing) in summary.marks.items():
             if np.array_equal(marks, round.marks) and np.array_equal(missing, round.missing):
                 return summary.n_eff(name)
-        independence = Independence(round.marks, summary.units, self._plan.seed, round.missing)
-        sums = resample(independence.columns(), summary.units, self._plan.seed, self._sums["swarm"].tail)
+        seed, stream = self._plan.seed, stream_for(self._plan)
+        independence = Independence(round.marks, summary.units, seed, round.missing, stream)
+        sums = resample(independence.columns(), summary.units, seed, self._sums["swarm"].tail, stream)
         return independence.n_eff(sums)
 
     def _repeats(self, best: Rival, units: int) -> Repeats | None:

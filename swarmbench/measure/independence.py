@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmbench.arrays import Floats, Ints, Mask
-from swarmbench.measure.bootstrap import RESAMPLES, Columns, Sparse, Sums, Table, resample
+from swarmbench.measure.bootstrap import RESAMPLES, STREAM, Columns, Sparse, Sums, Table, resample
 from swarmbench.measure.estimators import NOISE, Interval, between, rounded
 
 # The most members in a single block, and otherwise in a group. Each block draws the resamples again, so smaller ones
@@ -72,8 +72,11 @@ class PairSums(NamedTuple):
 class MemberPairs:
     """Every pair of members, each in just one block."""
 
-    def __init__(self, scores: Floats, units: Ints, seed: int, missing: Mask | None = None) -> None:
+    def __init__(
+        self, scores: Floats, units: Ints, seed: int, missing: Mask | None = None, stream: str = STREAM
+    ) -> None:
         self._units, self._seed = units, seed
+        self._stream = stream
         self.missing = np.zeros(scores.shape, bool) if missing is None else missing
         # Measured from its median, a constant score is exactly zero and cannot seem to vary by rounding.
         answered = (each[~gaps] if not gaps.all() else each for each, gaps in zip(scores, self.missing, strict=True))
@@ -96,7 +99,7 @@ class MemberPairs:
         return columns
 
     def resample(self, block: PairBlock) -> Resampled:
-        return resample(self.columns(block), self._units, self._seed)
+        return resample(self.columns(block), self._units, self._seed, stream=self._stream)
 
     def with_gaps(self, block: PairBlock) -> list[int]:
         return list(np.flatnonzero(self.missing[block.seats].any(axis=1)).tolist())
@@ -141,8 +144,10 @@ class Independence:
     With `missing`, each pair is correlated over the items that both answered.
     """
 
-    def __init__(self, scores: Floats, units: Ints, seed: int, missing: Mask | None = None) -> None:
-        self._pairs = MemberPairs(scores, units, seed, missing)
+    def __init__(
+        self, scores: Floats, units: Ints, seed: int, missing: Mask | None = None, stream: str = STREAM
+    ) -> None:
+        self._pairs = MemberPairs(scores, units, seed, missing, stream)
         self._shared_result = (1.0 if rounded(scores.mean()) < 0.5 else 0.0) - self._pairs.origins
 
     def columns(self) -> dict[Hashable, Columns]:

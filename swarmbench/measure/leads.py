@@ -7,13 +7,14 @@ import numpy as np
 
 from swarmbench.arrays import NO_ANSWER, Floats, Ints
 from swarmbench.measure import estimators
-from swarmbench.measure.bootstrap import TAIL, Columns, Sparse, Sums, resample
+from swarmbench.measure.bootstrap import STREAM, TAIL, Columns, Sparse, Sums, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.plan.plan import Plan
 from swarmbench.play.looks import Stop
 from swarmbench.play.results import Results
 
 _TAIL_AT_A_LOOK = 10
+_LEAST_TAIL = 10  # fewer resamples than this do not place a bound
 
 
 def score_columns(results: Results) -> dict[Hashable, Columns]:
@@ -39,6 +40,12 @@ def credit_columns(results: Results) -> dict[Hashable, Columns]:
     return {("missing", name): Sparse.of(results.swarm.scores * share, share > 0) for name, share in shares.items()}
 
 
+def silent_columns(results: Results) -> dict[Hashable, Columns]:
+    """Likewise, with the failed attempts too."""
+    shares = {rival.id: rival.mean(lambda arm: arm.answers == NO_ANSWER) for rival in results.rivals}
+    return {("silent", name): Sparse.of(results.swarm.scores * share, share > 0) for name, share in shares.items()}
+
+
 def credited(sums: Mapping[Hashable, Sums], results: Results, columns: str = "missing") -> Sums:
     """The rivals' sums, once each is given the swarm's score on its items in these columns."""
     credits = np.concatenate([sums[columns, rival.id].of for rival in results.rivals], axis=1)
@@ -50,8 +57,24 @@ def margin_for(results: Results, units: Ints) -> float:
     return estimators.half_a_phantom(units) if is_mean or results.has_fractional_marks() else 0.0
 
 
-def tail_for(results: Results) -> int:
-    """Each early look takes a little of the 5%, and the last has what is left."""
+def hold_together(intervals: int) -> bool:
+    """Whether so many can share the 5%. If not, each is pointwise, and gives no verdict."""
+    return intervals * _LEAST_TAIL <= TAIL
+
+
+def shared_tail(intervals: int) -> int:
+    return TAIL // max(intervals, 1) if hold_together(intervals) else TAIL
+
+
+def stream_for(plan: Plan) -> str:
+    """A study joins its splits' resamples, so each split needs draws of its own."""
+    return f"{STREAM}/{plan.split}" if plan.study else STREAM
+
+
+def tail_for(plan: Plan, results: Results) -> int:
+    """A study's cells share the 5%. Each early look takes a little of it, and the last has what is left."""
+    if plan.study:
+        return shared_tail(plan.study.cells)
     if not (look := results.look):
         return TAIL
     return TAIL - _TAIL_AT_A_LOOK * look.earlier if look.is_last else _TAIL_AT_A_LOOK
@@ -89,7 +112,7 @@ def stop_rule(plan: Plan, results: Results) -> Stop | None:
     """Why to stop at an early look, if at all."""
     assert plan.stop_early
     units = np.array(results.measured.units())
-    sums = resample(score_columns(results) | credit_columns(results), units, plan.seed, tail_for(results))
+    sums = resample(score_columns(results) | credit_columns(results), units, plan.seed, tail_for(plan, results))
     leads = Leads(results, sums, units)
     uplift = leads.uplift().uplift
     if uplift.low > 0:

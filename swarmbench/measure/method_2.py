@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from swarmbench.measure import estimators, wording
 from swarmbench.measure.details import Details
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.leads import Leads, credit_columns, tail_for
+from swarmbench.measure.leads import Leads, credit_columns, hold_together, tail_for
 from swarmbench.measure.report import Caveat, Informed, Marking, Missing, Report
 from swarmbench.measure.summary import Summary
 from swarmbench.measure.wording_2 import wording_for
@@ -32,7 +32,7 @@ class _Method2:
     def __init__(self, plan: Plan, results: Results) -> None:
         self.plan, self.results, self.details = plan, results, Details(plan, results)
         columns = credit_columns(results) | self.details.columns
-        outcomes, tail = results.swarm.outcomes(), tail_for(results)
+        outcomes, tail = results.swarm.outcomes(), tail_for(plan, results)
         self.summary = Summary(plan, results, outcomes, columns, n_eff_skips_missing=True, tail=tail)
         self.sums = self.summary.sums
         self.leads = Leads(results, self.sums, self.summary.units)
@@ -45,17 +45,18 @@ class _Method2:
         holds: dict[Caveat, bool] = {
             "missing_answers": uplift.low <= 0 < as_wrong.low,
             "single_crashed": answered.low <= 0 < uplift.low and any(each.runs_program for each in plan.everyone),
-            "hot_samples": uplift.low > 0 and any(map(self._is_weakened, results.rivals)),
             "worse_than_control": control is not None and control.high < 0,
-            "no_control": uplift.low > 0 and self._wants_a_control(single.member),
+            **dict.fromkeys(caveats_on_a_benefit(plan, results, single), uplift.low > 0),
             "grader_is_member": _grades_itself(plan),
             "members_unused": bool(results.unused),
             "earlier_rules": plan.played_by != TODAYS_RULES and (plan.control or plan.protocol.name in _RULED),
+            "pointwise": plan.study is not None and not hold_together(plan.study.cells),
         }
         report = summary.report(split, uplift, best, answered, holds, self.leads.over)
         fails_over = plan.protocol.fails_over and plan.played_by.single_fails_over
         report = replace(
             report,
+            verdict="no_benefit" if holds["pointwise"] else report.verdict,
             gain_on_unanswered=estimators.mean(self.sums["missing", single.id]),
             missing=_missing(results.rivals[lowest], as_wrong) if holds["missing_answers"] else None,
             n_eff_informed=self._n_eff_without_guessers(),
@@ -65,20 +66,6 @@ class _Method2:
             stopped=results.stopped,
         )
         return self.details.added_to(report, summary)
-
-    def _wants_a_control(self, best: Member) -> bool:
-        plan = self.plan
-        if plan.control or (plan.outsider and not plan.outsider.relays) or not best.can_be_sampled:
-            return False
-        # A plain vote of that member's own samples is what the control would be.
-        is_plain_vote = isinstance(plan.protocol, Vote) and not plan.gate
-        return not (is_plain_vote and all(other.sameness == best.sameness for other in plan.members))
-
-    def _is_weakened(self, rival: Rival) -> bool:
-        """Whether it is samples at a temperature, and nobody gives that model's greedy or default answer."""
-        model = rival.member
-        alike = (each for each in self.plan.everyone if (each.model, each.system) == (model.model, model.system))
-        return len(rival.seats) > 1 and all(each.temperature for each in alike)
 
     def _n_eff_without_guessers(self) -> Informed | None:
         """Members who guess err independently of everyone, and so raise n_eff while they add nothing."""
@@ -110,6 +97,30 @@ class _Method2:
             given_scores=given.scores if given else 0,
             disagreeing=given.disagreeing if given else None,
         )
+
+
+def caveats_on_a_benefit(plan: Plan, results: Results, best: Rival) -> list[Caveat]:
+    """Those that follow from the plan, and matter only if the swarm is ahead."""
+    holds: dict[Caveat, bool] = {
+        "hot_samples": any(_is_weakened(plan, rival) for rival in results.rivals),
+        "no_control": _wants_a_control(plan, best.member),
+    }
+    return [caveat for caveat in holds if holds[caveat]]
+
+
+def _wants_a_control(plan: Plan, best: Member) -> bool:
+    if plan.control or (plan.outsider and not plan.outsider.relays) or not best.can_be_sampled:
+        return False
+    # A plain vote of that member's own samples is what the control would be.
+    is_plain_vote = isinstance(plan.protocol, Vote) and not plan.gate
+    return not (is_plain_vote and all(other.sameness == best.sameness for other in plan.members))
+
+
+def _is_weakened(plan: Plan, rival: Rival) -> bool:
+    """Whether it is samples at a temperature, and nobody gives that model's greedy or default answer."""
+    model = rival.member
+    alike = (each for each in plan.everyone if (each.model, each.system) == (model.model, model.system))
+    return len(rival.seats) > 1 and all(each.temperature for each in alike)
 
 
 def _missing(rival: Rival, as_wrong: Interval) -> Missing:

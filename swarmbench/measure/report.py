@@ -32,6 +32,7 @@ Caveat = Literal[
     "members_left_out",
     "members_unused",
     "earlier_rules",
+    "pointwise",
     "exploratory",
 ]
 

@@ -9,10 +9,10 @@ from msgspec.structs import asdict
 
 from swarmbench.arrays import NO_ANSWER, Mask
 from swarmbench.measure import estimators, power
-from swarmbench.measure.bootstrap import TAIL, Columns, Sparse, Sums, resample
+from swarmbench.measure.bootstrap import TAIL, Columns, Sums, resample
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.independence import Independence
-from swarmbench.measure.leads import credited, score_columns
+from swarmbench.measure.leads import credited, score_columns, silent_columns, stream_for
 from swarmbench.measure.report import (
     BestSingle,
     Calibration,
@@ -62,13 +62,13 @@ class Summary:
         }
         if results.last_ballots:
             marks["ballots"] = results.last_ballots
-        self.headline_n_eff = list(marks)[-1]
+        self.headline_n_eff, stream = list(marks)[-1], stream_for(plan)
         self.independence = {
-            name: Independence(scores, self.units, plan.seed, missing if n_eff_skips_missing else None)
+            name: Independence(scores, self.units, plan.seed, missing if n_eff_skips_missing else None, stream)
             for name, (scores, missing) in marks.items()
         }
         self.measures = self._list_measures()
-        self.sums = resample({**self._list_columns(), **more_columns}, self.units, plan.seed, tail)
+        self.sums = resample({**self._list_columns(), **more_columns}, self.units, plan.seed, tail, stream)
 
     def _list_measures(self) -> dict[Hashable, dict[str, Measure]]:
         """Groups of plain means, without those that are unknown or apply to no item."""
@@ -89,13 +89,11 @@ class Summary:
         }
 
     def _list_columns(self) -> dict[Hashable, Columns]:
-        results, swarm = self.results, self.results.swarm
+        results = self.results
         columns = score_columns(results) | {"outcomes": np.stack(list(self._outcomes.values()))}
         for independence in self.independence.values():
             columns |= independence.columns()
-        for rival in results.rivals:
-            share = rival.mean(lambda arm: arm.answers == NO_ANSWER)
-            columns["silent", rival.id] = Sparse.of(swarm.scores * share, share > 0)
+        columns |= silent_columns(results)
         for position, fault in enumerate(results.faults):
             columns["faulted swarm", position] = fault.swarm
             columns["faulted single", position] = fault.single

@@ -33,6 +33,7 @@ CAVEATS: dict[Caveat, str] = {
     "members_left_out": "other members were left out",
     "members_unused": "some members were never asked",
     "earlier_rules": "it was played by an earlier release's rules",
+    "pointwise": "the study has too many intervals to hold together, so they are pointwise and give no verdict",
     "exploratory": "the result is exploratory, as the plan was chosen after seeing replies",
 }
 _ITEMS: dict[Origin, str] = {

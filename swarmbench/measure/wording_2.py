@@ -11,7 +11,8 @@ from swarmbench.plan.split import Split
 
 
 def wording_for(plan: Plan, split: Split, report: Report) -> Wording:
-    clauses = [*_on_stopping(plan, split, report), *_on_the_verdict(report), *_on_trust(plan)]
+    clauses = [*_on_stopping(plan, split, report), *_on_the_verdict(report), *_on_its_study(plan, report)]
+    clauses += on_trust(plan)
     return Wording(clauses, _setting(plan), _make_up(plan), _figures(plan, report))
 
 
@@ -59,8 +60,18 @@ def _on_stopping(plan: Plan, split: Split, report: Report) -> Iterator[str]:
         )
 
 
+def _on_its_study(plan: Plan, report: Report) -> Iterator[str]:
+    if not (study := plan.study):
+        return
+    cell = f"it is one of {study.cells:,} cells" if study.cells > 1 else "it is the only cell"
+    widened = ", and its intervals allow for that" if study.cells > 1 and "pointwise" not in report.caveats else ""
+    yield f"{cell} in a study of {counted(study.swarms, 'swarm')} on {counted(study.splits, 'split')}{widened}"
+    if study.held_out > plan.protocol.held_out:
+        yield "the items on which another of its swarms learnt are left out"
+
+
 def _on_the_verdict(report: Report) -> Iterator[str]:
-    if report.verdict == "no_benefit" and report.uplift.high > 0:
+    if report.verdict == "no_benefit" and report.uplift.high > 0 and "pointwise" not in report.caveats:
         open_gain = f"a gain of up to {_size(report.uplift.high)} points is not ruled out"
         yield f"too few items to show a modest one, so {open_gain}" if report.items <= FEW_ITEMS else open_gain
     for caveat in report.caveats:
@@ -76,7 +87,7 @@ def _on_the_verdict(report: Report) -> Iterator[str]:
             yield CAVEATS[caveat]
 
 
-def _on_trust(plan: Plan) -> Iterator[str]:
+def on_trust(plan: Plan) -> Iterator[str]:
     if any(member.sample_of for member in plan.members):
         yield "recorded samples were compared with one such sample"
     if plan.outsider and plan.outsider.gateway is False:

@@ -20,6 +20,19 @@ class StopEarly(Record, frozen=True):
     margin: Fraction  # a gain that is ruled out ends the run too
 
 
+class InStudy(Record, frozen=True):
+    """What a cell knows of its study: enough to give the study's figures when it is shown by itself."""
+
+    digest: str  # of the declaration
+    swarms: PositiveCount
+    splits: PositiveCount
+    held_out: Fraction  # the largest share of this split on which any of the swarms learns
+
+    @property
+    def cells(self) -> int:
+        return self.swarms * self.splits
+
+
 class Plan(Record, frozen=True, omit_defaults=True):
     """What a run is to do, with every default filled in. Its digest can be announced before any call."""
 
@@ -44,6 +57,12 @@ class Plan(Record, frozen=True, omit_defaults=True):
     grader: Member | None = None  # under `graded`
     repeats: PositiveCount | None = None  # of every item, in every arm; absent for one
     stop_early: StopEarly | None = None
+    study: InStudy | None = None
+
+    @property
+    def unmeasured(self) -> float:
+        """The share of the split that is held out, by this swarm or by another in its study."""
+        return max(self.protocol.held_out, self.study.held_out if self.study else 0)
 
     @property
     def played_by(self) -> Rules:
@@ -107,13 +126,14 @@ class Plan(Record, frozen=True, omit_defaults=True):
         return 1 + sum(len(schedule.counts[1:]) for schedule in self.faults)
 
     def changes_from(self, other: "Plan") -> list[str]:
-        """The parts that differ, leaving aside labels, list prices, and the method and rules of a release."""
+        """The parts that differ, leaving aside labels, list prices, its study, and a release's method and rules."""
 
         def design(plan: Plan) -> dict[str, object]:
             members = [replace(member, price=None) for member in plan.members]
             baselines = [replace(member, price=None) for member in plan.baselines]
             bare = replace(plan, members=members, baselines=baselines, grader=plan.grader and plan.grader.identity())
-            return asdict(replace(bare, method=0, rules=None, late_baselines=None, name="", exploratory=False))
+            bare = replace(bare, method=0, rules=None, late_baselines=None, study=None)
+            return asdict(replace(bare, name="", exploratory=False))
 
         ours, theirs = design(self), design(other)
         return [part for part in ours if ours[part] != theirs[part]]
@@ -155,6 +175,8 @@ class Plan(Record, frozen=True, omit_defaults=True):
             self._check_gate(self.gate, split)
         if not set(self.late_baselines or ()) <= {member.id for member in self.baselines}:
             raise MisfitError(["baselines"], "only a baseline can have joined after the control or the stop")
+        if self.study and self.stop_early:
+            raise MisfitError(["stop_early"], "a study's swarms meet the same items, so none may stop early; remove it")
         if self.control:
             self._check_control()
         for position, schedule in enumerate(self.faults):

@@ -43,13 +43,13 @@ class SwarmFile(SparseRecord, frozen=True):
 
 def load_swarm(path: Path) -> tuple[SwarmFile, Document]:
     document = Document(path, files.read_text(path))
-    tree = _without_nulls(document.tree(mark_bare=True))
+    tree = without_nulls(document.tree(mark_bare=True))
     for key in SHORT_FORMS.keys() & tree.keys():
         value, field = tree[key], SHORT_FORMS[key]
         if key not in _LISTS:
-            tree[key] = _in_full(value, field)
+            tree[key] = in_full(value, field)
         elif isinstance(value, list):
-            tree[key] = [_in_full(entry, field) for entry in value]
+            tree[key] = [in_full(entry, field) for entry in value]
     if isinstance(protocol := tree.get("protocol"), dict) and str(protocol.get("name")).startswith(own.PREFIX):
         tree["protocol"] = _own_protocol(protocol["name"], document.tree(mark_bare=True)["protocol"])
     return document.convert(tree, SwarmFile), document
@@ -62,17 +62,17 @@ def _own_protocol(name: str, written: Any) -> dict[str, Any]:
     return ours | {"name": "python", "function": name.removeprefix(own.PREFIX), "settings": settings}
 
 
-def _in_full(entry: Any, field: str) -> Any:
+def in_full(entry: Any, field: str) -> Any:
     return {field: entry} if isinstance(entry, str) else entry
 
 
-def _without_nulls(node: Any) -> Any:
+def without_nulls(node: Any) -> Any:
     """The tree as plain text, where `key:` and `key: null` mean that the key is not set."""
     if isinstance(node, list):
-        return [_without_nulls(element) for element in node]
+        return [without_nulls(element) for element in node]
     if isinstance(node, dict):
         return {
-            key: _as_json(value) if key == "extra" else _without_nulls(value)
+            key: _as_json(value) if key == "extra" else without_nulls(value)
             for key, value in node.items()
             if not (isinstance(value, Bare) and value in _NULLS)
         }

@@ -64,7 +64,7 @@ async def play(plan: Plan, split: Split, driver: Driver, allowance: Allowance, r
 async def try_out(plan: Plan, split: Split, driver: Driver, positions: Sequence[int]) -> Results:
     """The members and the swarm on a few of the measured items, with no calibration, fault or control."""
     game = _Game(plan, split, driver, Allowance.unlimited(split))
-    game.held_out = []
+    game.held_out = game.unmeasured = []
     return await game.play(replace(plan, faults=[], control=False), positions)
 
 
@@ -79,19 +79,22 @@ def first_asked(plan: Plan, split: Split) -> Sequence[int]:
 class _Game:
     def __init__(self, plan: Plan, split: Split, driver: Driver, allowance: Allowance) -> None:
         self.held_out, self.measured = calibration.part(split, plan.protocol.held_out)
+        self.unmeasured = self.held_out
+        if plan.unmeasured > plan.protocol.held_out:  # a larger share holds out the same items, and more
+            self.unmeasured, self.measured = calibration.part(split, plan.unmeasured)
         self._split, self._driver = split, driver
         self._scorer = scorer_for(plan, split, driver.reader, driver, allowance)
         self._part = partial(Part, whole=split, reader=driver.reader, allowance=allowance, scorer=self._scorer)
 
     async def play(self, plan: Plan, positions: Sequence[int]) -> Results:
         """Each stage waits only for what it needs. The driver makes no call twice, however often it is wanted."""
-        driver, asked = self._driver, sorted([*self.held_out, *positions]) if self.held_out else positions
+        driver, asked = self._driver, sorted([*self.unmeasured, *positions]) if self.unmeasured else positions
         solo = driver.start(solo_replies(plan, self._split, driver, self._scorer, asked))
         learnt = await _learn(self._part(plan, positions=self.held_out), driver, solo) if self.held_out else {}
         among = self.measured if len(positions) < len(self.measured) else None
         results = await _Arms(self._part(plan, positions=positions, among=among), driver, learnt).play(solo)
-        if self.held_out and self._scorer:  # so that the evidence lets any later analysis hold a vote on these too
-            await mark_solo(self._part(plan, positions=self.held_out), await solo)
+        if self.unmeasured and self._scorer:  # so that the evidence lets any later analysis hold a vote on these too
+            await mark_solo(self._part(plan, positions=self.unmeasured), await solo)
         return results
 
 

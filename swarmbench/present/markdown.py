@@ -11,7 +11,7 @@ from swarmbench.plan.plan import Plan
 from swarmbench.present import facts
 from swarmbench.present.text import inert
 
-_MARK = "<!-- swarmbench report -->"
+MARK = "<!-- swarmbench report -->"
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9]++(?:(?:, |[ ./_-])[A-Za-z0-9]++)*+")
 _LINKED_BY_GITHUB = re.compile(r"(?i)www\.|gh-\d|cve-\d|ghsa-|\b[0-9a-f]{7,}\b")
 
@@ -23,7 +23,7 @@ def report_markdown(verified: Verified, trusted: bool) -> str:
 
 def is_report_markdown(content: bytes) -> bool:
     """Whether a file holds such a report alone, with no notes added above or below it."""
-    return content.startswith(_MARK.encode()) and content.rstrip().endswith(LIMITS.encode())
+    return content.startswith(MARK.encode()) and content.rstrip().endswith(LIMITS.encode())
 
 
 def literal(text: str) -> str:
@@ -33,22 +33,26 @@ def literal(text: str) -> str:
     return "`" + re.sub("[`|<]", lambda mark: rf"\x{ord(mark[0]):02x}", inert(text)) + "`"
 
 
+def with_literal_names(sentence: str) -> str:
+    """A sentence puts every name in double quotes, and no name can hold one."""
+    return re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', sentence)
+
+
 def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     report, plan = verified.artefact.report, verified.artefact.plan
     arms = facts.arms(report, plan)
-    yield _MARK
+    yield MARK
     yield f"## {literal(plan.name)} on {literal(verified.artefact.split.name)}"
     if not trusted:
         yield f"> [!CAUTION]\n> **Unknown signer.** {facts.UNKNOWN_SIGNER}"
-    # The sentence puts every name in double quotes, and no name can hold one.
-    yield re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', report.sentence)
+    yield with_literal_names(report.sentence)
     if report.caveats:
         yield "\n> - ".join(["> [!WARNING]\n> **Caveats**", *(f"`{code}`: {CAVEATS[code]}" for code in report.caveats)])
-    yield _table(("", "Estimate [95% interval]"), _headline(report))
+    yield table(("", "Estimate [95% interval]"), _headline(report))
     yield from facts.remarks(report)
     yield from (f"{title}: {', '.join(map(literal, names))}." for title, names in facts.named_members(report).items())
     yield "### Scores"
-    yield _table(
+    yield table(
         ("", "Score", "n_eff", "No answer"),
         (
             (_name(arm), estimate(arm.score, percent), arm.n_eff, "" if arm.no_answer is None else arm.no_answer)
@@ -56,17 +60,17 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
         ),
     )
     if causes := facts.causes(report):
-        yield _table(("", "Why it gave no answer"), ((literal(member), why) for member, why in causes.items()))
+        yield table(("", "Why it gave no answer"), ((literal(member), why) for member, why in causes.items()))
     if report.faults:
         yield "### Faults"
         header = ("Fault", "Faulted", "Swarm", f"{literal(report.faults[0].single_member)} alone")
-        yield _table(header, (row for fault in report.faults for row in _fault(fault, plan)))
+        yield table(header, (row for fault in report.faults for row in _fault(fault, plan)))
     yield "### The swarm's items"
     shares = facts.outcomes(report) | facts.measures(report.measures)
-    yield _table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
+    yield table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
     for title, columns, rows in (*facts.detail_tables(report), facts.cost_table(report)):
         yield f"### {title}"
-        yield _table(list(map(str.capitalize, columns)), ((literal(name), *cells) for name, *cells in rows))
+        yield table(list(map(str.capitalize, columns)), ((literal(name), *cells) for name, *cells in rows))
     if control := report.control:
         yield (
             "The control: "
@@ -111,6 +115,6 @@ def _citation(verified: Verified, trusted: bool) -> str:
     )
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     rule = [":--", *["--:"] * (len(header) - 1)]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows))

@@ -16,7 +16,7 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*+[-=+@\uff0b\uff0d\uff1d\uff20])')
 
 def report_csv(verified: Verified, trusted: bool) -> str:
     """Write a verified artefact's answers and marks as CSV."""
-    split, cell = verified.results.measured, cache(_cell)
+    split, cell = verified.results.measured, cache(as_text)
     arms = [(arm, arm.scores.tolist()) for arm in answers_by_arm(verified)]
     signer = "trusted" if trusted else "unknown"
     table = io.StringIO()
@@ -35,5 +35,5 @@ def is_report_csv(content: bytes) -> bool:
     return content.partition(b"\n")[0].rstrip() == ",".join(_HEADER).encode()
 
 
-def _cell(text: str) -> str:
+def as_text(text: str) -> str:
     return _FORMULA.sub("'", inert(text))

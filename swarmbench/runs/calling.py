@@ -37,7 +37,7 @@ def play_live(
     waiting, spending = WaitingThread(), Spending(options.max_spend, stored.dollars, stored.charge)
 
     with ExitStack() as opened:
-        snapshot = _take_snapshot(setup, options, opened)
+        snapshot = take_snapshot(setup, options, opened)
         backends = Backends(setup.callees, setup.split, snapshot, Concurrency.of(options.concurrency), waiting)
         user_files = {name: callee.function.files for name, callee in setup.callees.items() if callee.function}
 
@@ -54,7 +54,7 @@ def play_live(
             return loop.run(driver.run(play(driver)), waiting)
 
 
-def _take_snapshot(setup: Setup, options: Options, opened: ExitStack) -> Snapshot | None:
+def take_snapshot(setup: Setup, options: Options, opened: ExitStack) -> Snapshot | None:
     """The programs share a folder, and so a snapshot."""
     if not (scripts := [callee.script for callee in setup.callees.values() if callee.script]):
         return None

@@ -58,6 +58,10 @@ class Bill:
         self.estimated_dollars = _plus(self.estimated_dollars, estimated)
         self.most_dollars = _plus(self.most_dollars, most)
 
+    def include(self, other: "Bill") -> None:
+        for part in fields(Bill):
+            setattr(self, part.name, _plus(getattr(self, part.name), getattr(other, part.name)))
+
 
 @dataclass
 class LookBill(Bill):
@@ -80,12 +84,14 @@ class Forecast(Bill):
     first_request: dict[str, Any] | None = None
 
 
-def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Results]:
-    """Play the plan with a stand-in for each reply that a run would have to pay for."""
-    rehearsal, split = _Rehearsal(setup, options), setup.split
+def rehearse(
+    setup: Setup, options: Options, is_new: Callable[[Call], bool] = lambda _: True
+) -> tuple[Forecast, Results]:
+    """Play the plan with a stand-in for each reply that a run would have to pay for. Only new calls are counted."""
+    rehearsal, split = _Rehearsal(setup, options, is_new), setup.split
     # Stand-in replies are long, and would use up a budget sooner than real ones.
     plan = replace(setup.plan, budget=setup.plan.budget and Budget(tokens=SAFE_INTEGER))
-    with _finder(setup, rehearsal.forecast) as find:
+    with _finder(setup, rehearsal.forecast, is_new) as find:
         driver = _RehearsalDriver(
             setup, Recorder(plan, split, setup.reader, setup.whole_sheets), find, rehearsal.stand_ins
         )
@@ -96,7 +102,9 @@ def rehearse(setup: Setup, options: Options) -> tuple[Forecast, Results]:
 
 
 @contextmanager
-def _finder(setup: Setup, forecast: Forecast) -> Iterator[Callable[[Call], Reply | None]]:
+def _finder(
+    setup: Setup, forecast: Forecast, is_new: Callable[[Call], bool]
+) -> Iterator[Callable[[Call], Reply | None]]:
     """It looks in the store too, but makes none if there is none."""
     from swarmbench.store.database import Store, store_path
     from swarmbench.store.journals import journal_paths
@@ -111,12 +119,15 @@ def _finder(setup: Setup, forecast: Forecast) -> Iterator[Callable[[Call], Reply
         return
     with Store() as store:
         stored = StoredRun(store, setup.plan, setup.split, setup.callees)
-        yield (
-            lambda call: (
-                reused(call) or (stored.find(call, stored.address(call)) if call.member in setup.callees else None)
-            )
-        )
-        forecast.found = stored.found
+
+        def find(call: Call) -> Reply | None:
+            if (reply := reused(call)) or call.member not in setup.callees:
+                return reply
+            reply = stored.find(call, stored.address(call))
+            forecast.found += reply is not None and is_new(call)
+            return reply
+
+        yield find
 
 
 class _RehearsalDriver(OfflineDriver):
@@ -138,8 +149,8 @@ class _RehearsalDriver(OfflineDriver):
 
 
 class _Rehearsal:
-    def __init__(self, setup: Setup, options: Options) -> None:
-        self._setup, self._options = setup, options
+    def __init__(self, setup: Setup, options: Options, is_new: Callable[[Call], bool]) -> None:
+        self._setup, self._options, self._is_new = setup, options, is_new
         longest = max(member.max_tokens or SUPPOSED_REPLY_TOKENS for member in setup.plan.sources)
         self._quoted_tokens = min(longest, SUPPOSED_REPLY_TOKENS)
         self._listed = [member.id for member in setup.plan.members]
@@ -161,7 +172,7 @@ class _Rehearsal:
         for call in calls:
             member = self._setup.callees[call.member].member
             reply, most = self._stand_in(member, call), self._most_dollars(member, call)
-            for bill in (forecast, forecast.members.setdefault(member.id, Bill())):
+            for bill in (forecast, forecast.members.setdefault(member.id, Bill())) if self._is_new(call) else ():
                 bill.solo += call.step == SOLO
                 if member.runs_program:
                     bill.add_program_run()

@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -42,6 +44,13 @@ from swarmbench.runs.refereeing import pin_referee, with_referee
 from swarmbench.runs.reuse import Reusable, check_recorded_once
 
 
+class Marking(NamedTuple):
+    """A checker or grader that a study file names. It takes the place of the swarm file's."""
+
+    named_in: Path
+    referee: SwarmFile
+
+
 @dataclass(frozen=True)
 class Setup:
     """A plan, with all that is needed to carry it out."""
@@ -70,7 +79,7 @@ class Setup:
 
 
 @contextmanager
-def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
+def prepare(options: Options, note: Callable[[str], None], marking: Marking | None = None) -> Iterator[Setup]:
     """Read the user's files, settle the plan, and load the functions that it names. No member sees an item."""
     checks.check_numbers(options)
     reused = list(map(verify, [bundled.EXAMPLE_ARTEFACT] if options.wants_example else options.reuse))
@@ -79,10 +88,13 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
     split = load_split(bundled.find_split(options.split)) if options.split else reused[0].artefact.split.once()
     swarm, document = _swarm_file(options)
     wishes = Wishes(options, swarm, split, [verified.artefact.plan for verified in reused])
+    marker = (
+        Wishes(dataclasses.replace(options, swarm=marking.named_in), marking.referee, split, []) if marking else wishes
+    )
 
     with _naming_lines(swarm, document):
         protocol, programs = _protocol(wishes)
-        specs = filter(None, (*(swarm.members or ()), swarm.grader))
+        specs = filter(None, (*(swarm.members or ()), marker.swarm.grader))
         redactor = Redactor(secret for spec in specs for secret in secrets_of(spec, os.environ))
         answers = RecordedAnswers(options.answers, split, redactor.evidence, wishes.repeats)
         for line in answers.notes:
@@ -91,11 +103,11 @@ def prepare(options: Options, note: Callable[[str], None]) -> Iterator[Setup]:
         membership = with_earlier_caps(wishes, choose_members(wishes, answers.members, protocol), protocol, programs)
         callees = _describe(wishes, membership, protocol, programs)
         plan = draft_plan(wishes, membership, {name: callee.member for name, callee in callees.items()}, protocol)
-        plan, referee = with_referee(wishes, plan)
+        plan, referee = with_referee(marker, plan)
         # Names are checked before any of the user's code is imported; the rest, once prices are known.
         replace(plan, budget=None).check(split)
         plan, callees = _pin(wishes, membership, protocol, plan, callees)
-        plan, referee = pin_referee(wishes, plan, referee, calls_members=bool(callees))
+        plan, referee = pin_referee(marker, plan, referee, calls_members=bool(callees))
         plan, code = load_protocol(wishes, plan)
         referees = {referee.member.id: referee} if referee else {}
         plan.check(split)
@@ -236,7 +248,10 @@ def _with_known_replies(
         (replayed,), plan = artefacts, replace(plan, method=wishes.base.method, rules=wishes.base.rules)
         reader, comparisons = READERS[replayed.artefact.evidence.reader], replayed.artefact.evidence.comparisons
         known = comparisons.by_pair() if comparisons else {}
-    plan = replace(plan, late_baselines=_late_baselines(plan, [earlier.verified.artefact.plan for earlier in reused]))
+    plans = [earlier.verified.artefact.plan for earlier in reused]
+    # A cell that was picked from a study must not shed the study's wider intervals by being run again.
+    study = next((other.study for other in plans if other.study and plan.only_adds_rivals_to(other)), None)
+    plan = replace(plan, late_baselines=_late_baselines(plan, plans), study=study)
     if any(earlier.members and _is_a_change_of_mind(plan, earlier) for earlier in reused):
         plan = replace(plan, exploratory=True)
 

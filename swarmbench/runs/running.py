@@ -7,19 +7,22 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
 from swarmbench.attest import formats, keys
 from swarmbench.attest.artefact import Artefact
-from swarmbench.attest.envelope import Predicate, Reused
+from swarmbench.attest.envelope import Predicate, Reused, Sealed
 from swarmbench.errors import InputError, StoppedError, WriteError
-from swarmbench.evidence import Comparisons
+from swarmbench.evidence import Comparisons, Evidence
 from swarmbench.maths import library_version
 from swarmbench.measure.figures import counted
 from swarmbench.measure.methods import measure, stop_rule
 from swarmbench.measure.report import Report
 from swarmbench.memory import within_memory
 from swarmbench.plan.limits import Allowance
+from swarmbench.plan.plan import Plan
+from swarmbench.plan.split import Split
 from swarmbench.play.arms import first_asked, play
 from swarmbench.play.driver import Driver, Work, finish
 from swarmbench.play.results import Results
@@ -48,33 +51,52 @@ class Result:
         return self.artefact.report
 
 
+@dataclass(frozen=True)
+class Played:
+    """A run that has no call left to make."""
+
+    plan: Plan
+    split: Split
+    evidence: Evidence
+    results: Results
+    allowance: Allowance
+
+    def measure_and_sign(self, predicate: Predicate, key: Ed25519PrivateKey) -> tuple[Artefact, Sealed]:
+        artefact = Artefact(measure(self.plan, self.split, self.results), self.plan, self.split, self.evidence)
+        return artefact, formats.sign(artefact, self.results, self.allowance, predicate, key)
+
+
 def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambda _: None) -> Result:
     """Measure a swarm, and write its signed artefact. `vet` may refuse the plan, by raising, before any call."""
     with within_memory(), prepare(options, watcher.note) as setup:
         vet(setup)
-        plan, split = setup.plan, setup.split
-        destination = Destination(options, plan, split.name)
+        destination = Destination(options, setup.plan, setup.split.name)
         key = keys.signing_key(options.key, watcher.note)
         _note_reuse(setup, options, watcher)
 
-        recorder, allowance = Recorder(plan, split, setup.reader, setup.whole_sheets), Allowance.unlimited(split)
         with stored_run(setup, watcher) as stored:
-            playing = partial(play, plan, split, allowance=allowance, rule=stop_rule)
-            results = drive(setup, options, recorder, stored, watcher, playing, first_asked(plan, split))
-            if stored and stored.is_exploratory:
-                plan = replace(plan, exploratory=True)
-
-            evidence = recorder.evidence(_files(setup, stored), _comparisons(setup, results))
-            artefact = Artefact(measure(plan, split, results), plan, split, evidence)
+            played = play_out(setup, options, stored, watcher)
             reused = [Reused(each.verified.digest, each.verified.signer) for each in setup.reused if each.members]
             predicate = Predicate.now(key, reused, stored.from_other_plans if stored else 0)
-            path, moved = destination.write(formats.sign(artefact, results, allowance, predicate, key))
+            artefact, sealed = played.measure_and_sign(predicate, key)
+            path, moved = destination.write(sealed)
             if stored:
                 stored.mark_signed()
     if moved:
         watcher.note(f"Kept the earlier run of this plan as {moved}.")
     remarked = setup.replayed.reports[1:] if setup.replayed else []
     return Result(artefact, path, keys.fingerprint(key.public_key()), [artefact.report, *remarked])
+
+
+def play_out(setup: Setup, options: Options, stored: "StoredRun | None", watcher: Watcher) -> Played:
+    plan, split = setup.plan, setup.split
+    recorder, allowance = Recorder(plan, split, setup.reader, setup.whole_sheets), Allowance.unlimited(split)
+    playing = partial(play, plan, split, allowance=allowance, rule=stop_rule)
+    results = drive(setup, options, recorder, stored, watcher, playing, first_asked(plan, split))
+    if stored and stored.is_exploratory:
+        plan = replace(plan, exploratory=True)
+    evidence = recorder.evidence(_files(setup, stored), _comparisons(setup, results))
+    return Played(plan, split, evidence, results, allowance)
 
 
 def drive(
@@ -95,7 +117,7 @@ def drive(
 
 
 @contextmanager
-def stored_run(setup: Setup, watcher: Watcher) -> "Iterator[StoredRun | None]":
+def stored_run(setup: Setup, watcher: Watcher, study: str | None = None) -> "Iterator[StoredRun | None]":
     """None for a run that calls nobody. It says what it found in the store, however it ends."""
     stored = None
     try:
@@ -105,7 +127,7 @@ def stored_run(setup: Setup, watcher: Watcher) -> "Iterator[StoredRun | None]":
         from swarmbench.store.database import Store
         from swarmbench.store.run import StoredRun
 
-        with Store() as store, closing(stored := StoredRun(store, setup.plan, setup.split, setup.callees)):
+        with Store() as store, closing(stored := StoredRun(store, setup.plan, setup.split, setup.callees, study)):
             stored.begin()
             yield stored
     except WriteError as error:

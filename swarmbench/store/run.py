@@ -26,29 +26,35 @@ _KEEP = "INSERT INTO replies (address, origin, item, step, dollars, content) VAL
 
 
 class StoredRun:
-    """Until `begin`, it only looks, as a dry run does."""
+    """Until `begin`, it only looks, as a dry run does. A whole study is one run, which goes from cell to cell."""
 
-    def __init__(self, store: Store, plan: Plan, split: Split, callees: Mapping[str, Callee]) -> None:
-        self._store, self._plan, self._split, self._callees = store, plan, split, callees
-        self._plan_digest, self._design = plan_digest(plan), design_digest(plan, split)
-        self._addresses, self._questions = Addresses(plan, callees), questions_digest(split)
+    def __init__(
+        self, store: Store, plan: Plan, split: Split, callees: Mapping[str, Callee], study: str | None = None
+    ) -> None:
+        """`study` is the same for every attempt at one study, as a plan's digest is for a run."""
+        self._store, self._study, self._plan_digest = store, study, study or plan_digest(plan)
         self._id = min(self._earlier_attempts(), default=_NOT_BEGUN)
         self._has_begun = self._is_resumed = False
+        self._take_up(plan, split, callees)
 
-        self._versions: dict[str, int] = {}  # by member, for functions and programs
-        self.files: dict[str, dict[str, str]] = {}  # likewise: the user's files that the version has read
-        self._find_versions()
-        self._journals = journals.Journals(store, plan, callees)
-
-        self._origins: dict[tuple[str, bool], int] = {}
         self._wanted: set[str] = set()
         self._used: list[bytes] = []
-        self._receipts: dict[object, list[bytes]] = defaultdict(list)  # by the key of a program's call
         self._pending: dict[str, list[tuple[Any, ...]]] = defaultdict(list)  # rows, by statement
         self._unsaved_dollars = 0.0
 
-        self.dollars = 0.0  # what this plan had paid before this attempt
+        self.dollars = 0.0  # what this plan has paid, in all its attempts
         self.found = self.from_other_plans = 0
+
+    def _take_up(self, plan: Plan, split: Split, callees: Mapping[str, Callee]) -> None:
+        self._plan, self._split, self._callees, self._design = plan, split, callees, design_digest(plan, split)
+        self._addresses, self._questions = Addresses(plan, callees), questions_digest(split)
+        self._warned_as = canonical.digest([self._study, plan.name]) if self._study else self._plan_digest
+        self._versions: dict[str, int] = {}  # by member, for functions and programs
+        self.files: dict[str, dict[str, str]] = {}  # likewise: the user's files that the version has read
+        self._find_versions()
+        self._journals = journals.Journals(self._store, plan, callees)
+        self._origins: dict[tuple[str, bool], int] = {}
+        self._receipts: dict[object, list[bytes]] = defaultdict(list)  # by the key of a program's call
         self._seen_before_change: set[str] = set()  # items
 
     @property
@@ -58,10 +64,10 @@ class StoredRun:
 
     @property
     def was_warned(self) -> bool:
-        return bool(self._store.query("SELECT 1 FROM warned WHERE plan = ?", self._plan_digest))
+        return bool(self._store.query("SELECT 1 FROM warned WHERE plan = ?", self._warned_as))
 
     def note_warning(self) -> None:
-        self._pending["INSERT OR IGNORE INTO warned VALUES (?)"].append((self._plan_digest,))
+        self._pending["INSERT OR IGNORE INTO warned VALUES (?)"].append((self._warned_as,))
         self.commit()
 
     def begin(self) -> None:
@@ -83,9 +89,15 @@ class StoredRun:
             database.execute("DELETE FROM wants WHERE run NOT IN (SELECT id FROM runs)")
             store.locks.acquire(self._id)
             self._has_begun = True
-            self._find_versions()
-            for name in self._callees:
-                self._register(name)
+            self._register_all()
+        self.commit()
+
+    def go_on_to(self, plan: Plan, split: Split, callees: Mapping[str, Callee]) -> None:
+        """A study's next cell."""
+        self.commit()
+        self._take_up(plan, split, callees)
+        with self._store.transaction():
+            self._register_all()
         self.commit()
 
     def address(self, call: Call) -> bytes:
@@ -135,6 +147,7 @@ class StoredRun:
         self.commit()
 
     def charge(self, dollars: float) -> None:
+        self.dollars += dollars
         self._unsaved_dollars += dollars
 
     def commit(self) -> None:
@@ -206,6 +219,11 @@ class StoredRun:
                 if callee.is_unchanged(files):
                     self._versions[name], self.files[name] = version, files
                     break
+
+    def _register_all(self) -> None:
+        self._find_versions()
+        for name in self._callees:
+            self._register(name)
 
     def _register(self, name: str) -> None:
         """Make the rows that a member's new replies, and the receipts of calls relayed to it, will point to."""
