@@ -14,7 +14,7 @@ from swarmbench.attest.verification import Verified
 from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import Sums, Table, resample
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.leads import tail_for
+from swarmbench.measure.leads import stream_for, tail_for
 from swarmbench.plan.split import Split
 from swarmbench.reading import WHOLE_REPLY
 
@@ -58,7 +58,8 @@ def break_down(verified: Verified) -> Breakdowns:
         "leader": alone[leaders] * within,
         "items": within,
     }
-    sums = resample(columns, np.array(split.units()), verified.artefact.plan.seed, tail_for(results))
+    plan = verified.artefact.plan
+    sums = resample(columns, np.array(split.units()), plan.seed, tail_for(plan, results), stream_for(plan))
     parts = [
         _part(group, split, results.rivals[leaders[column]].id, column, sums) for column, group in enumerate(groups)
     ]

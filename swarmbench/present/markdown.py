@@ -12,7 +12,7 @@ from swarmbench.present import facts
 from swarmbench.present.decision import decide
 from swarmbench.present.text import inert
 
-_MARK = "<!-- swarmbench report -->"
+MARK = "<!-- swarmbench report -->"
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9]++(?:(?:, |[ ./_-])[A-Za-z0-9]++)*+")
 _LINKED_BY_GITHUB = re.compile(r"(?i)www\.|gh-\d|cve-\d|ghsa-|\b[0-9a-f]{7,}\b")
 
@@ -24,7 +24,7 @@ def report_markdown(verified: Verified, trusted: bool) -> str:
 
 def is_report_markdown(content: bytes) -> bool:
     """Whether a file holds such a report alone, with no notes added above or below it."""
-    return content.startswith(_MARK.encode()) and content.rstrip().endswith(LIMITS.encode())
+    return content.startswith(MARK.encode()) and content.rstrip().endswith(LIMITS.encode())
 
 
 def literal(text: str) -> str:
@@ -34,28 +34,28 @@ def literal(text: str) -> str:
     return "`" + re.sub("[`|<]", lambda mark: rf"\x{ord(mark[0]):02x}", inert(text)) + "`"
 
 
-def with_names(text: str) -> str:
-    """One of our templates, which put every name in double quotes. No name can hold one."""
-    return re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', text)
+def with_literal_names(sentence: str) -> str:
+    """A sentence puts every name in double quotes, and no name can hold one."""
+    return re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', sentence)
 
 
 def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     report, plan = verified.artefact.report, verified.artefact.plan
     arms = facts.arms(report, plan)
-    yield _MARK
+    yield MARK
     yield f"## {literal(plan.name)} on {literal(verified.artefact.split.name)}"
     if not trusted:
         yield f"> [!CAUTION]\n> **Unknown signer.** {facts.UNKNOWN_SIGNER}"
-    yield "\n".join(f"- **{title}:** {with_names(line)}" for title, line in decide(report).titled.items())
-    yield with_names(report.sentence)
+    yield "\n".join(f"- **{title}:** {with_literal_names(line)}" for title, line in decide(report).titled.items())
+    yield with_literal_names(report.sentence)
     if report.caveats:
         yield "\n> - ".join(["> [!WARNING]\n> **Caveats**", *(f"`{code}`: {CAVEATS[code]}" for code in report.caveats)])
-    yield _table(("", "Estimate [95% interval]"), _headline(report))
+    yield table(("", "Estimate [95% interval]"), _headline(report))
     yield facts.N_EFF_MEANING
     yield from facts.remarks(report)
     yield from (f"{title}: {', '.join(map(literal, names))}." for title, names in facts.named_members(report).items())
     yield "### Scores"
-    yield _table(
+    yield table(
         ("", "Score", "n_eff", "No answer"),
         (
             (_name(arm), estimate(arm.score, percent), arm.n_eff, "" if arm.no_answer is None else arm.no_answer)
@@ -63,17 +63,17 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
         ),
     )
     if causes := facts.causes(report):
-        yield _table(("", "Why it gave no answer"), ((literal(member), why) for member, why in causes.items()))
+        yield table(("", "Why it gave no answer"), ((literal(member), why) for member, why in causes.items()))
     if report.faults:
         yield "### Faults"
         header = ("Fault", "Faulted", "Swarm", f"{literal(report.faults[0].single_member)} alone")
-        yield _table(header, (row for fault in report.faults for row in _fault(fault, plan)))
+        yield table(header, (row for fault in report.faults for row in _fault(fault, plan)))
     yield "### The swarm's items"
     shares = facts.outcomes(report) | facts.measures(report.measures)
-    yield _table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
+    yield table(("", "Mean"), ((literal(name), mean) for name, mean in shares.items()))
     for title, columns, rows in (*facts.detail_tables(report), facts.cost_table(report)):
         yield f"### {title}"
-        yield _table(columns, ((literal(name), *cells) for name, *cells in rows))
+        yield table(columns, ((literal(name), *cells) for name, *cells in rows))
     if control := report.control:
         yield (
             "The control: "
@@ -118,6 +118,6 @@ def _citation(verified: Verified, trusted: bool) -> str:
     )
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     rule = [":--", *["--:"] * (len(header) - 1)]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows))

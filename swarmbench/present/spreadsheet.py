@@ -17,7 +17,7 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*+[-=+@\uff0b\uff0d\uff1d\uff20])')
 
 def report_csv(verified: Verified, trusted: bool) -> str:
     """Write a verified artefact's answers and marks as CSV."""
-    cell, signer = cache(_cell), "trusted" if trusted else "unknown"
+    cell, signer = cache(as_text), "trusted" if trusted else "unknown"
     table = io.StringIO()
     writer = csv.writer(table)
     writer.writerow((*_HEADER, *_MORE))
@@ -31,5 +31,5 @@ def is_report_csv(content: bytes) -> bool:
     return content.partition(b"\n")[0].rstrip() in (",".join(names).encode() for names in (_HEADER, _HEADER + _MORE))
 
 
-def _cell(text: str) -> str:
+def as_text(text: str) -> str:
     return _FORMULA.sub("'", inert(text))

@@ -32,7 +32,7 @@ class Drawn(NamedTuple):
     def of(cls, verified: Verified) -> "Drawn":
         report, plan = verified.artefact.report, verified.artefact.plan
         arms, parts = facts.arms(report, plan), break_down(verified)
-        correlations, best = correlate(verified.results, plan.seed), report.best_single
+        correlations, best = correlate(verified.results, plan), report.best_single
         return cls(
             arms,
             parts,
