@@ -130,11 +130,6 @@ def test_scores_as_given_and_members_that_never_vary_still_make_every_format(spa
     assert "solo,member,,0.7," in written(space, "csv")
 
 
-def correlations(space):
-    run = verified(space)
-    return correlate(run.results, run.artefact.plan)
-
-
 def drawn(items, seed=1):
     """[resamples, items + 1]: how often each item is drawn, and last the phantom."""
     return _count_draws(items + 1, 0, RESAMPLES, lambda: draws.stream("bootstrap", seed)).astype(float)
@@ -173,7 +168,7 @@ def test_correlations_follow_their_definition_and_families_stand_together(space)
     families = chance.random((2, 200)) < 0.6
     right = {name: families[row % 2] ^ (chance.random(200) < 0.1) for row, name in enumerate("mnopqr")}
     space.vote("a" * 200, {**{name: np.where(row, "a", "x") for name, row in right.items()}, "sure": "a" * 200})
-    found = correlations(space)
+    found = correlate(verified(space).results, 1)
     assert ({frozenset(found.order[:3]), frozenset(found.order[3:])}, found.constant) == (
         {frozenset("moq"), frozenset("npr")},
         ["sure"],
@@ -338,7 +333,7 @@ def test_the_best_on_a_topic_is_a_model_and_not_its_lucky_sample(space):
 
 def test_a_models_samples_stand_together_in_the_matrix(space):
     sampled(space, {"m": ["aaxx" * 3, "axax" * 3], "n": ["aaxx" * 3, "axax" * 3]})
-    assert "".join(name[0] for name in correlations(space).order) in ("mmnn", "nnmm")
+    assert "".join(name[0] for name in correlate(verified(space).results, 1).order) in ("mmnn", "nnmm")
 
 
 def test_a_run_that_stopped_early_says_so_and_widens_its_topics_too(space):

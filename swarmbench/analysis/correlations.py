@@ -7,10 +7,9 @@ import numpy as np
 
 from swarmbench.arrays import Floats
 from swarmbench.measure import estimators
+from swarmbench.measure.bootstrap import STREAM, TAIL
 from swarmbench.measure.estimators import NOISE, Interval
 from swarmbench.measure.independence import MemberPairs, PairBlock, PairSums
-from swarmbench.measure.leads import stream_for, tail_for
-from swarmbench.plan.plan import Plan
 from swarmbench.play.results import Results
 
 
@@ -20,7 +19,7 @@ class Correlations(NamedTuple):
     constant: list[str]  # their scores never vary, so they have no correlation
 
 
-def correlate(results: Results, plan: Plan) -> Correlations:
+def correlate(results: Results, seed: int, tail: int = TAIL, stream: str = STREAM) -> Correlations:
     """The Pearson correlations of the members' scores alone, each over the items that both members answered."""
     varying = {
         arm.member.id: arm
@@ -34,11 +33,11 @@ def correlate(results: Results, plan: Plan) -> Correlations:
         np.stack([arm.scores for arm in varying.values()]),
         np.stack([arm.missing for arm in varying.values()]),
     )
-    pairs = MemberPairs(scores, np.array(results.measured.units()), plan.seed, missing, stream_for(plan))
+    pairs = MemberPairs(scores, np.array(results.measured.units()), seed, missing, stream)
     intervals = {
         frozenset((ids[seat], ids[other])): interval
         for block in pairs.blocks
-        for seat, other, interval in _intervals(pairs, block, tail_for(plan, results))
+        for seat, other, interval in _intervals(pairs, block, tail)
     }
     matrix = np.array(
         [[intervals[frozenset((one, other))].value if one != other else 1 for other in ids] for one in ids]

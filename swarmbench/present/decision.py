@@ -1,17 +1,22 @@
 """The three lines that open a report: what was found, what to use, and what each costs.
 
-They keep the sentence's register. Only these templates make them, and the only names in them are members' ids, in
-double quotes. docs/reports.md gives the rules.
+They keep the sentence's register. Only these templates make them, and the only names in them are those of members and
+swarms, in double quotes. docs/reports.md gives the rules.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
 from swarmbench.analysis.caveats import UNBEATEN_RIVALS, undercutting
-from swarmbench.measure.figures import dollars, estimate, plain, points, whole
+from swarmbench.measure.figures import counted, dollars, estimate, plain, points, whole
 from swarmbench.measure.report import Cost, Report
+from swarmbench.measure.study_report import Difference, Pooled, StudyReport
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.play.costs import CostUnit
 from swarmbench.present import facts
+
+_UNTRIED = "; one member, sampled at that cost, was not tried and might do as well"
+_MOST_SWARMS_NAMED = 4
 
 
 class Decision(NamedTuple):
@@ -51,8 +56,7 @@ def _advice(report: Report) -> str:
     if undercut:
         return f"This run does not make the case for the swarm, since {CAVEATS[undercut[0]]}."
     if report.verdict == "benefit":
-        untried = "; one member, sampled at that cost, was not tried and might do as well"
-        return f"Keep the swarm if that gain is worth its cost{untried * ('no_control' in report.caveats)}."
+        return f"Keep the swarm if that gain is worth its cost{_UNTRIED * ('no_control' in report.caveats)}."
     saving, loss = _saving(report), f"up to {_size(report.uplift.low)} points"
     if report.verdict == "worse":
         unless = f", unless the swarm's {saving} is worth that loss" if saving else ""
@@ -125,8 +129,71 @@ def _spent(cost: Cost, unit: CostUnit | None) -> str:
         parts.append(f"{count} {unit.removesuffix('s') if count == '1' else unit}")
     if cost.seconds:
         parts.append(facts.wait(cost.seconds.value))
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return _joined(parts)
 
 
 def _size(share: float) -> str:
     return points(abs(share)).lstrip("+")
+
+
+def decide_study(report: StudyReport) -> Decision:
+    """From the pooled verdicts alone."""
+    above = [row for row in report.pooled if row.verdict == "benefit"]
+    sound = [row for row in above if not undercutting("benefit", row.caveats)]
+    return Decision(_found_in(report, above, sound), _advice_from(report, sound), _multiples(sound or report.pooled))
+
+
+def _found_in(report: StudyReport, above: Sequence[Pooled], sound: Sequence[Pooled]) -> str:
+    if report.pooled[0].verdict is None:
+        return "The study has too many swarms for its intervals to hold together, so it gives no verdict."
+    tried = f"Of {counted(len(report.pooled), 'swarm')}"
+    clauses = [f"{tried}, {_names(sound) or 'none'} showed a pooled benefit over each split's best single"]
+    if undercut := [row for row in above if row not in sound]:
+        clauses.append(f"{_names(undercut)} scored above it, but a caveat undercuts that")
+    if worse := [row for row in report.pooled if row.verdict == "worse"]:
+        clauses.append(f"{_names(worse)} did worse than it")
+    return f"{'; '.join(clauses)}."
+
+
+def _advice_from(report: StudyReport, sound: Sequence[Pooled]) -> str:
+    if sound:
+        beaten = {each.other if each.verdict == "higher" else each.swarm for each in _settled(report, sound)}
+        leaders = [row for row in sound if row.swarm not in beaten]
+        choice = f"Keep {_names(leaders)}" if len(leaders) == 1 else f"Keep one of {_names(leaders)}"
+        untried = _UNTRIED * any("no_control" in row.caveats for row in leaders)
+        return f"{choice} if the gain is worth its cost{untried}."
+    if doubts := [code for row in report.pooled for code in undercutting(row.verdict or "benefit", row.caveats)]:
+        return f"This study does not settle what to use, since for at least one swarm {CAVEATS[doubts[0]]}."
+    most = max(row.uplift.high for row in report.pooled)
+    open_gain = f", though a gain of up to {_size(most)} points is not ruled out" * (most > 0)
+    return f"No score here favours a swarm over each split's best single{open_gain}."
+
+
+def _settled(report: StudyReport, rows: Sequence[Pooled]) -> list[Difference]:
+    """The differences between these swarms that were shown."""
+    names = {row.swarm for row in rows}
+    return [
+        each for each in report.differences if each.verdict in ("higher", "lower") and {each.swarm, each.other} <= names
+    ]
+
+
+def _multiples(rows: Sequence[Pooled]) -> str:
+    ratios = {row.swarm: row.cost.ratio for row in rows}
+    if not any(ratios.values()):
+        return "No multiple of the best single's cost is known."
+    each = [
+        f'"{name}" {f"{plain(ratio.value)} in {ratio.unit}" if ratio else "unknown"}' for name, ratio in ratios.items()
+    ]
+    rest = "; the table has the rest" * (len(each) > _MOST_SWARMS_NAMED)
+    return f"Times the best single's: {'; '.join(each[:_MOST_SWARMS_NAMED])}{rest}. Each cell's report has its time."
+
+
+def _names(rows: Sequence[Pooled]) -> str:
+    names = [f'"{row.swarm}"' for row in rows]
+    if len(names) > _MOST_SWARMS_NAMED:
+        names[_MOST_SWARMS_NAMED - 1 :] = [f"{len(names) - _MOST_SWARMS_NAMED + 1:,} more"]
+    return _joined(names)
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -9,7 +9,7 @@ from swarmbench.measure.report import FaultResult, Report
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.plan.plan import Plan
 from swarmbench.present import facts
-from swarmbench.present.decision import decide
+from swarmbench.present.decision import Decision, decide
 from swarmbench.present.text import inert
 
 MARK = "<!-- swarmbench report -->"
@@ -39,6 +39,10 @@ def with_literal_names(sentence: str) -> str:
     return re.sub('"([^"]*)"', lambda name: f'"{literal(name[1])}"', sentence)
 
 
+def opening(decision: Decision) -> str:
+    return "\n".join(f"- **{title}:** {with_literal_names(line)}" for title, line in decision.titled.items())
+
+
 def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     report, plan = verified.artefact.report, verified.artefact.plan
     arms = facts.arms(report, plan)
@@ -46,7 +50,7 @@ def _blocks(verified: Verified, trusted: bool) -> Iterator[str]:
     yield f"## {literal(plan.name)} on {literal(verified.artefact.split.name)}"
     if not trusted:
         yield f"> [!CAUTION]\n> **Unknown signer.** {facts.UNKNOWN_SIGNER}"
-    yield "\n".join(f"- **{title}:** {with_literal_names(line)}" for title, line in decide(report).titled.items())
+    yield opening(decide(report))
     yield with_literal_names(report.sentence)
     if report.caveats:
         yield "\n> - ".join(["> [!WARNING]\n> **Caveats**", *(f"`{code}`: {CAVEATS[code]}" for code in report.caveats)])

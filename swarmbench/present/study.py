@@ -9,6 +9,8 @@ from swarmbench.measure.estimators import Interval, Verdict
 from swarmbench.measure.figures import Style, bounds, counted, dollars, percent, plain, points, whole
 from swarmbench.measure.study_report import Cell, ItemCost, Pooled, StudyReport
 from swarmbench.measure.wording import CAVEATS
+from swarmbench.present import facts
+from swarmbench.present.decision import decide_study
 from swarmbench.present.screen import Row, Screen
 
 MARKS: dict[Verdict | None, str] = {"benefit": "*", "worse": "\N{DAGGER}"}
@@ -68,18 +70,22 @@ def title(report: StudyReport) -> str:
 
 def legend(report: StudyReport) -> list[str]:
     """How to read the table. It holds no names."""
-    lines = [
+    return [
         "Uplift is in points over the split's best single; * marks a measured benefit, and \N{DAGGER} a swarm that is "
-        "worse. Splits weigh equally. Cost is a multiple of the best single's, and then the cost of one item."
+        "worse. Splits weigh equally. Cost is a multiple of the best single's, and then the cost of one item.",
+        facts.N_EFF_MEANING,
+        *families(report),
     ]
+
+
+def families(report: StudyReport) -> Iterator[str]:
     for family, rows in (("cells'", report.cells), ("pooled", report.pooled)):
         kind = (
             "hold together"
             if rows[0].verdict
             else "are too many to hold together, so they are pointwise and give no verdict"
         )
-        lines.append(f"The 95% intervals of the {family} uplifts {kind}.")
-    return lines
+        yield f"The 95% intervals of the {family} uplifts {kind}."
 
 
 def caveats(report: StudyReport) -> dict[str, list[str]]:
@@ -118,6 +124,7 @@ def _filled(lines: dict[str, list[Figure]]) -> dict[str, list[Figure]]:
 def show_study(screen: Screen, study: Study) -> None:
     report = study.report
     screen.say(f"{report.name}: {title(report)}, seed {study.declaration.seed}", style="bold")
+    screen.table(("", ""), map(Row, decide_study(report).titled.items()), "<~")
     for part in _fitted(table(report), screen.console.width):
         screen.console.print()
         screen.table(("", "", *part.columns), _rows(part.swarms), "~<" + ">" * len(part.columns))

@@ -11,8 +11,11 @@ from swarmbench.measure.estimators import Interval
 from swarmbench.measure.study_report import Cell, Pooled
 from swarmbench.present import facts, markdown
 from swarmbench.present import study as shown
+from swarmbench.present.decision import decide_study
 from swarmbench.present.latex import is_study_latex, study_latex
 from swarmbench.present.markdown import literal
+from swarmbench.present.pages.charts import pooled_against_cost
+from swarmbench.present.pages.forests import uplifts
 from swarmbench.present.pages.rendering import made_by, render
 from swarmbench.present.spreadsheet import as_text
 
@@ -25,7 +28,18 @@ _HEADER = (
 
 
 def study_html(study: Study, trusted: bool) -> str:
-    return render("study.html", ["study.css"], on_site=False, trusted=trusted, study=study, shown=shown, limits=LIMITS)
+    return render(
+        "study.html",
+        ["study.css"],
+        on_site=False,
+        trusted=trusted,
+        study=study,
+        decision=decide_study(study.report),
+        uplifts=uplifts(study.report),
+        cost=pooled_against_cost(study.report.pooled),
+        shown=shown,
+        limits=LIMITS,
+    )
 
 
 def study_markdown(study: Study, trusted: bool) -> str:
@@ -59,6 +73,7 @@ def _blocks(study: Study, trusted: bool) -> Iterator[str]:
     yield f"## {literal(report.name)}: {shown.title(report)}"
     if not trusted:
         yield f"> [!CAUTION]\n> **Unknown signer.** {facts.UNKNOWN_SIGNER}"
+    yield markdown.opening(decide_study(report))
     yield markdown.with_literal_names(report.sentence)
     if caveats := shown.caveats(report):
         lines = (f"{', '.join(map(literal, swarms))}: {words}" for words, swarms in caveats.items())

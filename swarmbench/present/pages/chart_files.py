@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from swarmbench.attest.study import Study
 from swarmbench.attest.verification import Verified
 from swarmbench.measure.figures import estimate, plain, points
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.present import facts
-from swarmbench.present.pages.charts import Lines, Matrix, Scatter, shortened
+from swarmbench.present import study as shown
+from swarmbench.present.pages.charts import Lines, Matrix, Scatter, pooled_against_cost, shortened
 from swarmbench.present.pages.drawn import Drawn
-from swarmbench.present.pages.forests import Forest, ForestRow
+from swarmbench.present.pages.forests import Forest, ForestRow, uplifts
 from swarmbench.present.pages.rendering import MARKED_BYTES, render_file
 from swarmbench.present.pages.surfaces import BLUE, INK, ORANGE, QUIET, Fixed
 from swarmbench.present.text import inert
@@ -63,7 +65,7 @@ def run_charts(verified: Verified, trusted: bool) -> dict[str, bytes]:
         "curve": (drawn.curve, ""),
         **{name: (chart, "") for name, chart in zip(("rounds", "rounds-n-eff"), drawn.rounds, strict=False)},
         "all-pass": (drawn.all_pass, ""),
-        "correlation": (drawn.matrix, "Pearson's, of the members' scores alone. Their intervals are in the page."),
+        "correlation": (drawn.matrix, "Pearson's, of the members' scores alone. The HTML report has their intervals."),
         "topics": (drawn.topics, "The single arm is the one that is best on the whole split."),
         "recall": (drawn.recall, "The single arm is the one that is best on the whole split."),
     }
@@ -77,6 +79,17 @@ def run_charts(verified: Verified, trusted: bool) -> dict[str, bytes]:
             "Slopes, in points: swarm {}; single {}.".format(*slopes),
         )
     return {name: chart_file(chart, source, note) for name, (chart, note) in charts.items() if chart}
+
+
+def study_charts(study: Study, trusted: bool) -> dict[str, bytes]:
+    """Likewise."""
+    report = study.report
+    notes = [f"{shown.title(report)}, each split weighing equally."]
+    notes += [f"Caveat for {', '.join(swarms)}: {words}." for words, swarms in shown.caveats(report).items()]
+    source = Source(report.name, notes, study.digest, study.signer, trusted)
+    drawn = {"uplift": chart_file(uplifts(report), source, " ".join(shown.families(report)))}
+    cost = pooled_against_cost(report.pooled)
+    return drawn | ({"cost": chart_file(cost, source)} if cost else {})
 
 
 def is_chart(content: bytes) -> bool:
@@ -102,7 +115,7 @@ def chart_file(chart: Chart, source: Source, note: str = "") -> bytes:
         mark=_MARK,
         ink=INK,
         title=f"{title}: {source.subject}",
-        source=f"From the swarmbench artefact {source.digest}, signed by {source.signer}.",
+        source=f"From swarmbench's signed results {source.digest}, signed by {source.signer}.",
         sheet=sheet,
         shape=type(chart).__name__.lower(),
         chart=chart,
@@ -145,11 +158,10 @@ class _Sheet:
 
 
 def _place_forest(sheet: _Sheet, chart: Forest) -> Fixed:
-    short = shortened([row.name for row in chart.rows])
-    labels = [list(_label(row, name, len(chart.rows))) for row, name in zip(chart.rows, short, strict=True)]
-    widest = max(
-        _width(*line) for row, label in zip(chart.rows, labels, strict=True) if row.intervals for line in label
-    )
+    names = list(dict.fromkeys(row.name for row in chart.rows))
+    short = dict(zip(names, shortened(names), strict=True))
+    labels = [list(_label(row, short[row.name], len(chart.rows))) for row in chart.rows]
+    widest = max(_width(*line) for label in labels for line in label)
     heights = [
         max(_LINE * len(label), 10 * len(row.intervals)) + 3 for row, label in zip(chart.rows, labels, strict=True)
     ]
@@ -165,7 +177,7 @@ def _place_forest(sheet: _Sheet, chart: Forest) -> Fixed:
 
 def _label(row: ForestRow, short: str, rows: int) -> Iterator[tuple[str, _Style]]:
     """The row's name, and below it, where rows are few, its figure or its note."""
-    style = _BOLD if not row.intervals or row.note == "the swarm" else _PLAIN
+    style = _BOLD if row.note and list(row.intervals) == ["swarm"] else _PLAIN
     is_dense = rows > _MOST_ROWS_WITH_FIGURES
     style = {**style, "font-size": "9"} if is_dense else style
     is_too_long = len(_wrapped(row.name, _WIDEST_NAMES, style)) > (1 if is_dense else _MOST_NAME_LINES)

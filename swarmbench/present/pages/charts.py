@@ -14,7 +14,8 @@ from typing import NamedTuple, get_args
 from swarmbench.analysis.correlations import Correlations
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, percent, plain, whole
-from swarmbench.measure.report import Report
+from swarmbench.measure.report import Cost, Report
+from swarmbench.measure.study_report import Pooled
 from swarmbench.plan.plan import Plan
 from swarmbench.play.costs import CostUnit
 from swarmbench.present import facts
@@ -195,38 +196,41 @@ class Point(NamedTuple):
 
 class Scatter(NamedTuple):
     title: str
-    unit: str
+    across: str
     x: Axis
     y: Axis
     points: list[Point]
     legend: Mapping[str, str]
-
-    @property
-    def across(self) -> str:
-        return f"{self.unit} for one item"
-
-    @property
-    def up(self) -> str:
-        return "score"
+    up: str = "score"
 
 
 def score_against_cost(arms: Sequence[ShownArm]) -> Scatter | None:
     """In the most telling unit that is known for every arm, so that none is left off."""
-    return next(filter(None, (_scatter("Score against cost", arms, unit) for unit in get_args(CostUnit))), None)
+    return next(filter(None, (_in_unit("Score against cost", arms, unit) for unit in get_args(CostUnit))), None)
 
 
 def score_against_latency(arms: Sequence[ShownArm]) -> Scatter | None:
-    chart = _scatter("Score against latency", arms, "seconds")
+    chart = _in_unit("Score against latency", arms, "seconds")
     return chart if chart and chart.x.high >= _SHORTEST_WAIT else None
 
 
-def _scatter(title: str, arms: Sequence[ShownArm], unit: str) -> Scatter | None:
+def pooled_against_cost(pooled: Sequence[Pooled]) -> Scatter | None:
+    """A study's swarms. Each has a best single of its own, so they are placed by what they cost."""
+    arms = [
+        ShownArm(row.swarm, "swarm", "", row.score, "", None, Cost(row.cost.calls, row.cost.tokens, row.cost.dollars))
+        for row in pooled
+    ]
+    chart = score_against_cost(arms) if len(arms) > 1 else None
+    return chart and chart._replace(up="pooled score", legend={"swarm": "a swarm"})
+
+
+def _in_unit(title: str, arms: Sequence[ShownArm], unit: str) -> Scatter | None:
     billed = sorted((arm for arm in arms if arm.cost), key=lambda arm: arm.kind == "other")
     costs, style = [getattr(arm.cost, unit) for arm in billed], COST_STYLES[unit]
     if not (all(costs) and any(cost.high for cost in costs)):
         return None
     x, y = covering(costs, style, 0), covering((arm.score for arm in billed), percent)
-    chart = Scatter(title, unit, x, y, [], legend(billed))
+    chart = Scatter(title, f"{unit} for one item", x, y, [], legend(billed))
     for arm, cost, name in zip(billed, costs, shortened([arm.name for arm in billed]), strict=True):
         chart.points.append(_point(chart, arm, Estimate(cost, style), name))
     return chart
@@ -236,7 +240,7 @@ def _point(chart: Scatter, arm: ShownArm, cost: Estimate, name: str) -> Point:
     x, y = chart.x.across(cost.interval.value), chart.y.down(arm.score.value)
     across, down = _LABEL_ROOM
     crowded = any(point.label and abs(point.x - x) < across and abs(point.y - y) < down for point in chart.points)
-    name = arm.role if arm.kind in ("swarm", "control") else name
+    name = arm.role if arm.role in ("the swarm", "matched control") else name
     return Point(arm, cost, x, y, "" if crowded else name)
 
 

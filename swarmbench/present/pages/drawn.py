@@ -5,6 +5,7 @@ from typing import NamedTuple
 from swarmbench.analysis.breakdowns import Breakdowns, break_down
 from swarmbench.analysis.correlations import Correlations, correlate
 from swarmbench.attest.verification import Verified
+from swarmbench.measure.leads import stream_for, tail_for
 from swarmbench.present import facts
 from swarmbench.present.pages import charts, forests
 from swarmbench.present.pages.charts import Lines, Matrix, Scatter
@@ -32,7 +33,8 @@ class Drawn(NamedTuple):
     def of(cls, verified: Verified) -> "Drawn":
         report, plan = verified.artefact.report, verified.artefact.plan
         arms, parts = facts.arms(report, plan), break_down(verified)
-        correlations, best = correlate(verified.results, plan), report.best_single
+        results, best = verified.results, report.best_single
+        correlations = correlate(results, plan.seed, tail_for(plan, results), stream_for(plan))
         return cls(
             arms,
             parts,

@@ -8,6 +8,7 @@ from swarmbench.analysis.breakdowns import Subset
 from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import percent, points, whole
 from swarmbench.measure.report import Role
+from swarmbench.measure.study_report import StudyReport
 from swarmbench.present.facts import Estimate, ShownArm
 from swarmbench.present.pages.charts import Axis, covering, legend
 
@@ -65,6 +66,21 @@ def parts(title: str, found: Sequence[Subset], kind: str, best: str) -> Forest |
     ]
     header, key = ("Swarm", "Best single", "Difference"), {"swarm": "the swarm", "best": best}
     return Forest(title, "score", header, rows, covering(_all_intervals(rows), percent), None, key)
+
+
+def uplifts(study: StudyReport) -> Forest:
+    """Each swarm pooled, and under it each of its cells."""
+    rows, has_several_splits = [], len(study.cells) > len(study.pooled)
+    for pooled in study.pooled:
+        rows.append(ForestRow(pooled.swarm, "pooled", {"swarm": pooled.uplift}, [Estimate(pooled.uplift, points)]))
+        rows += [
+            ForestRow(f"on {cell.split}", "", {"other": cell.uplift}, [Estimate(cell.uplift, points)])
+            for cell in study.cells
+            if cell.swarm == pooled.swarm and has_several_splits
+        ]
+    key = {"swarm": "pooled"} | ({"other": "one split"} if has_several_splits else {})
+    axis = covering(_all_intervals(rows), points, 0)
+    return Forest("Uplift", "points over the best single", ["Points"], rows, axis, 0, key)
 
 
 def roles(found: Sequence[Role]) -> Forest | None:
