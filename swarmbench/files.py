@@ -123,6 +123,14 @@ def _writing(path: Path) -> Iterator[None]:
         raise WriteError(f"{path}: cannot be written ({error.strerror}); check the folder and the free space") from None
 
 
+def check_output(output: Path, artefact: Path) -> Path:
+    """What no -o may name, even with --force, in a command that reads an artefact."""
+    check_file_name(output)
+    if output.exists() and os.path.exists(artefact) and output.samefile(artefact):  # noqa: PTH110 (it never raises)
+        raise InputError(f"{output}: is the artefact itself; give -o another name")
+    return output
+
+
 def check_file_name(path: Path) -> None:
     """Refuse an -o that no file could have."""
     with reading(path):

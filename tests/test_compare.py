@@ -335,3 +335,13 @@ def test_names_stay_text_in_markdown(space):
     assert not re.search("<(img|a|b)[ >]|@me", re.sub("<code>.*?</code>", "", html, flags=re.DOTALL))
     assert html.count("<table>") == 3
     space.cli("compare", "<b>.json", "<b>.json", "--markdown", "--json").fails(2, "choose one")
+
+
+def test_fractional_marks_widen_a_difference_by_half_a_phantom(space):
+    def lowest(mark):
+        rows = (f"q{item},{name},{mark if item else 0}" for item in range(50) for name in ("swarm", "solo"))
+        answers = space.write("scores.csv", "\n".join(["item,member,score", *rows]))
+        space.run(space.split([None] * 50, "given"), "--answers", answers, "--protocol", "recorded")
+        return swarmbench.compare(space.last, space.last).difference.swarm.low
+
+    assert lowest(0.99) == pytest.approx(lowest(1) - 1 / 100)

@@ -15,7 +15,7 @@ from swarmbench.errors import CheckFailedError, InputError
 from swarmbench.measure import estimators
 from swarmbench.measure.bootstrap import Sums, resample
 from swarmbench.measure.estimators import CONTENDERS, NOISE, Interval
-from swarmbench.measure.leads import tail_for
+from swarmbench.measure.leads import margin_for, tail_for
 from swarmbench.measure.report import BestSingle, Caveat, Cost, Costs
 from swarmbench.play.looks import Stop
 from swarmbench.protocols.budget import UNITS, Bill
@@ -94,19 +94,19 @@ def _score_columns(a: RunScores, b: RunScores) -> dict[Hashable, Floats]:
     return {name: np.stack([side.swarm, *side.members.values()]) for name, side in (("a", a), ("b", b))}
 
 
-def _differences(a: RunScores, b: RunScores, sums: Mapping[Hashable, Sums]) -> ScoreDifferences:
+def _differences(a: RunScores, b: RunScores, sums: Mapping[Hashable, Sums], margin: float = 0) -> ScoreDifferences:
     (swarm_a, *members_a), (swarm_b, *members_b) = (sums[side].of.T.astype(float) for side in "ab")
     draws = sums["a"]
     best_a, best_b = (_contenders(np.array(members), draws.tail) for members in (members_a, members_b))
     by_id = dict(zip(a.members, members_a, strict=True))
 
     def paired(before: Floats, after: Floats) -> Interval:
-        return estimators.difference(draws.over(after[:, None]), draws.over(before[:, None]))
+        return estimators.difference(draws.over(after[:, None]), draws.over(before[:, None]), margin)
 
     return ScoreDifferences(
         swarm=paired(swarm_a, swarm_b),
-        best_single=_whichever_is_best(best_a, best_b, draws, reach=1),
-        uplift=_whichever_is_best(swarm_a - best_a, swarm_b - best_b, draws, reach=2),
+        best_single=_whichever_is_best(best_a, best_b, draws, 1, margin),
+        uplift=_whichever_is_best(swarm_a - best_a, swarm_b - best_b, draws, 2, margin),
         members=[
             MemberDifference(name, paired(by_id[name], member))
             for name, member in zip(b.members, members_b, strict=True)
@@ -122,7 +122,7 @@ def _contenders(members: Floats, tail: int) -> Floats:
     return contenders
 
 
-def _whichever_is_best(a: Floats, b: Floats, sums: Sums, reach: float) -> Interval:
+def _whichever_is_best(a: Floats, b: Floats, sums: Sums, reach: float, margin: float) -> Interval:
     """The difference between the first rows, with bounds that allow for any pair of rows being the true one.
 
     Taking the winners as given would ignore that they were picked for their luck on these very items.
@@ -133,7 +133,7 @@ def _whichever_is_best(a: Floats, b: Floats, sums: Sums, reach: float) -> Interv
     least = expected + errors_b.min(axis=0) - errors_a.max(axis=0)
     most = expected + errors_b.max(axis=0) - errors_a.min(axis=0)
     lower, upper = estimators.means(sums.over(np.stack([least, most], axis=1)), -reach, reach)
-    return Interval(lower.value, max(lower.low, -reach), min(upper.high, reach))
+    return estimators.interval(lower.value, max(lower.low - margin, -reach), min(upper.high + margin, reach))
 
 
 class Side(Record, frozen=True):
@@ -195,6 +195,7 @@ def compare(a: Verified, b: Verified, *, not_a_rerun: bool = False) -> Compariso
         CostChanges(**asdict(swarm.change(sums, as_ratio=way)), best_single=single.change(sums, as_ratio=way))
         for way in (False, True)
     )
+    margin = max(margin_for(side.results, units) for side in (a, b))
     sides, changes = (_side(a), _side(b)), plan_changes(first, second)
     stops = (side.stopped for side in sorted(sides, key=lambda side: side.items) if side.stopped != "end")
     return Comparison(
@@ -205,7 +206,7 @@ def compare(a: Verified, b: Verified, *, not_a_rerun: bool = False) -> Compariso
         a=sides[0],
         b=sides[1],
         direction="b - a",
-        difference=Differences(**asdict(_differences(*scores, sums)), cost=cost),
+        difference=Differences(**asdict(_differences(*scores, sums, margin)), cost=cost),
         ratio=ratio,
         plan_changes=changes,
         rerun=None if changes else overlaps(first.report, second.report, first.plan, binding=not not_a_rerun),

@@ -40,6 +40,21 @@ def new_key(path: Path) -> bool:
     return files.create(path, pem, mode=0o600)
 
 
+def make_key(path: Path | None) -> Path:
+    """A new private key there, or as the user's own."""
+    path = path or own_key_path()
+    if not new_key(path):
+        raise InputError(f"{path}: exists, and a key is never replaced; move it away first, or use -o FILE")
+    return path
+
+
+def shown(path: Path | None) -> str:
+    """A private key's public half. PEM readers pass over the fingerprint, so this can be saved as it is."""
+    if (private := find_key(path)) is None:
+        raise InputError("you have no signing key yet; `swarmbench keys new` makes one, and so does a first run")
+    return public_pem(private.public_key()).decode() + fingerprint(private.public_key())
+
+
 def find_key(path: Path | None = None) -> Ed25519PrivateKey | None:
     """The key in `path`, else the one in the environment, else the user's own."""
     if path is None and KEY_VARIABLE in os.environ:

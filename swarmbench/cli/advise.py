@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmbench.cli.destination import check_output
 from swarmbench.cli.opening import Trust, open_artefact
 from swarmbench.cli.output import print_json, tell
 
@@ -31,6 +30,7 @@ def advise(
     """
     from msgspec.structs import asdict
 
+    from swarmbench import files
     from swarmbench.analysis.advice import advising
     from swarmbench.analysis.advice.findings import Holds
     from swarmbench.analysis.advice.proposal import propose
@@ -38,7 +38,7 @@ def advise(
     from swarmbench.present.screen import Screen
 
     if output:
-        check_output(output, artefact)
+        files.check_output(output, artefact)
     verified, trusted = open_artefact(artefact, trust)
     advice = advising.advise(verified)
     holds: Holds = "cheapest_good" if cheapest else "best_panel"

@@ -26,9 +26,7 @@ def new(
     """Make a private key. An existing one is never replaced."""
     from swarmbench.attest import keys
 
-    path = output or keys.own_key_path()
-    if not keys.new_key(path):
-        raise InputError(f"{path}: exists, and a key is never replaced; move it away first, or use -o FILE")
+    path = keys.make_key(output)
     tell(f"Made a private signing key at {path}.")
     show(path)
 
@@ -40,10 +38,7 @@ def show(
     """Print your public key, for others to trust."""
     from swarmbench.attest import keys
 
-    if (private := keys.find_key(key)) is None:
-        raise InputError("you have no signing key yet; `swarmbench keys new` makes one, and so does a first run")
-    # PEM readers pass over text outside the block, so this can be saved as it is.
-    print(keys.public_pem(private.public_key()).decode() + keys.fingerprint(private.public_key()))
+    print(keys.shown(key))
 
 
 @app.command()

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmbench.cli.destination import check_output
 from swarmbench.cli.opening import Trust, open_artefact
 from swarmbench.cli.output import tell
 from swarmbench.errors import InputError
@@ -47,7 +46,7 @@ def report(
     if items and ending != ".html":
         raise InputError(f"{output}: holds no replies, so --item has no meaning; remove it, or write .html")
     is_report = recognisers[ending]
-    check_output(output, artefact)
+    files.check_output(output, artefact)
     with files.reading(output):
         if not force and output.exists() and not (output.is_file() and is_report(files.read_bytes(output))):
             raise InputError(

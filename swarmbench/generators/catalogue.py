@@ -31,6 +31,8 @@ _GENERATORS = {
 
 def generate(kind: str, seed: int | None = None, size: int | None = None) -> Split:
     """Generate a split of distinct items. Only the bundled one has no seed in its name."""
+    if kind not in _GENERATORS:
+        raise InputError(f"{kind}: cannot be generated; use one of {', '.join(_GENERATORS)}")
     draw, scoring, bundled_size = _GENERATORS[kind]
     seed = BUNDLED_SEED if seed is None else seed
     size = bundled_size if size is None else size

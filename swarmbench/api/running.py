@@ -1,0 +1,74 @@
+"""The functions that plan and make calls."""
+
+import inspect
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from swarmbench.analysis.outline import check_names
+from swarmbench.analysis.requirements import insist, judge, parse_requirements
+from swarmbench.api import Place
+from swarmbench.api.results import Result
+from swarmbench.measure.report import Report
+from swarmbench.runs import pilot as pilots
+from swarmbench.runs import running
+from swarmbench.runs.forecast import Forecast, rehearse
+from swarmbench.runs.options import Options, of_kind
+from swarmbench.runs.planning import prepare
+from swarmbench.runs.progress import Watcher
+
+if TYPE_CHECKING:
+    from swarmbench.runs.starting import Started
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _takes_options(function: Function) -> Function:
+    """So that `help` and editors list them."""
+    signature = inspect.signature(function)
+    (*own, _), (_, *options) = signature.parameters.values(), inspect.signature(Options).parameters.values()
+    function.__signature__ = signature.replace(parameters=[*own, *options])  # type: ignore[attr-defined]
+    return function
+
+
+@_takes_options
+def run(split: Place | None = None, **options: Any) -> Result:
+    """Measure a swarm, and write its signed artefact. A RequirementError comes after that, and holds the `result`.
+
+    The options are those of `swarmbench run`, with `models` for -m and `baselines` for --baseline.
+    """
+    asked = _options(split, options)
+    requirements = parse_requirements(asked.require, Report)
+    result = Result(**vars(running.run(asked, Watcher(), partial(check_names, requirements, asked))))
+    insist(judge(requirements, *result.reports), result.path, result)
+    return result
+
+
+@_takes_options
+def dry_run(split: Place | None = None, **options: Any) -> Forecast:
+    """The calls that `run` would make, and their cost. No member sees an item."""
+    asked = _options(split, options)
+    with prepare(asked, Watcher().note) as setup:
+        check_names(parse_requirements(asked.require, Report), asked, setup)
+        return rehearse(setup, asked)[0]
+
+
+@_takes_options
+def pilot(split: Place | None = None, *, items: int = 10, **options: Any) -> pilots.Pilot:
+    """Try so many items, and project the whole run. It signs nothing, and `run` then takes its replies."""
+    asked = _options(split, options)
+    vet = partial(check_names, parse_requirements(asked.require, Report), asked)
+    return pilots.pilot(asked, of_kind("items", items, int), Watcher(), vet)
+
+
+def init(folder: Place, program: str | None = None) -> "Started":
+    """Write a split and a swarm file that run. A `program` is run once, with real calls, to find its models and roles."""
+    from swarmbench.runs import starting
+
+    return starting.init(Path(folder), program, Watcher().note)
+
+
+def _options(split: Place | None, options: dict[str, Any]) -> Options:
+    return Options(split=None if split is None else os.fspath(split), **options)
