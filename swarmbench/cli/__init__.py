@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from swarmbench.cli import advise, compare, generate, keys, leaderboard, lint, replies, report, run, splits, verify
+from swarmbench.cli import advise, compare, generate, init, keys, leaderboard, lint, replies, report, run, splits, verify
 from swarmbench.cli.output import complain, guard_streams
 from swarmbench.cli.parsing import Commands
 from swarmbench.errors import SwarmbenchError
@@ -24,6 +24,7 @@ app = Commands(
     epilog="Exit status: 0 done; 1 a check failed; 2 bad input; 3 sound, but from an unknown signer; "
     "4 a --require was not met; 5 stopped early, and the same command resumes.",
 )
+app.command()(init.init)
 app.command()(run.run)
 app.command()(verify.verify)
 app.command()(splits.freeze)

@@ -19,9 +19,14 @@ _FIRST_KEY = re.compile(r"""(?m)^\ufeff?(?:--- *)?(\{\s*)?( *)(?=["']?(?:name|or
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
+def read_split(path: Path) -> Split:
+    """Frozen or not."""
+    return _parse(Document(path, files.read_text(path)))
+
+
 def load_split(path: Path) -> Split:
     """The split in a file, which must be frozen and unchanged since."""
-    split = _parse(Document(path, files.read_text(path)))
+    split = read_split(path)
     if not split.digest:
         raise InputError(f"{path}: is not frozen; run `swarmbench freeze {path}`")
     if split.digest != split.content_digest():

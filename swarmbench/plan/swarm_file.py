@@ -39,6 +39,7 @@ class SwarmFile(SparseRecord, frozen=True):
     margin: Fraction | None = None
     checker: Command | None = None
     grader: MemberSpec | None = None
+    folder: Name | None = None  # the programs', from this file's; by default the same
 
 
 def load_swarm(path: Path) -> tuple[SwarmFile, Document]:

@@ -141,7 +141,7 @@ def _protocol(wishes: Wishes) -> tuple[AnyProtocol, Programs]:
     own = (
         protocol if isinstance(protocol, External) and not (wishes.base and protocol is wishes.base.protocol) else None
     )
-    programs = Programs(own, wishes.options.swarm, wishes.swarm.members or ())
+    programs = Programs(own, wishes.options.swarm, wishes.swarm.members or (), wishes.swarm.folder)
     return programs.public_protocol or protocol, programs
 
 

@@ -171,12 +171,13 @@ class StoredRun:
             self._store.sweep()
         self._is_resumed = False
 
-    def close(self) -> None:
+    def close(self, *, may_resume: bool = True) -> None:
         if not self._has_begun:
             return
         try:
             self.commit()
-            if not (self._is_resumed or self._used):  # a run that got nowhere must not hold on to others' replies
+            # A run that got nowhere must not hold on to others' replies.
+            if not (self._is_resumed or (self._used and may_resume)):
                 with self._store.transaction() as database:
                     database.execute("DELETE FROM runs WHERE id = ? AND NOT dollars", (self._id,))
                     database.execute("DELETE FROM wants WHERE run NOT IN (SELECT id FROM runs)")

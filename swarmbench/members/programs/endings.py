@@ -15,6 +15,14 @@ from swarmbench.members.programs.program import Program
 from swarmbench.members.redaction import Redactor
 
 
+class NoCallError(InputError):
+    """The program ended well, and the gateway saw nothing of it. `result` is what it printed."""
+
+
+class DiedError(StoppedError):
+    """`result` says how, without the mends that only a swarm file offers."""
+
+
 @contextmanager
 def blaming(program: Program, call: Call, redactor: Redactor) -> Iterator[None]:
     """An error's words follow the program's name."""
@@ -22,7 +30,8 @@ def blaming(program: Program, call: Call, redactor: Redactor) -> Iterator[None]:
         yield
     except SwarmbenchError as error:
         role = f" for `{call.member}`" if program.alone else ""
-        raise type(error)(f"on item `{call.item}`, `{program.label}`{role} {redactor.evidence(str(error))}") from None
+        message = f"on item `{call.item}`, `{program.label}`{role} {redactor.evidence(str(error))}"
+        raise type(error)(message, error.result) from None
 
 
 def as_reply(
@@ -33,10 +42,11 @@ def as_reply(
         return Reply(why=_cause_of_death(program, ending, calls, redactor), finish=ending.failure, relayed=calls)
     chats = None if calls is None else [call for call in calls if not call.embedding]
     if chats == []:
-        raise InputError(
+        raise NoCallError(
             "made no call through the gateway, so nothing of it can be measured; "
             "let it take its address from OPENAI_BASE_URL and its key from OPENAI_API_KEY, and turn off any cache, "
-            "or set `gateway: false` if it calls its providers by itself"
+            "or set `gateway: false` if it calls its providers by itself",
+            redactor.evidence(ending.text),
         )
     text = redactor.evidence(ending.text)
     # Under `checked`, code keeps the indentation of its first line, as a model's does.
@@ -59,5 +69,5 @@ def _cause_of_death(program: Program, ending: Ending, calls: list[Relayed] | Non
     mend = "raise its `timeout`" if cause == "timed_out" else "mend it"
     failure = f'{ending.failure} ("{said}")' if said else ending.failure
     if may_count:
-        raise StoppedError(f"{failure}; {mend}, or set `on_failure: no_answer`")
-    raise StoppedError(f"{failure}; {mend}, or set `gateway: false` if it calls its providers by itself")
+        raise DiedError(f"{failure}; {mend}, or set `on_failure: no_answer`", failure)
+    raise DiedError(f"{failure}; {mend}, or set `gateway: false` if it calls its providers by itself", failure)

@@ -76,7 +76,8 @@ def gateway_variables(url: str, token: str, listed: Sequence[MemberSpec] = ()) -
         names = *provider.url_variables, *_OTHER_URL_VARIABLES.get(kind, ())
         variables |= dict.fromkeys(names, url.removesuffix("/v1") if adds_version else url)
         if kind in in_use or not provider.origin:
-            variables |= {name: token for name in provider.key_variables if name.endswith("_KEY") or name in os.environ}
+            key = token if kind in KINDS else f"{token}.{kind}"  # they share a dialect, so only this tells them apart
+            variables |= {name: key for name in provider.key_variables if name.endswith("_KEY") or name in os.environ}
     variables |= {name: url for name in _GENERIC_URL_VARIABLES if _serves_models(os.environ.get(name, ""), listed)}
     unproxied = ",".join(filter(None, (os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1")))
     return variables | dict.fromkeys(("no_proxy", "NO_PROXY"), unproxied)

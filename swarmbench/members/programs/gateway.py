@@ -43,7 +43,8 @@ class Gateway:
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         target = find_target(request.method, request.path, _likely_api(request))
-        token = next((token for token in _tokens(request) if token in self._runs), "")
+        keys = (key.partition(".") for key in _keys(request))
+        token, _, provider = next((parts for parts in keys if parts[0] in self._runs), ("", "", ""))
         run = self._runs.get(token)
         try:
             body = await request.read() if run else b""
@@ -53,7 +54,7 @@ class Gateway:
             return _refusal(target.api, 401, "Send the token in OPENAI_API_KEY or its like, while its item is running.")
         if target.work is None and request.method != "POST":  # clients probe for what kind of server this is
             return _refusal(target.api, 404, "swarmbench does not relay this.")
-        delivery = run.request(target, request.query, request.headers, body)
+        delivery = run.request(target._replace(keyed_for=provider), request.query, request.headers, body)
         try:
             return await _deliver(delivery, request, target.api)
         finally:
@@ -81,7 +82,7 @@ async def _deliver(delivery: Delivery, request: web.Request, api: Api) -> web.St
     return stream
 
 
-def _tokens(request: web.Request) -> Iterator[str]:
+def _keys(request: web.Request) -> Iterator[str]:
     yield request.headers.get("Authorization", "").rpartition(" ")[2]
     yield from (request.headers.get(name, "") for name in _KEY_HEADERS)
     yield request.query.get("key", "")

@@ -10,7 +10,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from swarmbench.members.callees import Callee
-from swarmbench.members.programs.program import Program, Script, find_script
+from swarmbench.members.programs.program import BESIDE, Program, Script, find_script
 from swarmbench.members.redaction import remember, url_secrets
 from swarmbench.plan import external
 from swarmbench.plan.document import Location, MisfitError
@@ -24,8 +24,18 @@ _NO_PROGRAM = "`external` needs a program to run; in a swarm file, write `protoc
 class Programs:
     """Only the user's own file can name something to run. An artefact's plan is a mere description."""
 
-    def __init__(self, protocol: External | None, swarm_file: Path | None, listed: Sequence[MemberSpec]) -> None:
+    def __init__(
+        self, protocol: External | None, swarm_file: Path | None, listed: Sequence[MemberSpec], folder: str | None
+    ) -> None:
+        """`folder` is the swarm file's setting."""
         self._folder = swarm_file.parent.resolve() if swarm_file else Path.cwd()
+        self._place = f"in the `folder` {folder}" if folder else BESIDE
+        if folder:
+            if not os.path.isdir(self._folder / folder):  # noqa: PTH112 (a name may be too long)
+                raise MisfitError(["folder"], "there is no such folder; give its path from the swarm file's own")
+            if not (protocol and protocol.command) and all(spec.command is None for spec in listed):
+                raise MisfitError(["folder"], "no program has a `command`, so `folder` has no effect; remove it")
+            self._folder = (self._folder / folder).resolve()
         self._protocol = self.public_protocol = protocol
         self._listed = tuple(listed)  # those left out of this run too, since their keys are no less secret
         self._swarm: Script | None = None
@@ -95,7 +105,7 @@ class Programs:
     def _script(self, setting: str, command: Command | None, within: Location) -> Script | None:
         if command is not None and os.name != "posix":
             raise MisfitError(within, "a program needs process groups; run it on Linux, macOS or WSL 2")
-        return None if command is None else find_script(setting, command, self._folder, within)
+        return None if command is None else find_script(setting, command, self._folder, within, self._place)
 
     def _program(self, script: Script | None, url: str | None, reaches: Sequence[str], where: Location = ()) -> Program:
         limits = self._protocol or External()

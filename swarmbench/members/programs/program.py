@@ -19,6 +19,7 @@ from swarmbench.protocols.outsiders import Command, OnFailure
 _ENTRY_POINT = re.compile(r"([^\W\d][\w.]*):[^\W\d][\w.]*")
 _MODULE = re.compile(r"\w+(\.\w+)*")
 _WITHHELD = "..."
+BESIDE = "beside the swarm file"
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,17 @@ class Program:
         return f"took more than {self.timeout:g} seconds"
 
 
-def find_script(setting: str, command: Command, folder: Path, within: Sequence[str | int] = ("protocol",)) -> Script:
-    """Files are only read. Nothing is run or imported. `within` is where the setting lies in the swarm file."""
+def find_script(
+    setting: str, command: Command, folder: Path, within: Sequence[str | int] = ("protocol",), place: str = BESIDE
+) -> Script:
+    """Files are only read. Nothing is run or imported.
+
+    `within` is where the setting lies in the swarm file, and `place` is how a message speaks of the folder.
+    """
     try:
         if isinstance(command, str) and (entry_point := _ENTRY_POINT.fullmatch(command)):
-            return _entry_point(command, entry_point[1], folder)
-        return _command(shlex.split(command) if isinstance(command, str) else command, folder)
+            return _entry_point(command, entry_point[1], folder, place)
+        return _command(shlex.split(command) if isinstance(command, str) else command, folder, place)
     except ValueError as error:
         raise MisfitError([*within, setting], f"`{setting}` cannot be run: {error}") from None
     except OSError as error:
@@ -80,22 +86,22 @@ def find_script(setting: str, command: Command, folder: Path, within: Sequence[s
         raise MisfitError([*within, setting], problem) from None
 
 
-def _entry_point(name: str, module: str, folder: Path) -> Script:
+def _entry_point(name: str, module: str, folder: Path, place: str) -> Script:
     if not (sources := _module_files(module, folder)):
-        raise ValueError(f"there is no module `{module}` beside the swarm file; put it there")
+        raise ValueError(f"there is no module `{module}` {place}; put it there")
     words = [sys.executable, "-P", str(Path(__file__).with_name("worker.py")), name]
     return Script(words, folder, True, name, _digest([name], sources), sources, _own_files(module, folder))
 
 
-def _command(words: list[str], folder: Path) -> Script:
+def _command(words: list[str], folder: Path, place: str) -> Script:
     if not words or "\0" in "".join(words):
         raise ValueError("it is empty or holds a null character; write it like [python, swarm.py]")
     if not shutil.which(folder / words[0] if "/" in words[0] else words[0]):
         name = Path(words[0]).name.partition("=")[0].partition(" ")[0]  # what follows may be a secret
-        raise ValueError(f"`{name}` is not an executable on PATH or beside the swarm file; give its path")
+        raise ValueError(f"`{name}` is not an executable on PATH or {place}; give its path")
     script = next(iter(words[1:]), "")
     if re.fullmatch(r"[\w./-]+\.(py|js|mjs|ts|sh)", script) and not _named_file(script, folder):
-        raise ValueError(f"there is no `{Path(script).name}` beside the swarm file; check its name")
+        raise ValueError(f"there is no `{Path(script).name}` {place}; check its name")
     named = [
         _module_files(word, folder) if before == "-m" else _named_file(word, folder)
         for before, word in pairwise(["", *words])

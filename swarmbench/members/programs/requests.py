@@ -14,6 +14,7 @@ from swarmbench.members.hosted.folding import text_of
 from swarmbench.members.programs import roles
 from swarmbench.members.programs.apis import CHAT, Target
 from swarmbench.members.programs.apis.api import Api
+from swarmbench.plan.providers import PROVIDERS
 
 _FRAMING_TOKENS = 512  # what a server may add to a request, such as its preamble to the tools
 _OUR_PARAMETERS = ("key", "alt", "api-version")  # of a query: they are about the way to the gateway
@@ -34,6 +35,12 @@ class Incoming(NamedTuple):
     @property
     def model(self) -> str | None:
         return self.target.model or as_text(self.fields.get("model"))
+
+    @property
+    def provider(self) -> str:
+        """The one that the program takes the gateway for."""
+        keyed_for, dialect = self.target.keyed_for, self.api.dialect
+        return keyed_for if keyed_for in PROVIDERS and PROVIDERS[keyed_for].dialect == dialect else dialect
 
     @property
     def streams(self) -> bool:
@@ -92,8 +99,8 @@ def route(incoming: Incoming, callees: Sequence[Callee]) -> Callee:
     pieces = {name: each.member.system for name, each in by_id.items() if each.member.system}
     if (fitting := roles.first_fit(incoming.api.system_prompt(incoming.fields), pieces)) is not None:
         return by_id[fitting]
-    if takes_the_rest := next((each for each in named if not each.member.system), None):
-        return takes_the_rest
+    if take_the_rest := [each for each in named if not each.member.system]:
+        return min(take_the_rest, key=lambda each: each.member.kind != incoming.provider)
     if named:
         raise InputError(f"asked for `{model}` with a system prompt that holds no member's `system`; add a member")
     listed = ", ".join(dict.fromkeys(each.member.model_name for each in callees))

@@ -34,6 +34,7 @@ class Target(NamedTuple):
     work: Work | None  # None if it is not relayed
     path: str  # without the base URL's part
     model: str | None = None  # where the path names it, as Gemini's and Azure's do
+    keyed_for: str = ""  # the provider whose variable held the token, unless it has a dialect of its own
 
 
 def find_target(method: str, whole_path: str, likely: Api) -> Target:
