@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from swarmbench.cli import advise, compare, generate, init, keys, leaderboard, lint, replies, report, run, splits, verify
+from swarmbench.cli import (
+    advise,
+    compare,
+    generate,
+    init,
+    keys,
+    leaderboard,
+    lint,
+    replies,
+    report,
+    run,
+    splits,
+    verify,
+)
 from swarmbench.cli.output import complain, guard_streams
 from swarmbench.cli.parsing import Commands
 from swarmbench.errors import SwarmbenchError

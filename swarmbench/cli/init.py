@@ -40,7 +40,9 @@ def init(
     else:
         lines.append(f"Kept {started.split} as it is.")
     if started.discovery:
-        lines.append(f"Its rival is one plain call to each model: name your single agent in {started.swarm}, too.")
+        lines.append(
+            f"So far the team's rival is one plain call. A fairer one is your single agent: see {started.swarm}."
+        )
     else:
         lines.append(f"The members are stand-ins that call no model: put your own in {started.swarm}.")
     for line in (*lines, "", "Next:", *(f"  {command}" for command in started.next_commands)):

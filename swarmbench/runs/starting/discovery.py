@@ -61,28 +61,31 @@ class Discovery:
 
 
 def find_program(program: str, folder: Path) -> tuple[Command, Script]:
-    """It runs from the current folder, as it would in a shell; failing that, from `folder`."""
+    """It runs from the current folder, as it would in a shell, unless its files are rather in `folder`."""
     if os.name != "posix":
         raise InputError("--program: a program needs process groups; run it on Linux, macOS or WSL 2")
-    misfits = []
+    scripts, misfits = [], []
     for place in (Path.cwd(), folder.resolve()):
         try:
-            script = find_script("--program", program, place, place=f"here or in {folder}")
+            scripts.append(find_script("--program", program, place, place=f"here or in `{folder}`"))
         except MisfitError as misfit:
             misfits.append(misfit)
-            continue
-        secret = Redactor(dotenv_secrets(place)).find(os.fsencode(program))
-        if secret or _KEY.search(program):
-            problem = f"holds {secret or 'what looks like a key'}, which would be written into the swarm file"
-            raise InputError(f"--program: {problem}; let the program take it from its environment")
-        return program if script.is_entry_point else shlex.split(program), script
-    raise InputError(str(misfits[0]))
+    if not scripts:
+        raise InputError(str(misfits[0]))
+    script = max(
+        scripts, key=lambda each: sum(path.parent.resolve().is_relative_to(each.folder) for path in each.named)
+    )
+    secret = Redactor(dotenv_secrets(script.folder)).find(os.fsencode(program))
+    if secret or _KEY.search(program):
+        problem = f"holds {secret or 'what looks like a key'}, which would be written into the swarm file"
+        raise InputError(f"--program: {problem}; let the program take it from its environment")
+    return program if script.is_entry_point else shlex.split(program), script
 
 
 def discover(
     script: Script, split: Split, split_path: Path, note: Callable[[str], None], hint: str | None
 ) -> Discovery:
-    """The calls are real, and their replies stay in the store. `hint` follows the news that the program failed."""
+    """The calls are real, and their replies stay in the store. `hint` follows the news that the program died."""
     providers, limits = _providers(split), External()
     specs = tuple(callee.spec for callee in providers.values())
     program = Program(script, None, script.label, limits.timeout, limits.on_failure, tuple(providers), specs, {})
@@ -97,8 +100,9 @@ def discover(
         receipts = _Receipts(opened.enter_context(Store()), split, opened)
         note(f"Running `{script.label}` once, on item `{call.item}`. Its calls to models are real, and may cost money.")
         usable = {name: each for name, each in providers.items() if each.endpoint and not each.endpoint.unset}
+        note("A key is sent only if the program calls its provider." if usable else "No provider's key is set.")
         for route in key_routes(usable):
-            note(f"If it calls that provider: {route}")
+            note(f"  {route}")
 
         async def run_once() -> Discovery:
             async with Client(_AT_ONCE) as client:
@@ -111,20 +115,21 @@ def discover(
         try:
             return loop.run(run_once())
         except (DiedError, NoCallError) as error:
-            problem = f"on item `{call.item}`, `{script.label}` {_explain(error, receipts.has_any)}"
-            raise InputError(". ".join(filter(None, (problem, hint, "Nothing was written.")))) from None
+            problem = _explain(error, receipts.has_any, hint)
+            raise InputError(f"on item `{call.item}`, `{script.label}` {problem}. Nothing was written.") from None
 
 
-def _explain(error: DiedError | NoCallError, has_called: bool) -> str:
-    address = "let it take its address and key from OPENAI_BASE_URL and OPENAI_API_KEY, or their like"
+def _explain(error: DiedError | NoCallError, has_called: bool, hint: str | None) -> str:
+    address = "take its address and key from OPENAI_BASE_URL and OPENAI_API_KEY, or their like"
     if isinstance(error, DiedError):
-        return f"{error.result}; mend it" if has_called else f"{error.result} before any call; mend it, and {address}"
+        unseen = None if has_called else f"No call of its was seen: it must {address}"
+        return ". ".join(filter(None, (f"{error.result}; mend it", hint, unseen)))
     if not error.result.strip():
-        return f"made no call and printed nothing; it should read the prompt on standard input, and {address}"
+        return f"made no call and printed nothing; it must read the prompt on standard input, and {address}"
     return (
-        f"answered with no call through the gateway, so it probably calls its providers by itself. To see its models, "
-        f"roles and cost, turn off any cache, and {address}. To measure it as it is, run init without --program, and "
-        "fill in the lines with `gateway: false`"
+        "answered with no call through the gateway, so it probably calls its providers by itself. To see its models, "
+        f"roles and cost, turn off any cache, and let it {address}. To measure it as it is, run init without "
+        "--program, and fill in the line with `gateway: false`"
     )
 
 
