@@ -151,6 +151,17 @@ def test_a_program_finds_its_files_and_an_edit_makes_its_replies_stale(space, se
     assert answer() == "ccd"
 
 
+def test_an_edit_to_what_a_program_elsewhere_imports_makes_its_replies_stale(space, server):
+    server.respond = lambda request: f"ANSWER: {request.system}"
+    program(space, 'import words; return ask("m", prompt, words.FIRST)', "../agent/team")
+    space.write("../agent/words.py", "FIRST = 'a'")
+    space.split("a")
+    (pilot,) = next_commands(space.cli("init", ".", "--program", f"{PYTHON} ../agent/team.py"))
+    for word in ("a", "bb"):
+        space.write("../agent/words.py", f"FIRST = {word!r}")
+        assert json.loads(space.cli(*pilot, "--json").out)["items"][0]["swarm"]["answer"] == word
+
+
 def test_a_path_through_the_folder_is_from_the_current_one(space, server):
     program(space, 'return ask("m", open("notes.txt").read() + open("given.txt").read())', "agent/team")
     space.write("notes.txt", "own, ")

@@ -110,6 +110,7 @@ def _command(words: list[str], folder: Path, place: str) -> Script:
         Path(word.rpartition("=")[2]).name if files else _WITHHELD for word, files in zip(words, named, strict=True)
     ]
     sources = [path for files in named for path in files]
+    sources += [module for path in sources for module in _unwatched_modules(path, folder)]
     own = [
         path
         for before, word in pairwise(["", *words])
@@ -122,6 +123,15 @@ def _named_file(word: str, folder: Path) -> list[Path]:
     """The file in `script.py` or `--config=file`. A log is the program's output, and would change its digest."""
     path = folder / word.rpartition("=")[2]
     return [path] if os.path.isfile(path) and path.suffix != ".log" else []  # noqa: PTH113 (a word may be too long)
+
+
+def _unwatched_modules(script: Path, folder: Path) -> list[Path]:
+    """The modules and packages beside a Python script that lies outside the folder, where no reading is seen."""
+    if script.suffix != ".py" or Path(os.path.normpath(script)).is_relative_to(folder):
+        return []
+    packages = (mark.parent for mark in script.parent.glob("*/__init__.py"))
+    found = [*script.parent.glob("*.py"), *(path for package in packages for path in package.glob("**/*.py"))]
+    return sorted(path for path in found if path != script and path.is_file() and os.access(path, os.R_OK))
 
 
 def _module_files(module: str, folder: Path) -> list[Path]:

@@ -125,7 +125,7 @@ def _explain(error: DiedError | NoCallError, has_called: bool, hint: str | None)
         unseen = None if has_called else f"No call of its was seen: it must {address}"
         return ". ".join(filter(None, (f"{error.result}; mend it", hint, unseen)))
     if not error.result.strip():
-        return f"made no call and printed nothing; it must read the prompt on standard input, and {address}"
+        return "made no call and printed nothing; let it read standard input, or name a function as MODULE:FUNCTION"
     return (
         "answered with no call through the gateway, so it probably calls its providers by itself. To see its models, "
         f"roles and cost, turn off any cache, and let it {address}. To measure it as it is, run init without "
