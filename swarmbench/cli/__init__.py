@@ -66,7 +66,7 @@ def swarmbench(
 ) -> None:
     """Measure whether a swarm of LLM agents beats its best member, and sign the evidence.
 
-    Start with `swarmbench run`, which replays a measured swarm offline.
+    Start with `swarmbench run`, which replays a measured swarm offline, or with `swarmbench init FOLDER`.
     """
 
 

@@ -16,6 +16,8 @@ def show_pilot(screen: Screen, pilot: Pilot) -> None:
         gold = ", ".join(item.gold) if isinstance(item.gold, list) else item.gold
         screen.heading(f"Item {item.id}" + (f", whose answer is {_end(gold)}" if gold else ""))
         screen.table(("", "mark", "answer", "how the reply ends"), map(_reply_row, _replies(item)), "~>~~")
+    if len(pilot.items) > _ITEMS_SHOWN:
+        screen.say("--json gives the replies to the other items.", "dim", 2)
     if unanswered := [(item, reply) for item in pilot.items for reply in _replies(item) if reply.why]:
         screen.heading(f"{counted(len(unanswered), 'reply', 'replies')} with no answer")
         rows = (
@@ -29,7 +31,7 @@ def show_pilot(screen: Screen, pilot: Pilot) -> None:
     calls = "an unknown number of calls" if rest.calls is None else f"{whole(rest.calls)} calls"
     screen.heading("The rest of the run, faults included")
     screen.say(f"About {calls}, {_cost(rest.dollars)}, and {duration(rest.seconds)}.", indent=2)
-    screen.say(f"These items' replies ({_cost(pilot.dollars)}) are kept, and the run takes them.", indent=2)
+    screen.say(f"These items' replies ({_cost(pilot.dollars)}) are kept. To go on, leave out --pilot.", indent=2)
 
 
 def _replies(item: PilotItem) -> list[PilotReply]:

@@ -126,7 +126,7 @@ def _project(
         for is_solo, count in (kind for kind in kinds if kind[1]):
             like = bills.get((name, is_solo), bills.get((name, not is_solo)))
             each = np.full(len(UNITS), np.nan) if like is None else like.mean(axis=1)
-            total += count * each
+            total += 0 if setup.callees[name].checker else count * each
             if math.isnan(seconds := each[SECONDS]):  # untimed, as a local model's batches are
                 seconds = took / sum(bill.shape[1] for bill in bills.values())
             lanes[_lane(setup.callees[name], Concurrency.of(options.concurrency))] += count * seconds
