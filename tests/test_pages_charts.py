@@ -123,7 +123,9 @@ def test_a_study_opens_with_its_decision_and_has_a_forest_of_uplifts(space, scri
     answers = INDEPENDENT | {"twin": wrong_on(0)}
     members = script(**{name: lambda prompt, said=said: said[position(prompt)] for name, said in answers.items()})
     for name, size in {"one": 120, "two": 150}.items():
-        space.split(list("abc" * 50)[:size], name=f"{name}.yaml")
+        space.split(
+            list("abc" * 50)[:size], name=f"{name}.yaml", prompt=lambda at, name=name: f"{name}: Question {at}?"
+        )
         path = space.folder / f"{name}.yaml"
         path.write_text(path.read_text().replace("quiz", name))
         space.cli("freeze", path)

@@ -12,6 +12,7 @@ from swarmbench.cli import (
     advise,
     compare,
     generate,
+    init,
     keys,
     leaderboard,
     lint,
@@ -37,6 +38,7 @@ app = Commands(
     epilog="Exit status: 0 done; 1 a check failed; 2 bad input; 3 sound, but from an unknown signer; "
     "4 a --require was not met; 5 stopped early, and the same command resumes.",
 )
+app.command()(init.init)
 app.command()(run.run)
 app.command()(study.study)
 app.command()(verify.verify)
@@ -66,7 +68,7 @@ def swarmbench(
 ) -> None:
     """Measure whether a swarm of LLM agents beats its best member, and sign the evidence.
 
-    Start with `swarmbench run`, which replays a measured swarm offline.
+    Start with `swarmbench run`, which replays a measured swarm offline, or with `swarmbench init FOLDER`.
     """
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmbench.cli.destination import check_is_report, check_output
+from swarmbench.cli.destination import check_is_report
 from swarmbench.cli.opening import Trust, open_artefact, tell_signer
 from swarmbench.cli.output import tell
 from swarmbench.cli.study import write_up_study
@@ -71,7 +71,7 @@ def report(
         raise InputError(f"{output}: its ending names no format; {mend}")
     if items and ending != ".html":
         raise InputError(f"{output}: holds no replies, so --item has no meaning; remove it, or write .html")
-    check_output(output, artefact)
+    files.check_output(output, artefact)
     check_is_report(output, recognisers[ending], force=force)
     verified, trusted = open_artefact(artefact, trust)
     if ending == ".html":
@@ -110,7 +110,7 @@ def _write_charts(source: Path, output: Path, trust: list[str] | None, *, is_fol
     paths = [folder / f"{prefix}{name}.svg" for name in charts]
     paths[0] = paths[0] if is_folder else output
     for path in paths:
-        check_output(path, source)
+        files.check_output(path, source)
         check_is_report(path, is_chart, force=force)
     for path, content in zip(paths, charts.values(), strict=True):
         files.replace(path, content)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from swarmbench.cli.destination import check_is_report, check_output
+from swarmbench.cli.destination import check_is_report
 from swarmbench.cli.opening import tell_signer
 from swarmbench.cli.output import print_json, tell
 from swarmbench.errors import InputError, StoppedError
@@ -110,7 +110,7 @@ def write_up_study(path: Path, output: Path, trust: Sequence[str] | None, *, for
 
     if not (kind := FORMATS.get(output.suffix.lower())):
         raise InputError(f"{output}: its ending names no format; give -o a file that ends in {', '.join(FORMATS)}")
-    check_output(output, path)
+    files.check_output(output, path)
     check_is_report(output, kind.is_ours, force=force)
     trusted, verified = keys.trusted_signers(trust or ()), verify_study(path)
     files.replace(output, kind.write(verified, tell_signer(path, verified.signer, trusted)).encode())
