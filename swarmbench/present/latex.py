@@ -96,8 +96,13 @@ def _tabular(table: shown.Table) -> Iterator[str]:
     for name, lines in table.swarms:
         yield r"\midrule"
         for place, (label, line) in enumerate(lines.items()):
-            yield _row(["" if place else f"{{{text(name)}}}", label, *(_number(each.marked) for each in line)])
-            yield _row(["", "", *(rf"{{\tiny {_number(each.bounds)}}}" if each.bounds else "" for each in line)])
+            yield (
+                _row(["" if place else f"{{{text(name)}}}", label, *(_number(each.marked) for each in line)]) + "[-2pt]"
+            )
+            yield (
+                _row(["", "", *(rf"{{\tiny {_number(each.bounds)}}}" if each.bounds else "" for each in line)])
+                + r"[2pt]"
+            )
     yield r"\bottomrule\end{tabular}\par\medskip"
 
 

@@ -47,6 +47,8 @@ def run_study(path: Path, output: Path, common: Options, watcher: Watcher) -> St
             return _finished(output, study, watcher)
         folder = StudyFolder(output, study)
         folder.check_is_free()
+        if study.calls_anyone:
+            _try_recorded_answers(study)
         signing = _Signing(study, folder, keys.signing_key(common.key, watcher.note))
         watcher.note(f"Declared the study {canonical.digest(study.declaration)}.")
         with folder.claimed(), ExitStack() as opened:
@@ -97,6 +99,15 @@ def _check_can_call(setup: Setup, options: Options) -> None:
     for member in setup.callees:
         require_keys(setup.callees, member)
     check_snapshot(setup, options)
+
+
+def _try_recorded_answers(study: PlannedStudy) -> None:
+    """Only playing them shows that they lack what a protocol needs, and that must not come after other cells' calls."""
+    for number, cell in enumerate(study.cells):
+        if cell.options.answers:
+            with study.prepared(number) as setup:
+                if not setup.code:  # a user's protocol may have no use for stand-ins
+                    rehearse(setup, cell.options)
 
 
 def _finished(output: Path, study: PlannedStudy, watcher: Watcher) -> Study:

@@ -19,7 +19,7 @@ _UNFINISHED = "unfinished-"
 class StudyFolder:
     def __init__(self, path: Path, study: PlannedStudy) -> None:
         self.index, self.names = path / INDEX, _file_names(study)
-        self._path = path
+        self._path, self._is_resumable = path, study.calls_anyone
         self._mark = path / f"{_UNFINISHED}{study.attempt.removeprefix('sha256:')[:16]}"
         self._ends: list[int] = []  # of each cell that is kept
 
@@ -50,7 +50,7 @@ class StudyFolder:
         finally:
             locks.release(0)
             del locks  # Windows deletes no file that is open
-            if self.index.exists():
+            if self.index.exists() or not self._is_resumable:
                 self._mark.unlink(missing_ok=True)
 
     def keep(self, cell: Iterable[bytes]) -> None:
@@ -63,6 +63,7 @@ class StudyFolder:
         self._ends.append(self._kept.tell())
 
     def publish(self, index: Iterable[bytes]) -> None:
+        self._is_resumable = True  # the folder is about to hold files
         self._kept.seek(0)
         for name, end in zip(self.names, self._ends, strict=True):
             files.replace(self._path / name, self._read_up_to(end))

@@ -59,6 +59,7 @@ class PlannedCell:
 class PlannedStudy:
     declaration: Declaration
     cells: list[PlannedCell]
+    calls_anyone: bool
     attempt: str  # the same for every attempt at this study, even if prices or the user's code change in between
 
     def prepared(self, number: int) -> AbstractContextManager[Setup]:
@@ -102,6 +103,7 @@ class _Planner:
         entries, swarms = self._study.splits, [name for name, _, _ in self._swarms]
         paths = [self._find_split(place, entry.split) for place, entry in enumerate(entries)]
         names, scorings = self._check_splits(paths, swarms)
+        calls_anyone = False
         cells, splits, digests, attempts = [], [], list[str](), list[str]()
         for place, entry in enumerate(entries):
             answers = [self._folder / name for name in (*(entry.answers or ()), *self._shared_answers(entry))]
@@ -114,13 +116,14 @@ class _Planner:
                 with cells[-1].prepared(note) as setup:
                     vet(setup, own)
                     plans.append(setup.plan)
+                    calls_anyone |= bool(setup.callees)
             check_comparable(plans, place)
             held_out = max(plan.protocol.held_out for plan in plans)
             splits.append(DeclaredSplit(names[place], plans[0].split, held_out, list(map(_digest_of, answers))))
             digests += map(declared_digest, plans)
             attempts += map(plan_digest, plans)
         declaration = Declaration(self._name, self._seed, splits, swarms, digests)
-        return PlannedStudy(declaration, cells, canonical.digest(attempts))
+        return PlannedStudy(declaration, cells, calls_anyone, canonical.digest(attempts))
 
     def _swarm(self, place: int, path: Path) -> tuple[str, Path, SwarmFile]:
         if not path.is_file():
