@@ -12,7 +12,10 @@ from test_pages import GOLD, VOTERS, readable, shown, written
 from test_report import INDEPENDENT, wrong_on
 from workspace import position
 
+from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import percent, points
+from swarmbench.measure.study_report import ItemCost, Pooled
+from swarmbench.present.pages.charts import pooled_against_cost
 
 SVG = "{http://www.w3.org/2000/svg}"
 SHAPES = {"svg", "title", "desc", "g", "rect", "line", "polyline", "polygon", "path", "circle", "text"}
@@ -143,3 +146,13 @@ def test_a_study_opens_with_its_decision_and_has_a_forest_of_uplifts(space, scri
         assert 'Of 2 swarms, "apart" showed a pooled benefit' in text
         assert 'Keep "apart" if the gain is worth its cost' in text
         assert '"apart" 3.00 in calls' in text
+
+
+def test_swarms_that_score_and_cost_alike_all_keep_their_labels():
+    half, three = Interval(0.5, 0.4, 0.6), Interval(3, 3, 3)
+    rows = [
+        Pooled(name, 9, "no_benefit", half, half, half, three, ItemCost(three, None, None, None), []) for name in "abcd"
+    ]
+    found = pooled_against_cost(rows).points
+    assert [point.label for point in found] == list("abcd")
+    assert np.diff(sorted(point.label_y for point in found)).min() >= 6

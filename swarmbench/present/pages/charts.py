@@ -35,7 +35,7 @@ _LONGEST_LABEL = 28
 _NO_DECIMALS = re.compile(r"\.0+(?!\d)")
 _SIZE = re.compile(r"(?i)[\d.x]*\d[bm](?![a-z])")
 _PIECE = re.compile(r"(?s)[^\W_]{1,12}(?:\.\d{1,4})?[\W_]?|.")
-_LABEL_ROOM = 60, 5  # percent of a plot's width and height
+_LABEL_ROOM = 60, 6  # percent of a plot's width and height
 
 
 @dataclass(frozen=True)
@@ -191,7 +191,8 @@ class Point(NamedTuple):
     cost: Estimate
     x: float
     y: float
-    label: str  # blank where it would run into another
+    label: str  # blank where there is no room
+    label_y: float
 
 
 class Scatter(NamedTuple):
@@ -237,11 +238,14 @@ def _in_unit(title: str, arms: Sequence[ShownArm], unit: str) -> Scatter | None:
 
 
 def _point(chart: Scatter, arm: ShownArm, cost: Estimate, name: str) -> Point:
+    """An ordinary member's label gives way to the others, and any other arm's moves up or down."""
     x, y = chart.x.across(cost.interval.value), chart.y.down(arm.score.value)
     across, down = _LABEL_ROOM
-    crowded = any(point.label and abs(point.x - x) < across and abs(point.y - y) < down for point in chart.points)
+    taken = [point.label_y for point in chart.points if point.label and abs(point.x - x) < across]
+    places = [y] if arm.kind == "other" else sorted(range(100), key=lambda place: abs(place - y))
+    free = next((place for place in places if all(abs(place - other) >= down for other in taken)), None)
     name = arm.role if arm.role in ("the swarm", "matched control") else name
-    return Point(arm, cost, x, y, "" if crowded else name)
+    return Point(arm, cost, x, y, "", y) if free is None else Point(arm, cost, x, y, name, free)
 
 
 class Pair(NamedTuple):
