@@ -1,15 +1,12 @@
-"""`swarmbench study`, and what `report` does with one."""
+"""`swarmbench study`."""
 
 import sys
-from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from swarmbench.cli.destination import check_is_report
-from swarmbench.cli.opening import tell_signer
 from swarmbench.cli.output import print_json, tell
 from swarmbench.errors import InputError, StoppedError
 from swarmbench.runs.options import Options
@@ -100,18 +97,3 @@ def _forecast(file: Path, common: Options, as_json: bool) -> None:
     else:
         show_forecast(Screen(), expected)
         tell("A solo call that several cells share is counted once, in the first of them.")
-
-
-def write_up_study(path: Path, output: Path, trust: Sequence[str] | None, *, force: bool) -> None:
-    from swarmbench import files
-    from swarmbench.attest import keys
-    from swarmbench.attest.study import verify_study
-    from swarmbench.present.study_files import FORMATS
-
-    if not (kind := FORMATS.get(output.suffix.lower())):
-        raise InputError(f"{output}: its ending names no format; give -o a file that ends in {', '.join(FORMATS)}")
-    files.check_output(output, path)
-    check_is_report(output, kind.is_ours, force=force)
-    trusted, verified = keys.trusted_signers(trust or ()), verify_study(path)
-    files.replace(output, kind.write(verified, tell_signer(path, verified.signer, trusted)).encode())
-    tell(f"Wrote {output}.")

@@ -33,8 +33,9 @@ def show_report(screen: Screen, artefact: Artefact, *, details: bool = False) ->
     if details:
         _show_details(screen, artefact)
     else:
-        spare = _ONE_SCREEN - screen.lines_taken(partial(_show_brief, artefact, _FEWEST_MEMBERS_SHOWN))
-        _show_brief(artefact, _FEWEST_MEMBERS_SHOWN + max(spare, 0), screen)
+        show = partial(_show_brief, artefact, list(_brief_notes(artefact)))
+        spare = _ONE_SCREEN - screen.lines_taken(partial(show, _FEWEST_MEMBERS_SHOWN))
+        show(_FEWEST_MEMBERS_SHOWN + max(spare, 0), screen)
 
 
 def _show_decision(screen: Screen, artefact: Artefact) -> None:
@@ -50,17 +51,16 @@ def _show_sentence(screen: Screen, report: Report) -> None:
     screen.line(report.sentence, VERDICT_STYLES[report.verdict])
 
 
-def _show_brief(artefact: Artefact, members: int, screen: Screen) -> None:
+def _show_brief(artefact: Artefact, notes: Sequence[str], members: int, screen: Screen) -> None:
     report, plan = artefact.report, artefact.plan
     _show_decision(screen, artefact)
     screen.console.print()
     _show_scores(screen, report, plan, members)
     if report.faults:
         screen.console.print()
-        single = f"{report.faults[0].single_member} alone"
-        screen.table(("slope under faults, in points", "swarm", single), _slopes(report, plan), "~~~")
+        _show_slopes(screen, report, plan)
     screen.console.print()
-    for note in (*_cost_lines(report), *_course_lines(report), *_brief_notes(report), *_caveats(report)):
+    for note in (*_cost_lines(report), *_course_lines(report), *notes, *_caveats(report)):
         screen.say(note, indent=2)
     screen.say(_MORE, "dim", 2)
     _show_sentence(screen, report)
@@ -109,11 +109,15 @@ def _score(arm: facts.ShownArm) -> Row:
     return Row(("> the swarm" if is_swarm else arm.title, score.value, score.bounds, n_eff, no_answer), style)
 
 
-def _slopes(report: Report, plan: Plan) -> Iterator[Row]:
-    for fault in report.faults:
+def _show_slopes(screen: Screen, report: Report, plan: Plan) -> None:
+    """A range that they share is said once."""
+    ranges, rows = [facts.slope_range(fault, plan) for fault in report.faults], []
+    is_shared = len(set(ranges)) == 1
+    for fault, reach in zip(report.faults, ranges, strict=True):
         single = estimate(fault.single_slope, points) + " with failover" * bool(fault.single_fails_over)
-        title = f"{_fault_name(fault)}, {facts.slope_range(fault, plan)}"
-        yield Row((title, estimate(fault.slope, points), single))
+        rows.append(Row((_fault_name(fault) + f", {reach}" * (not is_shared), estimate(fault.slope, points), single)))
+    title = f"slope, {ranges[0]}" if is_shared else "slope under faults"
+    screen.table((title, "swarm, in points", f"{report.faults[0].single_member} alone"), rows, "~~~")
 
 
 def _cost_lines(report: Report) -> Iterator[str]:
@@ -200,7 +204,8 @@ def _notes(report: Report) -> Iterator[str]:
     yield from (f"{title}: {', '.join(names)}." for title, names in facts.named_members(report).items())
 
 
-def _brief_notes(report: Report) -> Iterator[str]:
+def _brief_notes(artefact: Artefact) -> Iterator[str]:
+    report = artefact.report
     yield from facts.remarks(report)
     harmful = list(facts.harmful(report).items())
     yield from (f"{title}: {_few(names, _MOST_NAMES_SHOWN)}." for title, names in harmful[:_MOST_NAMES_SHOWN])
@@ -210,6 +215,8 @@ def _brief_notes(report: Report) -> Iterator[str]:
     if causes := facts.causes(report):
         silent = sorted(report.members, key=lambda member: -member.no_answer)
         yield f"Gave no answer: {_few([f'{each.id} ({causes[each.id]})' for each in silent if each.id in causes], 1)}."
+    for end, _ in commonest_unreadable(list(artefact.evidence.solo().values()), most=1):
+        yield f"The commonest unreadable reply ends: {end}"
 
 
 def _few(names: Sequence[str], most: int) -> str:
