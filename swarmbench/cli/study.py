@@ -99,7 +99,7 @@ def _forecast(file: Path, common: Options, as_json: bool) -> None:
         print_json(expected)
     else:
         show_forecast(Screen(), expected)
-        tell("A solo call that several cells share is counted once, in the first of them.")
+        tell("A solo call that several cells share is counted once, in the first of them. That uplift is a pooled one.")
 
 
 def write_up_study(path: Path, output: Path, trust: Sequence[str] | None, *, force: bool) -> None:

@@ -1,10 +1,13 @@
 """Rough sample sizes: 80% power in a two-sided 5% test, with error shrinking as the root of the items."""
 
 import math
+from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
 from swarmbench.arrays import Floats, Ints
+from swarmbench.measure.bootstrap import RESAMPLES
 from swarmbench.measure.estimators import Interval, rounded
 from swarmbench.measure.report import Outlook
 
@@ -49,3 +52,9 @@ def narrowing(leads: Floats, units: int) -> tuple[float, float]:
 def smallest_visible_uplift(units: int) -> float:
     """Before any call: supposes that the swarm and its best member differ on a usual share of items."""
     return min(1.0, _Z_POWER * math.sqrt(_USUAL_DISAGREEMENT / units) + 1 / units)
+
+
+def smallest_pooled_uplift(by_split: Sequence[float], tail: int) -> float:
+    """From what each split could show in a plain run, what their mean can show at a study's tail."""
+    widening = (NormalDist().inv_cdf(1 - tail / RESAMPLES) + _Z_POWER - _Z_95) / _Z_POWER
+    return min(1.0, widening * math.hypot(*by_split) / len(by_split))

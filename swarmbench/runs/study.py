@@ -18,7 +18,9 @@ from swarmbench.attest.envelope import Predicate
 from swarmbench.attest.study import INDEX, Bound, Index, Study, sign, verify_study
 from swarmbench.calls import SOLO, Call
 from swarmbench.errors import InputError, StoppedError
+from swarmbench.measure.leads import shared_tail
 from swarmbench.measure.pooling import Pool
+from swarmbench.measure.power import smallest_pooled_uplift
 from swarmbench.members.callees import require_keys
 from swarmbench.memory import within_memory
 from swarmbench.plan.study import declared_digest
@@ -65,19 +67,22 @@ def run_study(path: Path, output: Path, common: Options, watcher: Watcher) -> St
 def forecast_study(path: Path, common: Options, note: Callable[[str], None]) -> Forecast:
     """The whole study's calls and cost, with a bill for each cell. A solo call counts in the first that needs it."""
     study, seen = plan_study(path, common, note, check_snapshot), set[bytes]()
-    whole = Forecast(plan_digest=canonical.digest(study.declaration), smallest_uplift=0.0)
+    whole = Forecast(plan_digest=canonical.digest(study.declaration))
+    swarms, smallest = study.declaration.swarms, []
     for number, cell in enumerate(study.cells):
         with study.prepared(number) as setup:
             forecast, _ = rehearse(setup, cell.options, _first_of_its_kind(setup, seen))
         for bill in (whole, whole.members.setdefault(str(cell), Bill())):
             bill.include(forecast)
-        whole.items += forecast.items if cell.swarm == study.declaration.swarms[0] else 0
+        if cell.swarm == swarms[0]:
+            whole.items += forecast.items
+            smallest.append(forecast.smallest_uplift)
         whole.found += forecast.found
-        whole.smallest_uplift = max(whole.smallest_uplift, forecast.smallest_uplift)
         whole.depends_on_replies |= forecast.depends_on_replies
         whole.may_be_more |= forecast.may_be_more
         whole.keys = list(dict.fromkeys([*whole.keys, *forecast.keys]))
         whole.first_request = whole.first_request or forecast.first_request
+    whole.smallest_uplift = smallest_pooled_uplift(smallest, shared_tail(len(swarms)))
     return whole
 
 
