@@ -1,14 +1,13 @@
 """`swarmbench report`."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmbench.cli.destination import check_is_report, check_output
-from swarmbench.cli.opening import Trust, open_artefact
+from swarmbench.cli.opening import Trust, open_artefact, tell_signer
 from swarmbench.cli.output import tell
-from swarmbench.cli.study import write_up_study
 from swarmbench.errors import InputError
 
 
@@ -45,7 +44,7 @@ def report(
     if is_study(artefact):
         if items:
             raise InputError(f"{artefact}: a study's table holds no replies, so --item has no meaning; name a cell")
-        write_up_study(artefact, output, trust, force=force)
+        _write_up_study(artefact, output, trust, force=force)
         return
     ending, recognisers = (
         output.suffix.lower(),
@@ -55,8 +54,7 @@ def report(
         raise InputError(f"{output}: its ending names no format; give -o a file that ends in .html, .md or .csv")
     if items and ending != ".html":
         raise InputError(f"{output}: holds no replies, so --item has no meaning; remove it, or write .html")
-    check_output(output, artefact)
-    check_is_report(output, recognisers[ending], force=force)
+    _check_output(output, artefact, recognisers[ending], force=force)
     verified, trusted = open_artefact(artefact, trust)
     if ending == ".html":
         page = report_html(verified, trusted, wanted=items or ())
@@ -66,3 +64,28 @@ def report(
     else:
         files.replace(output, (report_markdown if ending == ".md" else report_csv)(verified, trusted).encode())
     tell(f"Wrote {output}.")
+
+
+def _write_up_study(path: Path, output: Path, trust: Sequence[str] | None, *, force: bool) -> None:
+    from swarmbench import files
+    from swarmbench.attest import keys
+    from swarmbench.attest.study import verify_study
+    from swarmbench.present.study_files import FORMATS
+
+    if not (kind := FORMATS.get(output.suffix.lower())):
+        raise InputError(f"{output}: its ending names no format; give -o a file that ends in {', '.join(FORMATS)}")
+    _check_output(output, path, kind.is_ours, force=force)
+    trusted, verified = keys.trusted_signers(trust or ()), verify_study(path)
+    files.replace(output, kind.write(verified, tell_signer(path, verified.signer, trusted)).encode())
+    tell(f"Wrote {output}.")
+
+
+def _check_output(output: Path, source: Path, is_report: Callable[[bytes], bool], *, force: bool) -> None:
+    from swarmbench import files
+
+    files.check_output(output, source)
+    with files.reading(output):
+        if not force and output.exists() and not (output.is_file() and is_report(files.read_bytes(output))):
+            raise InputError(
+                f"{output}: exists, and is not a report as swarmbench wrote it; choose another name, or pass --force"
+            )

@@ -19,6 +19,7 @@ from swarmbench.protocols.outsiders import Command, OnFailure
 _ENTRY_POINT = re.compile(r"([^\W\d][\w.]*):[^\W\d][\w.]*")
 _MODULE = re.compile(r"\w+(\.\w+)*")
 _WITHHELD = "..."
+BESIDE = "beside the swarm file"
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,17 @@ class Program:
         return f"took more than {self.timeout:g} seconds"
 
 
-def find_script(setting: str, command: Command, folder: Path, within: Sequence[str | int] = ("protocol",)) -> Script:
-    """Files are only read. Nothing is run or imported. `within` is where the setting lies in the swarm file."""
+def find_script(
+    setting: str, command: Command, folder: Path, within: Sequence[str | int] = ("protocol",), place: str = BESIDE
+) -> Script:
+    """Files are only read. Nothing is run or imported.
+
+    `within` is where the setting lies in the swarm file, and `place` is how a message speaks of the folder.
+    """
     try:
         if isinstance(command, str) and (entry_point := _ENTRY_POINT.fullmatch(command)):
-            return _entry_point(command, entry_point[1], folder)
-        return _command(shlex.split(command) if isinstance(command, str) else command, folder)
+            return _entry_point(command, entry_point[1], folder, place)
+        return _command(shlex.split(command) if isinstance(command, str) else command, folder, place)
     except ValueError as error:
         raise MisfitError([*within, setting], f"`{setting}` cannot be run: {error}") from None
     except OSError as error:
@@ -80,22 +86,22 @@ def find_script(setting: str, command: Command, folder: Path, within: Sequence[s
         raise MisfitError([*within, setting], problem) from None
 
 
-def _entry_point(name: str, module: str, folder: Path) -> Script:
+def _entry_point(name: str, module: str, folder: Path, place: str) -> Script:
     if not (sources := _module_files(module, folder)):
-        raise ValueError(f"there is no module `{module}` beside the swarm file; put it there")
+        raise ValueError(f"there is no module `{module}` {place}; put it there")
     words = [sys.executable, "-P", str(Path(__file__).with_name("worker.py")), name]
     return Script(words, folder, True, name, _digest([name], sources), sources, _own_files(module, folder))
 
 
-def _command(words: list[str], folder: Path) -> Script:
+def _command(words: list[str], folder: Path, place: str) -> Script:
     if not words or "\0" in "".join(words):
         raise ValueError("it is empty or holds a null character; write it like [python, swarm.py]")
     if not shutil.which(folder / words[0] if "/" in words[0] else words[0]):
         name = Path(words[0]).name.partition("=")[0].partition(" ")[0]  # what follows may be a secret
-        raise ValueError(f"`{name}` is not an executable on PATH or beside the swarm file; give its path")
+        raise ValueError(f"`{name}` is not an executable on PATH or {place}; give its path")
     script = next(iter(words[1:]), "")
     if re.fullmatch(r"[\w./-]+\.(py|js|mjs|ts|sh)", script) and not _named_file(script, folder):
-        raise ValueError(f"there is no `{Path(script).name}` beside the swarm file; check its name")
+        raise ValueError(f"there is no `{Path(script).name}` {place}; check its name")
     named = [
         _module_files(word, folder) if before == "-m" else _named_file(word, folder)
         for before, word in pairwise(["", *words])
@@ -104,6 +110,7 @@ def _command(words: list[str], folder: Path) -> Script:
         Path(word.rpartition("=")[2]).name if files else _WITHHELD for word, files in zip(words, named, strict=True)
     ]
     sources = [path for files in named for path in files]
+    sources += [module for path in sources for module in _unwatched_modules(path, folder)]
     own = [
         path
         for before, word in pairwise(["", *words])
@@ -116,6 +123,15 @@ def _named_file(word: str, folder: Path) -> list[Path]:
     """The file in `script.py` or `--config=file`. A log is the program's output, and would change its digest."""
     path = folder / word.rpartition("=")[2]
     return [path] if os.path.isfile(path) and path.suffix != ".log" else []  # noqa: PTH113 (a word may be too long)
+
+
+def _unwatched_modules(script: Path, folder: Path) -> list[Path]:
+    """The modules and packages beside a Python script that lies outside the folder, where no reading is seen."""
+    if script.suffix != ".py" or Path(os.path.normpath(script)).is_relative_to(folder):
+        return []
+    packages = (mark.parent for mark in script.parent.glob("*/__init__.py"))
+    found = [*script.parent.glob("*.py"), *(path for package in packages for path in package.glob("**/*.py"))]
+    return sorted(path for path in found if path != script and path.is_file() and os.access(path, os.R_OK))
 
 
 def _module_files(module: str, folder: Path) -> list[Path]:
