@@ -189,7 +189,7 @@ def compare(a: Verified, b: Verified, *, not_a_rerun: bool = False) -> Compariso
     swarm = PairedCosts("swarm", earlier.swarm(), later.swarm())
     single = PairedCosts("best single", earlier.best_single(), later.best_single())
     # A run stops where its luck is best or worst, so these items are held to the level of the look that chose them.
-    tail = min(tail_for(run.artefact.plan, run.results) for run in (a, b))
+    tail = min(tail_for(first.plan, a.results), tail_for(second.plan, b.results))
     sums = resample(_score_columns(*scores) | swarm.columns | single.columns, units, _SEED, tail)
     cost, ratio = (
         CostChanges(**asdict(swarm.change(sums, as_ratio=way)), best_single=single.change(sums, as_ratio=way))
