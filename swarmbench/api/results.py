@@ -1,5 +1,6 @@
 """What the functions return: their figures, with rows for a data frame and a face for a notebook."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
