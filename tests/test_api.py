@@ -1,6 +1,7 @@
 """Every command from Python, inside a running event loop as in a notebook."""
 
 import asyncio
+import json
 import random
 from pathlib import Path
 
@@ -95,6 +96,25 @@ def test_from_a_table_to_a_site(space):
     assert (site.index.exists(), len(site.boards[0].standings)) == (True, 1)
     with pytest.raises(swarmbench.InputError, match="did you mean `gold`"):
         swarmbench.import_("items.csv", output="again", golds="answer")
+
+
+def test_a_study(space):
+    space.answers({"m": GOLD, "n": right_on(0.5, 1), "o": right_on(0.5, 2)})
+    swarms = [space.write(f"{vote}.yaml", f"protocol: {vote}") for vote in ("plurality", "unanimous")]
+    space.write(
+        "s.yaml",
+        json.dumps(
+            {"name": "s", "splits": [{"split": space.split(GOLD), "answers": ["answers.jsonl"]}], "swarms": swarms}
+        ),
+    )
+    study = in_a_loop(lambda: swarmbench.study("s.yaml", "paper"))
+    assert study.rows() == swarmbench.verify("paper").rows()
+    assert [(row["swarm"], row["best_single"], row["dollars"]) for row in study.rows()] == [
+        ("plurality", 1, None),
+        ("unanimous", 1, None),
+    ]
+    assert "<table" in study._repr_html_()
+    assert swarmbench.report("paper", "table.tex") == [Path("table.tex")]
 
 
 def test_keys_starters_and_generated_splits(space):

@@ -302,7 +302,7 @@ def test_every_protocol_runs_on_its_defaults_within_its_forecast_and_replays(spa
     assert calls == forecast if protocol in ("debate", "judge", "hypotheses") else calls <= forecast
     assert space.run("--reuse", space.last, "--offline") == report
     assert len(server.requests) == calls
-    assert "Result" in space.cli("run", "--reuse", space.last).out
+    assert "Result" in space.cli("run", "--reuse", space.last, "--details").out
 
 
 @pytest.mark.parametrize("protocol", TALKING)

@@ -134,7 +134,7 @@ def test_a_wrong_field_is_caught_before_any_call(space, script, paid, text, mend
 
 
 def untimed(report):
-    timed = ("seconds", "latency_ratio")
+    timed = ("seconds",)
     return json.loads(report, object_hook=lambda part: {name: part[name] for name in part if name not in timed})
 
 

@@ -73,9 +73,13 @@ def test_recorded_costs_are_used(space):
         20.5,
     ]
     assert (cost["swarm"]["seconds"]["median"], cost["swarm"]["seconds"]["p95"]) == (20.5, 38.05)
-    assert (cost["ratio"]["value"], cost["ratio"]["unit"], cost["latency_ratio"]["value"]) == (6, "dollars", 10.25)
+    assert (cost["ratio"]["value"], cost["ratio"]["unit"], cost["swarm"]["seconds"]["ratio"]["value"]) == (
+        6,
+        "dollars",
+        10.25,
+    )
     assert (cost["swarm"]["per_right"]["value"], cost["best_single"]["per_right"]["value"]) == (0.06, 0.02)
-    assert "the latency" in space.read()["report"]["sentence"]
+    assert "the latency" in space.cli("run", "--reuse", space.last).out
     assert space.cli("verify", space.last, "--require", "cost.swarm.seconds.p95 <= 30").status == 4
     assert space.cli("verify", space.last, "--require", "cost.ratio.high <= 6").status == 0
 

@@ -158,3 +158,9 @@ KEYS = st.text("a\uffff\U0001f600é", max_size=2)
 @given(st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12))
 def test_digests_equal_those_of_the_reference_implementation(value):
     assert canonical.digest([value]) == "sha256:" + hashlib.sha256(rfc8785.dumps([value])).hexdigest()
+
+
+def test_json_may_escape_an_emoji_in_two_halves(space):
+    prompt = "\U0001f600 and \\ud83d\\ude00"
+    report = space.run(space.split("a", prompt=lambda _: prompt), "--answers", space.answers({"m": "a", "n": "a"}))
+    assert (report["items"], space.read()["split"]["items"][0]["prompt"]) == (1, prompt)

@@ -101,7 +101,7 @@ def test_three_commands_name_the_reviewer_the_cost_and_the_latency(project, answ
 
     assert "Overturned more right answers than it rescued wrong ones: reviewer." in said
     assert re.search(r"The score rose by .{,40} without: reviewer", said)
-    assert re.search(r"4\.00 times the cost in dollars and [\d.]+ times \[.{,20}\] the latency", said)
+    assert re.search(r"4\.00 times the cost in dollars and [\d.]+ \[.{,20}\] times the latency", said)
     report = project.read_raw("team.json")["report"]
     if has_single:
         assert "Result: worse than the best single" in said
@@ -109,6 +109,17 @@ def test_three_commands_name_the_reviewer_the_cost_and_the_latency(project, answ
     overturned = {role["id"]: role["overturned"]["value"] for role in report["roles"]}
     assert overturned == pytest.approx({"writer": 0, "reviewer": spoiled_share()}, abs=1e-4)
     succeeds(project, "verify", "team.json")
+
+
+def test_a_model_that_cannot_write_files_is_no_rival(project):
+    Path("eval/check.py").write_text(
+        "from pathlib import Path\ndef score(given):\n    return Path(given['folder'], 'out.txt').exists()"
+    )
+    assert project.cli("freeze", "eval/split.yaml").status == 0
+    swarm = project.swarm(members=[MODEL], protocol={"name": "external", "command": "python -S single.py"}, faults=[])
+    report = project.run("eval/split.yaml", "--swarm", swarm, "--checker", "eval.check:score")
+    assert (report["uplift"]["value"], report["verdict"]) == (1, "no_benefit")
+    assert "single_wrote_nothing" in report["caveats"]
 
 
 def test_the_example_runs_as_it_is(project):

@@ -200,9 +200,7 @@ def bill(cost):
 def untimed(node):
     """A report without what depends on timing."""
     if isinstance(node, dict):
-        return {key: untimed(value) for key, value in node.items() if key not in ("seconds", "latency_ratio")}
-    if isinstance(node, str):
-        return re.sub(r"(?: and|, at) [\d.]+ times(?: \[.*?\])? the latency", "", node)
+        return {key: untimed(value) for key, value in node.items() if key != "seconds"}
     return list(map(untimed, node)) if isinstance(node, list) else node
 
 

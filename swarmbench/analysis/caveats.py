@@ -10,6 +10,7 @@ UNBEATEN_RIVALS: tuple[Caveat, ...] = ("no_better_than_constant", "no_better_tha
 _DOUBTFUL_UPLIFT: tuple[Caveat, ...] = (
     "missing_answers",
     "single_crashed",
+    "single_wrote_nothing",
     "hot_samples",
     "quoted_phrases",
     "few_units",

@@ -1,5 +1,6 @@
 """The functions that write about artefacts."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from swarmbench.analysis.claims import Claim, find_claims
 from swarmbench.api import Place
 from swarmbench.attest import keys, verification
 from swarmbench.present.leaderboard import publish
-from swarmbench.runs.options import as_list
+from swarmbench.present.writing import write_up
+from swarmbench.runs.options import as_list, of_kind
 
 
 class Advised(NamedTuple):
@@ -25,6 +27,20 @@ class Leaderboard(NamedTuple):
     index: Path
     boards: list[Board]
     notes: list[str]  # on each artefact: entered, skipped, replaced or not ranked
+
+
+def report(
+    artefact: Place,
+    output: Place,
+    *,
+    force: bool = False,
+    trust: Place | Sequence[Place] = (),
+    items: str | Sequence[str] = (),
+) -> list[Path]:
+    """Write up a run or a study, in the format that `output` names. Returns the files written."""
+    is_trusted = keys.trusted_signers(as_list(trust)).__contains__
+    force = of_kind("force", force, bool)
+    return write_up(Path(artefact), os.fspath(output), is_trusted, items=as_list(items), force=force).paths
 
 
 def advise(
@@ -40,7 +56,7 @@ def advise(
     verified = verification.verify(Path(artefact))
     advice, trusted = advising.advise(verified), verified.signer in keys.trusted_signers(as_list(trust))
     holds: Holds = "cheapest_good" if cheapest else "best_panel"
-    return Advised(advice, propose(verified, advice, holds, path, force=force, trusted=trusted))
+    return Advised(advice, propose(verified, advice, holds, path, force=of_kind("force", force, bool), trusted=trusted))
 
 
 def leaderboard(

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from swarmbench.analysis.outline import check_names
 from swarmbench.analysis.requirements import insist, judge, parse_requirements
 from swarmbench.api import Place
-from swarmbench.api.results import Result
+from swarmbench.api.results import Result, Study
 from swarmbench.measure.report import Report
+from swarmbench.measure.study_report import StudyReport
 from swarmbench.runs import pilot as pilots
 from swarmbench.runs import running
 from swarmbench.runs.forecast import Forecast, rehearse
-from swarmbench.runs.options import Options, of_kind
+from swarmbench.runs.options import Options, as_list, of_kind
 from swarmbench.runs.planning import prepare
 from swarmbench.runs.progress import Watcher
 
@@ -63,8 +64,30 @@ def pilot(split: Place | None = None, *, items: int = 10, **options: Any) -> pil
     return pilots.pilot(asked, of_kind("items", items, int), Watcher(), vet)
 
 
+def study(
+    file: Place,
+    output: Place,
+    *,
+    key: Place | None = None,
+    offline: bool = False,
+    concurrency: int | None = None,
+    scheduler: str | None = None,
+    max_spend: float | None = None,
+    require: str | Sequence[str] = (),
+) -> Study:
+    """Run every swarm on every split, and sign the table. If it stops, the same call resumes."""
+    from swarmbench.runs.study import run_study
+
+    requirements = parse_requirements(as_list(require), StudyReport)
+    given: dict[str, Any] = {"key": key, "offline": offline, "concurrency": concurrency, "scheduler": scheduler}
+    common = Options(output=Path(output), max_spend=max_spend, **given)
+    done = Study(**vars(run_study(Path(file), Path(output), common, Watcher())))
+    insist(judge(requirements, *done.reports), done.path, done)
+    return done
+
+
 def init(folder: Place, program: str | None = None) -> "Started":
-    """Write a split and a swarm file that run. A `program` is run once, with real calls, to find its models and roles."""
+    """Write a split and a swarm file that run. A `program` is run once, with real calls, to find its models."""
     from swarmbench.runs import starting
 
     return starting.init(Path(folder), program, Watcher().note)

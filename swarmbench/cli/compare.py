@@ -24,7 +24,7 @@ def compare(
     as_json: Annotated[bool, Option("--json", help="Print the comparison as JSON.")] = False,
     as_markdown: Annotated[bool, Option("--markdown", help="Print it as Markdown, for a job summary.")] = False,
 ) -> None:
-    """Show how B differs from A on one split, item by item, in score, cost and latency.
+    """Show how B differs from A in score, cost and latency.
 
     A difference is B minus A, and a ratio is B over A. If both ran one plan, under any seed, it also says whether each
     metric's intervals overlap. It exits with 1 if any do not, unless that metric rests on a program, a url or a

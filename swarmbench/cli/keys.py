@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from swarmbench.cli.output import tell
 from swarmbench.cli.parsing import Commands
-from swarmbench.errors import InputError
 
 app = Commands(
     help="Make, show and trust signing keys, and say where API keys may go.",

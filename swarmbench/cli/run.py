@@ -50,7 +50,7 @@ def run(
       'caveats == 0'                       or one: 'caveats.few_units == 0'
       'cost.swarm.dollars.high <= 0.01'    for one item; unknown never passes
       'cost.ratio.high <= 3'               times the best single's cost
-      'cost.latency_ratio.high <= 2'       and its latency
+      'cost.swarm.seconds.ratio.high <= 2' and its latency
       'cost.swarm.seconds.p95 <= 30'       or median, or a bound of the mean
       'faults[drop].slope.low > -0.2'      by the kind of fault
       'measures.NAME.low > 0'              what the protocol counts

@@ -47,6 +47,7 @@ class Details:
 
     def _list_columns(self) -> Iterator[tuple[Hashable, Columns]]:
         results, swarm = self._results, self._results.swarm.scores
+        yield "replies", results.swarm.meter.asks
         for role in results.roles:
             if role.overturned is not None and role.rescued is not None:
                 turned = np.stack([role.overturned, role.rescued])
@@ -130,11 +131,14 @@ class Details:
         spent, groups = self._results.swarm.meter.spent, ("swarm cost", ("cost", best.id))
         unit, seconds = telling_unit(spent, best.cost), [self._amounts(group, "seconds") for group in groups]
         ratio = self._ratio(*(self._amounts(group, unit) for group in groups)) if unit else None
+        swarm, replies = self._cost("swarm cost", spent, self._sums["swarm"]), self._results.swarm.meter.asks
         return Costs(
-            swarm=self._cost("swarm cost", spent, self._sums["swarm"]),
+            swarm=replace(swarm, seconds=swarm.seconds and replace(swarm.seconds, ratio=self._ratio(*seconds))),
             best_single=single,
             ratio=Ratio(**asdict(ratio), unit=unit) if ratio and unit else None,
-            latency_ratio=self._ratio(*seconds),
+            replies=None
+            if self._plan.outsider
+            else estimators.mean(self._sums["replies"], replies.min(), replies.max()),
         )
 
     def _cost(self, group: Hashable, bill: Bill, scores: Sums | None) -> Cost:

@@ -34,7 +34,9 @@ def score_columns(results: Results) -> dict[Hashable, Columns]:
 
 def credit_columns(results: Results) -> dict[Hashable, Columns]:
     """The swarm's marks on the items that each rival left unanswered."""
-    shares: dict[Hashable, Floats] = {rival.id: rival.mean(lambda arm: arm.missing) for rival in results.rivals}
+    shares: dict[Hashable, Floats] = {
+        rival.id: rival.mean(lambda arm: arm.missing | results.only_swarm_writes) for rival in results.rivals
+    }
     if results.control:
         shares[None] = (results.control.arm.answers == NO_ANSWER).all(axis=0).astype(float)
     return {("missing", name): Sparse.of(results.swarm.scores * share, share > 0) for name, share in shares.items()}

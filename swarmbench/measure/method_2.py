@@ -43,7 +43,8 @@ class _Method2:
         single, answered = results.rivals[best], summary.uplift_answered(self.leads.margin)
         control = self.leads.over("control") if results.control else None
         holds: dict[Caveat, bool] = {
-            "missing_answers": uplift.low <= 0 < as_wrong.low,
+            "missing_answers": uplift.low <= 0 < as_wrong.low and not results.only_swarm_writes,
+            "single_wrote_nothing": results.only_swarm_writes,
             "single_crashed": answered.low <= 0 < uplift.low and any(each.runs_program for each in plan.everyone),
             "worse_than_control": control is not None and control.high < 0,
             **dict.fromkeys(caveats_on_a_benefit(plan, results, single), uplift.low > 0),

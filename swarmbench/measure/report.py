@@ -23,6 +23,7 @@ Caveat = Literal[
     "no_control",
     "no_better_than_prior",
     "single_crashed",
+    "single_wrote_nothing",
     "hot_samples",
     "quoted_phrases",
     "few_units",
@@ -54,10 +55,11 @@ class Ratio(Interval, frozen=True):
 
 
 class Latency(Interval, frozen=True):
-    """The interval is the mean's."""
+    """The interval is the mean's. All that depends on timing lies in these, so that it is easy to leave out."""
 
     median: float
     p95: float
+    ratio: Interval | None = None  # the swarm's mean over the best single's
 
 
 class Cost(Record, frozen=True):
@@ -124,7 +126,11 @@ class Costs(Record, frozen=True):
     swarm: Cost
     best_single: Cost
     ratio: Ratio | UnsetType | None = UNSET  # the swarm's over the best single's
-    latency_ratio: Interval | UnsetType | None = UNSET  # likewise, of their mean seconds
+    replies: Interval | UnsetType | None = UNSET  # of members, that the swarm used on an item
+
+    @property
+    def latency_ratio(self) -> Interval | None:
+        return self.swarm.seconds.ratio if self.swarm.seconds else None
 
 
 class MemberResult(Record, frozen=True):

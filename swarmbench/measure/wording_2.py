@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import bounds, counted, estimate, percent, plain, points
 from swarmbench.measure.report import Report
 from swarmbench.measure.wording import CAVEATS, FEW_ITEMS, Wording
@@ -13,7 +12,7 @@ from swarmbench.plan.split import Split
 def wording_for(plan: Plan, split: Split, report: Report) -> Wording:
     clauses = [*_on_stopping(plan, split, report), *_on_the_verdict(report), *_on_its_study(plan, report)]
     clauses += on_trust(plan)
-    return Wording(clauses, _setting(plan), _make_up(plan), _figures(plan, report))
+    return Wording(clauses, _setting(plan), _make_up(plan), _figures(report))
 
 
 def _setting(plan: Plan) -> str:
@@ -34,19 +33,15 @@ def _make_up(plan: Plan) -> str | None:
     return f"{len(plan.members)} samples of {f'one {noun}' if models == 1 else counted(models, noun)}"
 
 
-def _figures(plan: Plan, report: Report) -> str:
+def _figures(report: Report) -> str:
     figures = ""
     if informed := report.n_eff_informed:
         guessers = counted(len(informed.without), "member")
         figures += f", or {estimate(informed, plain)} without {guessers} not shown to beat a constant answer"
-    multiples = [f"{_times(ratio)} the cost in {ratio.unit}"] if (ratio := report.cost.ratio) else []
-    if plan.outsider and (wait := report.cost.latency_ratio):
-        multiples.append(f"{_times(wait)} the latency")
-    return f"{figures}, at {' and '.join(multiples)}" if multiples else figures
-
-
-def _times(ratio: Interval) -> str:
-    return f"{plain(ratio.value)} times" + ("" if ratio.low == ratio.high else f" {bounds(ratio, plain)}")
+    if ratio := report.cost.ratio:  # latency stays out, so that the same replies always give the same sentence
+        interval = "" if ratio.low == ratio.high else f" {bounds(ratio, plain)}"
+        figures += f", at {plain(ratio.value)} times{interval} the cost in {ratio.unit}"
+    return figures
 
 
 def _on_stopping(plan: Plan, split: Split, report: Report) -> Iterator[str]:

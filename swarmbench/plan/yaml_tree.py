@@ -4,6 +4,8 @@ No scalar is given a type here, so `no`, `010`, `1.10` and `1:30` stay as typed 
 """
 
 import gc
+import json
+import re
 from collections.abc import Sequence
 from itertools import count
 from typing import Any
@@ -21,6 +23,9 @@ from yaml import (
 MAX_DEPTH = 32
 MAX_CONTAINERS = 8_000_000
 MAX_EXPANSION = 50_000_000  # what aliases may add: characters, and eight more for each node
+
+_IS_JSON = re.compile(r'\ufeff?\s*\{\s*"')
+_ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})")
 
 
 class Bare(str):
@@ -47,6 +52,8 @@ def parse(text: str, *, mark_bare: bool = False) -> Any:
         mend = "check the indentation, and quote text that holds : or # or starts with { or ["
         if any(space in written for written in text.split("\n")[line - 1 : line] for space in "\t\xa0"):
             mend = "this line holds a tab or a no-break space; use plain spaces"
+        if "Unicode character escape" in str(error.problem):
+            mend = "write the character itself, as json.dumps does with ensure_ascii=False"
         raise YamlError(line, f"not valid YAML ({error.problem}); {mend}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
@@ -88,6 +95,8 @@ def line_of(text: str, path: Sequence[str | int]) -> int:
 
 
 def _events(text: str) -> Any:
+    if "\\ud" in text and _IS_JSON.match(text):  # JSON escapes an emoji as two halves, which YAML refuses
+        text = _ESCAPE.sub(lambda found: ascii(json.loads(f'"{found[0]}"'))[1:-1] if found[1] else found[0], text)
     return yaml.CBaseLoader(text).get_event
 
 

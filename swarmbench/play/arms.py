@@ -156,6 +156,7 @@ class _Arms:
             roles=roles(part, swarm, course, members, strongest_first(rivals)[0]) if has_members else [],
             rounds=course.rounds() if course else [],
             tools_for=_with_tools(part, sheets),
+            only_swarm_writes=_only_swarm_writes(part, sheets, rivals),
         )
 
     async def _fault(
@@ -272,6 +273,16 @@ def _with_tools(part: Part, solo: Mapping[str, Replies]) -> set[str]:
     programs = (solo[member.id] for member in part.plan.everyone if member.relays)
     runs = (replies.texts(position).relayed or () for replies in programs for position in part.positions)
     return {call.member for calls in runs for call in calls if not call.embedding}
+
+
+def _only_swarm_writes(part: Part, solo: Mapping[str, Replies], rivals: Sequence[Rival]) -> bool:
+    """A model's plain reply cannot pass a checker that looks only at files, so its zeros would say nothing."""
+    program = part.plan.outsider
+    if not (program and program.runs_program) or any(
+        rival.member.runs_program or rival.scores.any() for rival in rivals
+    ):
+        return False
+    return any(solo[program.id].texts(position).written for position in part.positions)
 
 
 def _as_recorded(outsider: SoloArm) -> SwarmArm:

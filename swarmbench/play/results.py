@@ -157,6 +157,7 @@ class Results:
     roles: list[RoleArm]
     rounds: list[RoundArm]
     tools_for: Set[str]  # the models that were also measured inside a program that works alone
+    only_swarm_writes: bool  # the checker wants files, and no rival is a program
     look: Look | None = None  # where the plan lets it stop early
     stopped: Stop | None = None
 

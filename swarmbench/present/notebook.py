@@ -5,9 +5,10 @@ from html import escape
 
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.figures import counted, estimate, percent
+from swarmbench.measure.study_report import StudyReport
 from swarmbench.measure.wording import CAVEATS
-from swarmbench.present import facts
-from swarmbench.present.decision import decide
+from swarmbench.present import facts, study
+from swarmbench.present.decision import decide, decide_study
 from swarmbench.present.text import inert
 
 _MOST_MEMBERS = 8
@@ -30,6 +31,24 @@ def html(artefact: Artefact) -> str:
         _paragraph(facts.N_EFF_MEANING),
         _table([cost.title, *cost.header[1:]], cost.rows),
     ]
+    return _fragment(blocks)
+
+
+def study_html(report: StudyReport) -> str:
+    """The decision, the sentence, and the table of swarms by splits."""
+    columns, swarms = study.table(report)
+    rows = [
+        [f"{name}: {label}", *(f"{figure.value} {figure.bounds}" for figure in line)]
+        for name, lines in swarms
+        for label, line in lines.items()
+    ]
+    decision = (_paragraph(line, title) for title, line in decide_study(report).titled.items())
+    return _fragment(
+        [*decision, _paragraph(report.sentence), _table(["", *columns], rows), *map(_paragraph, study.legend(report))]
+    )
+
+
+def _fragment(blocks: Iterable[str]) -> str:
     return f'<div class="swarmbench {_NO_MATHS}" style="max-width:60em">{"".join(blocks)}</div>'
 
 
