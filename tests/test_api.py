@@ -93,7 +93,7 @@ def test_from_a_table_to_a_site(space):
     advised = swarmbench.advise(result.path)
     assert (advised.advice.action, Path("first-advised.yaml").exists()) == ("use_panel", True)
     site = swarmbench.leaderboard("runs", "site")
-    assert (site.index.exists(), len(site.boards[0].standings)) == (True, 1)
+    assert (site.page.exists(), len(site.boards[0].standings)) == (True, 1)
     with pytest.raises(swarmbench.InputError, match="did you mean `gold`"):
         swarmbench.import_("items.csv", output="again", golds="answer")
 

@@ -24,7 +24,7 @@ class Advised(NamedTuple):
 
 
 class Leaderboard(NamedTuple):
-    index: Path
+    page: Path  # the first
     boards: list[Board]
     notes: list[str]  # on each artefact: entered, skipped, replaced or not ranked
 

@@ -24,7 +24,7 @@ CAVEATS: dict[Caveat, str] = {
     "no_control": "the best single was not sampled at the same cost, which might do as well",
     "no_better_than_prior": "the swarm is not shown to beat its learnt prior alone",
     "single_crashed": "the gain rests on a single program's crashes, time-outs or empty results",
-    "single_wrote_nothing": "the checker wants files, which no rival can write, so only a single program could show a gain",
+    "single_wrote_nothing": "the checker wants files, and no rival is a program that could write them",
     "hot_samples": "the samples' temperature may weaken them, and no baseline gives the model's usual answer",
     "quoted_phrases": "phrases that members quote from each other count towards its score",
     "few_units": "there are too few independent units to rely on",
