@@ -3,8 +3,9 @@
 import io
 import os
 import secrets
+import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -133,6 +134,6 @@ def check_output(output: Path, artefact: Path) -> Path:
 
 def check_file_name(path: Path) -> None:
     """Refuse an -o that no file could have."""
-    with reading(path):
-        if path.is_dir():
+    with reading(path), suppress(FileNotFoundError, NotADirectoryError):
+        if stat.S_ISDIR(path.stat().st_mode):  # from Python 3.14, `is_dir` keeps quiet about an impossible name
             raise InputError(f"{path}: is a folder; give -o a file's name")

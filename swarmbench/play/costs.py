@@ -43,7 +43,7 @@ class Spent:
         self.seconds += other.seconds
 
 
-class Tariff:
+class Billing:
     """What the replies of a plan's members cost."""
 
     def __init__(self, plan: Plan) -> None:

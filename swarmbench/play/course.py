@@ -22,7 +22,7 @@ from swarmbench.protocols.votes import RULES
 OTHER_ROLES = "(other roles)"
 _MOST_ROLES = 24  # of a program, whose prompts may differ on every item
 
-Round = list[tuple[str, int]]  # each speaker, and its answer
+Turn = list[tuple[str, int]]  # each speaker, and its answer
 
 
 class Course:
@@ -31,7 +31,7 @@ class Course:
     def __init__(self, part: Part) -> None:
         self._part = part
         self._spent: dict[str, dict[int, Spent]] = defaultdict(dict)  # by role, then item
-        self._rounds: dict[int, list[Round]] = {}  # by item
+        self._rounds: dict[int, list[Turn]] = {}  # by item
         self._authors: dict[int, Sequence[str]] = {}
 
     def add(self, episode: ItemEpisode, decision: Decision) -> None:
@@ -72,7 +72,7 @@ class Course:
         for item, rounds in self._rounds.items():
             yield from ((who, item, change) for who, change in self._turns_on(item, rounds, final[item]))
 
-    def _turns_on(self, item: int, rounds: list[Round], final: float) -> Iterator[tuple[str, float]]:
+    def _turns_on(self, item: int, rounds: list[Turn], final: float) -> Iterator[tuple[str, float]]:
         marks = {answer: self._part.marker.score(item, answer) for turn in rounds for _, answer in turn}
         rounds = [turn for turn in rounds if turn is rounds[-1] or any(answer != NO_ANSWER for _, answer in turn)]
         if np.isnan(list(marks.values())).any():
@@ -112,14 +112,14 @@ class Course:
         return found
 
 
-def _on_the_table(turn: Round, marks: dict[int, float]) -> float:
+def _on_the_table(turn: Turn, marks: dict[int, float]) -> float:
     """The mark of the round's plurality."""
     votes = Counter(answer for _, answer in turn if answer != NO_ANSWER)
     leaders = [marks[answer] for answer, count in votes.items() if count == max(votes.values())]
     return round(sum(leaders) / max(len(leaders), 1), DECIMALS)
 
 
-def _new_in(rounds: list[Round], place: int) -> Round:
+def _new_in(rounds: list[Turn], place: int) -> Turn:
     """Those who gave another answer in that round than they last had."""
     before = dict(chain.from_iterable(rounds[:place]))
     return [(who, answer) for turn in rounds[place : place + 1] for who, answer in turn if before.get(who) != answer]

@@ -102,7 +102,7 @@ class ItemEpisode:
         """Make calls together, at this arm's cost."""
         replies, began, longest = await self._driver.replies(calls), self.spent.seconds, 0.0
         for call, reply in zip(calls, replies, strict=True):
-            spent = self._part.tariff.of_reply(self._part.members[call.member], reply)
+            spent = self._part.billing.of_reply(self._part.members[call.member], reply)
             self.spent.add(spent)
             longest = max(longest, spent.seconds)
             if self._arm.name == SWARM:
@@ -181,7 +181,7 @@ class ItemEpisode:
         if not meter.reserve(_THIS_ITEM, worst)[0]:
             return None
         (reply,) = await self.call([call])
-        meter.settle(_THIS_ITEM, np.array(self._part.tariff.of_reply(member, reply).amounts)[:, None], worst)
+        meter.settle(_THIS_ITEM, np.array(self._part.billing.of_reply(member, reply).amounts)[:, None], worst)
         return await self._altered(ask) if is_altered else self._hear(ask, reply)
 
     def _call_for(self, ask: Ask) -> Call:

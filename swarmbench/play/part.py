@@ -41,7 +41,7 @@ class Part:
         # So that an item's calls are the same however many others are played.
         self.duties = range(len(positions)) if among is None else np.searchsorted(among, positions).tolist()
         self.author = plan.author
-        self.tariff = costs.Tariff(plan)
+        self.billing = costs.Billing(plan)
         self.book = AnswerBook()
         self.marker = Marker(self.split, positions, self.book, reader, allowance, scorer)
         self.takes_given_scores = False  # until the solo answers are in, and show otherwise

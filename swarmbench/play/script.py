@@ -24,13 +24,13 @@ from swarmbench.scoring.referees import MARKING_STEPS
 OWN_PROMPTS = "own_prompts"  # the measure that counts them
 
 
-class Round(Record, frozen=True):
+class ScriptRound(Record, frozen=True):
     step: str
     prompts: dict[str, str | None]  # by member; null is its solo question
 
 
 class Script(Record, frozen=True):
-    rounds: list[Round]
+    rounds: list[ScriptRound]
     answers: list[str]
 
 
@@ -69,7 +69,7 @@ class _Stage:
         self.heard: set[str] = set()
         self.last_answers: dict[str, str] = {}
         self._protocol, self._part, self._episode = protocol, part, episode
-        self._rounds: list[Round] = []
+        self._rounds: list[ScriptRound] = []
         self._is_asking = False
         self._failure: Exception | None = None  # of ours, which the code must not swallow
 
@@ -85,14 +85,14 @@ class _Stage:
 
     async def solo(self, members: Sequence[str] | None = None) -> dict[str, Heard]:
         wanted = self._episode.members if members is None else [members] if isinstance(members, str) else members
-        return await self._play(Round(SOLO, dict.fromkeys(wanted)))
+        return await self._play(ScriptRound(SOLO, dict.fromkeys(wanted)))
 
     async def ask(self, prompts: Mapping[str, str], step: str | None = None) -> dict[str, Heard]:
         if not (isinstance(prompts, Mapping) and all(isinstance(prompt, str) for prompt in prompts.values())):
             raise TypeError("`ask` takes a mapping of each member's id to its prompt")
         # With its number, so that asking the same again brings a fresh reply.
         name = f"{storable(str(step or 'round'))[:40]}-{len(self._rounds) + 1}"
-        return await self._play(Round(name, {member: storable(prompt) for member, prompt in prompts.items()}))
+        return await self._play(ScriptRound(name, {member: storable(prompt) for member, prompt in prompts.items()}))
 
     async def perform(self, code: Code, item: str) -> Script:
         try:
@@ -119,7 +119,7 @@ class _Stage:
         reading = answer, part.whole.scoring, part.split.items[self._episode.place].choices
         return answer if answer in self.heard else part.reader.normalise(*reading) or part.reader.read(*reading)
 
-    async def _play(self, round: Round) -> dict[str, Heard]:
+    async def _play(self, round: ScriptRound) -> dict[str, Heard]:
         if self._is_asking:
             raise ValueError("rounds cannot overlap; to ask several members at once, put them in one `ask`")
         if any((prompt is None) != (round.step == SOLO) for prompt in round.prompts.values()) or round.step in (

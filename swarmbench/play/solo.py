@@ -34,7 +34,8 @@ async def solo_replies(
 
     async def mark_as_they_come(position: int) -> None:
         replies = await driver.replies([solo_call(member, split, position) for member in plan.sources])
-        await _mark([(position, reply.answer) for reply in replies], scorer)
+        assert scorer
+        await scorer.mark_new((position, reply.answer) for reply in replies)
 
     if plan.referee and any(member.model for member in plan.sources):
         await driver.each(map(mark_as_they_come, positions), len(positions))
@@ -48,13 +49,8 @@ async def solo_replies(
     _check_scores([replies.sheet for replies in solo.values()], plan, split)
     _check_answers([solo[member.id] for member in plan.members], plan, split)
     if scorer:
-        await _mark([each for sheet, _ in solo.values() for each in enumerate(sheet.answer)], scorer)
+        await scorer.mark_new(each for sheet, _ in solo.values() for each in enumerate(sheet.answer))
     return solo
-
-
-async def _mark(answers: Sequence[tuple[int, str | None]], scorer: Scorer | None) -> None:
-    assert scorer
-    await scorer.mark(sorted({(position, answer) for position, answer in answers if answer} - scorer.marks.keys()))
 
 
 async def mark_solo(part: Part, solo: Mapping[str, Replies]) -> tuple[dict[str, SoloArm], GivenScores | None]:
@@ -85,7 +81,7 @@ async def mark_solo(part: Part, solo: Mapping[str, Replies]) -> tuple[dict[str, 
             scores=scores[name],
             missing=missing,
             causes=count_causes(sheet, part.positions),
-            cost=part.tariff.of_sheet(replies)[:, rows],
+            cost=part.billing.of_sheet(replies)[:, rows],
         )
     return arms, given
 

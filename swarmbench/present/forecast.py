@@ -4,7 +4,7 @@ import json
 
 from swarmbench.measure.figures import counted, dollars, points, whole
 from swarmbench.present.screen import Row, Screen
-from swarmbench.runs.forecast import SUPPOSED_REPLY_TOKENS, Bill, Forecast
+from swarmbench.runs.forecast import SUPPOSED_REPLY_TOKENS, Forecast, Foreseen
 
 
 def show_forecast(screen: Screen, forecast: Forecast) -> None:
@@ -43,7 +43,7 @@ def show_forecast(screen: Screen, forecast: Forecast) -> None:
     screen.line(f"Plan {forecast.plan_digest}")
 
 
-def _cells(name: str, bill: Bill) -> tuple[str, ...]:
+def _cells(name: str, bill: Foreseen) -> tuple[str, ...]:
     amounts = bill.estimated_dollars, bill.most_dollars
     counts = [whole(bill.calls)] if bill.calls else []
     if bill.program_runs:

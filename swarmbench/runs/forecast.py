@@ -42,7 +42,7 @@ _STAND_IN = "\N{OBJECT REPLACEMENT CHARACTER}"  # marks each reply that a later 
 
 
 @dataclass
-class Bill:
+class Foreseen:
     calls: int = 0
     estimated_dollars: float | None = 0.0  # None is unknown
     most_dollars: float | None = 0.0
@@ -58,28 +58,28 @@ class Bill:
         self.estimated_dollars = _plus(self.estimated_dollars, estimated)
         self.most_dollars = _plus(self.most_dollars, most)
 
-    def include(self, other: "Bill") -> None:
-        for part in fields(Bill):
+    def include(self, other: "Foreseen") -> None:
+        for part in fields(Foreseen):
             setattr(self, part.name, _plus(getattr(self, part.name), getattr(other, part.name)))
 
 
 @dataclass
-class LookBill(Bill):
+class ByLook(Foreseen):
     """All that is spent by an early look. Faults and the control come on top, on the items seen."""
 
     items: int = 0
 
 
 @dataclass
-class Forecast(Bill):
+class Forecast(Foreseen):
     plan_digest: str = ""
     items: int = 0
     found: int = 0  # replies in the store, which are not among `calls`
     smallest_uplift: float = 1.0
     depends_on_replies: bool = False
     may_be_more: bool = False  # a control, or a user's protocol, may make more calls than those counted
-    members: dict[str, Bill] = field(default_factory=dict)
-    looks: list[LookBill] = field(default_factory=list)
+    members: dict[str, Foreseen] = field(default_factory=dict)
+    looks: list[ByLook] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)
     first_request: dict[str, Any] | None = None
 
@@ -162,8 +162,8 @@ class _Rehearsal:
 
     def note_look(self, _: Plan, results: Results) -> None:
         """A rule that never stops."""
-        so_far = (getattr(self.forecast, each.name) for each in fields(Bill))
-        self.forecast.looks.append(LookBill(*so_far, items=len(results.measured.once().items)))  # type: ignore[misc]
+        so_far = (getattr(self.forecast, each.name) for each in fields(Foreseen))
+        self.forecast.looks.append(ByLook(*so_far, items=len(results.measured.once().items)))  # type: ignore[misc]
 
     def stand_ins(self, calls: Sequence[Call]) -> Iterator[Reply]:
         forecast = self.forecast
@@ -172,7 +172,7 @@ class _Rehearsal:
         for call in calls:
             member = self._setup.callees[call.member].member
             reply, most = self._stand_in(member, call), self._most_dollars(member, call)
-            for bill in (forecast, forecast.members.setdefault(member.id, Bill())) if self._is_new(call) else ():
+            for bill in (forecast, forecast.members.setdefault(member.id, Foreseen())) if self._is_new(call) else ():
                 bill.solo += call.step == SOLO
                 if member.runs_program:
                     bill.add_program_run()

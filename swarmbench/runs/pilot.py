@@ -17,7 +17,7 @@ from swarmbench.members.callees import Callee
 from swarmbench.memory import within_memory
 from swarmbench.play import calibration
 from swarmbench.play.arms import try_out
-from swarmbench.play.costs import Tariff
+from swarmbench.play.costs import Billing
 from swarmbench.play.looks import first_items
 from swarmbench.play.results import Results
 from swarmbench.play.sheets import Recorder
@@ -106,10 +106,10 @@ def _shown(results: Results, code: int) -> str | None:
 
 def _bills(setup: Setup, evidence: Evidence) -> dict[tuple[str, bool], Bill]:
     """Of each call that was made, by its member and whether it was a solo one."""
-    tariff, parts = Tariff(setup.plan), defaultdict(list)
+    billing, parts = Billing(setup.plan), defaultdict(list)
     for replies in (replies for replies in evidence.replies if replies.sheet.member in setup.callees):
         was_asked = np.array([cause != UNASKED for cause in replies.sheet.column("why")])
-        parts[replies.sheet.member, replies.sheet.step == SOLO].append(tariff.of_sheet(replies)[:, was_asked])
+        parts[replies.sheet.member, replies.sheet.step == SOLO].append(billing.of_sheet(replies)[:, was_asked])
     return {kind: np.concatenate(bills, axis=1) for kind, bills in parts.items()}
 
 

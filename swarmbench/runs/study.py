@@ -24,7 +24,7 @@ from swarmbench.measure.power import smallest_pooled_uplift
 from swarmbench.members.callees import require_keys
 from swarmbench.memory import within_memory
 from swarmbench.plan.study import declared_digest
-from swarmbench.runs.forecast import Bill, Forecast, rehearse
+from swarmbench.runs.forecast import Forecast, Foreseen, rehearse
 from swarmbench.runs.options import Options
 from swarmbench.runs.planning import Setup
 from swarmbench.runs.progress import Watcher
@@ -72,7 +72,7 @@ def forecast_study(path: Path, common: Options, note: Callable[[str], None]) -> 
     for number, cell in enumerate(study.cells):
         with study.prepared(number) as setup:
             forecast, _ = rehearse(setup, cell.options, _first_of_its_kind(setup, seen))
-        for bill in (whole, whole.members.setdefault(str(cell), Bill())):
+        for bill in (whole, whole.members.setdefault(str(cell), Foreseen())):
             bill.include(forecast)
         if cell.swarm == swarms[0]:
             whole.items += forecast.items

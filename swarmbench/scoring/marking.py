@@ -53,11 +53,8 @@ class Marker:
 
     async def mark_each(self, answers: Iterable[tuple[int, int]]) -> None:
         """Each is an item and an answer to it."""
-        if scorer := self.scorer:
-            wanted = ((self._positions[item], self._book.short(answer)) for item, answer in answers)
-            new = {(position, text) for position, text in wanted if text and (position, text) not in scorer.marks}
-            if new:
-                await scorer.mark(sorted(new))
+        if self.scorer:
+            await self.scorer.mark_new((self._positions[item], self._book.short(answer)) for item, answer in answers)
 
     async def group(self, answers: Codes) -> Codes:
         """The answers as they vote: each as the first, by code point, of those that are the same. Gold has no say."""

@@ -36,6 +36,13 @@ class Scorer:
     def timed_out(self) -> int:
         return sum(same is None for same in self.compared.values())
 
+    async def mark_new(self, answers: Iterable[tuple[int, str | None]]) -> None:
+        """Mark those that have no mark yet."""
+        if new := {
+            (position, answer) for position, answer in answers if answer and (position, answer) not in self.marks
+        }:
+            await self.mark(sorted(new))
+
     async def mark(self, answers: Sequence[Answered]) -> None:
         """Add these to `marks`. They are distinct, and none is there yet."""
         raise NotImplementedError

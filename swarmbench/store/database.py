@@ -17,7 +17,7 @@ import msgspec
 from swarmbench import files
 from swarmbench.calls import Reply
 from swarmbench.errors import InputError, StoppedError
-from swarmbench.members.programs.relay import Receipt
+from swarmbench.members.programs.relay import CallReceipt
 from swarmbench.spool import pack, unpack
 from swarmbench.store.locks import locks_at
 
@@ -72,7 +72,7 @@ class Content(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a row of `replies` holds: a member's reply, or the receipt of a call that a program made."""
 
     reply: Reply | None = None
-    receipt: Receipt | None = None
+    receipt: CallReceipt | None = None
     receipts: list[bytes] = []  # for a program's reply: the addresses of its calls, which are signed with it
 
     def pack(self) -> bytes:

@@ -17,7 +17,7 @@ from swarmbench import canonical, files
 from swarmbench.calls import Call, Reply
 from swarmbench.errors import StoppedError
 from swarmbench.members.callees import Callee
-from swarmbench.members.programs.relay import Receipt, RelayedRequest
+from swarmbench.members.programs.relay import CallReceipt, RelayedRequest
 from swarmbench.plan.member import Member
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.prompts import solo_call
@@ -68,7 +68,7 @@ def _rows(journal: sqlite3.Connection) -> Iterator[tuple[bytes, float | None, Co
     for key, reply in journal.execute("SELECT key, reply FROM replies"):
         yield key, None, Content(reply=msgspec.json.decode(reply, type=Reply))
     for key, receipt, dollars in journal.execute("SELECT key, receipt, dollars FROM receipts WHERE receipt != x''"):
-        yield key, dollars, Content(receipt=msgspec.msgpack.decode(receipt, type=Receipt))
+        yield key, dollars, Content(receipt=msgspec.msgpack.decode(receipt, type=CallReceipt))
 
 
 def has_journal(store: Store, plan: Plan) -> bool:

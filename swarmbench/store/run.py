@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from swarmbench import canonical
 from swarmbench.calls import Call, Reply
 from swarmbench.members.callees import Callee
-from swarmbench.members.programs.relay import Receipt, RelayedRequest
+from swarmbench.members.programs.relay import CallReceipt, RelayedRequest
 from swarmbench.plan.plan import Plan
 from swarmbench.plan.split import Split
 from swarmbench.play.costs import dollars_of
@@ -121,14 +121,14 @@ class StoredRun:
         content = Content(reply, receipts=self._receipts.pop(call.key, []))
         self._add(address, self._origins[call.member, False], call, dollars, content)
 
-    def find_receipt(self, request: RelayedRequest) -> Receipt | None:
+    def find_receipt(self, request: RelayedRequest) -> CallReceipt | None:
         addresses = [self._addresses.of_request(request), *self._journals.of_request(request)]
         if (found := self._take(request.run, addresses)) is None or (receipt := found[1].receipt) is None:
             return None
         self._receipts[request.run.key].append(found[0])
         return replace(receipt, call=replace(receipt.call, member=request.member))  # it may have been renamed
 
-    def keep_receipt(self, request: RelayedRequest, receipt: Receipt) -> None:
+    def keep_receipt(self, request: RelayedRequest, receipt: CallReceipt) -> None:
         member, address = self._callees[request.member].member, self._addresses.of_request(request)
         dollars = dollars_of(member, receipt.call)
         self._receipts[request.run.key].append(address)

@@ -41,7 +41,7 @@ _NOTICEABLE_SECONDS = 1
 _NOT_OFFERED = (400, 403, 404, 405, 422, 501)  # how a server turns down a model list or a count of tokens
 
 
-class Receipt(msgspec.Struct, frozen=True):
+class CallReceipt(msgspec.Struct, frozen=True):
     """A relayed call with its whole response, so that a program that runs again does not pay twice."""
 
     call: Relayed
@@ -58,13 +58,13 @@ class RelayedRequest(NamedTuple):
 
 
 class Receipts(typing.Protocol):
-    def find_receipt(self, request: RelayedRequest) -> Receipt | None: ...
+    def find_receipt(self, request: RelayedRequest) -> CallReceipt | None: ...
 
-    def keep_receipt(self, request: RelayedRequest, receipt: Receipt) -> None: ...
+    def keep_receipt(self, request: RelayedRequest, receipt: CallReceipt) -> None: ...
 
 
 class RelayedReply(NamedTuple):
-    receipt: Receipt  # without its body, which has been delivered
+    receipt: CallReceipt  # without its body, which has been delivered
     was_stored: bool = False
 
 
@@ -145,7 +145,7 @@ class Relay:
         request: RelayedRequest,
         delivery: Delivery,
         worst: float,
-    ) -> tuple[Receipt | None, Delay]:
+    ) -> tuple[CallReceipt | None, Delay]:
         model, outgoing, began = self._hosted[request.member], request.outgoing, time.monotonic()
         flow = Flow(delivery, model.redactor.evidence, hides_usage=outgoing.hides_usage)
         is_reply = incoming.target.work == "reply"
@@ -172,7 +172,7 @@ class Relay:
             dollars = self._tariffs.dollars(callee, incoming, exchange.document, reply)
             call = replace(_record(request.member, incoming, reply, exchange, model), role=role, dollars=dollars)
             payment.charge(dollars_of(callee.member, call))
-            receipt = Receipt(call, *_finish(flow, model, exchange))
+            receipt = CallReceipt(call, *_finish(flow, model, exchange))
             try:
                 await asyncio.sleep(0)  # the gateway answers first, so that the program works while the store commits
             finally:
@@ -327,7 +327,7 @@ class ProgramRun:
             to.send(200, EVENTS, api.stream(said, incoming.fields).encode())
         else:
             to.send(200, JSON, json.dumps(api.response(said)).encode())
-        self._calls[place] = RelayedReply(Receipt(struck, 200, to.content_type, b""))
+        self._calls[place] = RelayedReply(CallReceipt(struck, 200, to.content_type, b""))
 
     async def _stall(self, place: int, struck: Relayed, incoming: Incoming, to: Delivery) -> Delay:
         began = time.monotonic()
@@ -340,7 +340,7 @@ class ProgramRun:
 
     def _refuse(self, place: int, struck: Relayed, incoming: Incoming, to: Delivery, status: int, why: str) -> None:
         to.send(status, JSON, json.dumps(incoming.api.error(status, why)).encode())
-        self._calls[place] = RelayedReply(Receipt(struck, status, JSON, b""))
+        self._calls[place] = RelayedReply(CallReceipt(struck, status, JSON, b""))
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, SwarmbenchError):  # our own fault, which must never be scored as the program's

@@ -18,7 +18,7 @@ from swarmbench.members.loop import LoopThread
 from swarmbench.members.programs.backend import ProgramBackend
 from swarmbench.members.programs.endings import DiedError, NoCallError
 from swarmbench.members.programs.program import Program, Script, find_script
-from swarmbench.members.programs.relay import Receipt, Relay, RelayedRequest
+from swarmbench.members.programs.relay import CallReceipt, Relay, RelayedRequest
 from swarmbench.members.programs.requests import Incoming
 from swarmbench.members.programs.roles import Role
 from swarmbench.members.programs.scratch import Scratch
@@ -167,11 +167,11 @@ class _Receipts:
         self._opened.callback(stored.close, may_resume=False)
         stored.begin()
 
-    def find_receipt(self, request: RelayedRequest) -> Receipt | None:
+    def find_receipt(self, request: RelayedRequest) -> CallReceipt | None:
         self.has_any = True
         return self._runs[request.member].find_receipt(request) if request.member in self._runs else None
 
-    def keep_receipt(self, request: RelayedRequest, receipt: Receipt) -> None:
+    def keep_receipt(self, request: RelayedRequest, receipt: CallReceipt) -> None:
         if request.member in self._runs:
             self._runs[request.member].keep_receipt(request, receipt)
 
