@@ -3,7 +3,7 @@
 # swarmbench run humaneval/split.yaml --swarm examples/humaneval/swarm.yaml --max-spend 5
 name: coders
 members:
-  - {id: mini, model: openai/gpt-4.1-mini}
-  - {id: nano, model: openai/gpt-4.1-nano}
-protocol: {name: judge, judge: mini}
+  - {id: sol, model: openai/gpt-6.2-sol}
+  - {id: luna, model: openai/gpt-6-luna}
+protocol: {name: judge, judge: sol}
 checker: check:score
