@@ -15,7 +15,7 @@ from swarmbench.version import __version__
 
 # By the module that has them. Each is imported on first use, so that `--help` and a user's protocol start quickly.
 _LAZY = {
-    "api.running": ("dry_run", "init", "pilot", "run", "study"),
+    "api.running": ("dry_run", "init", "pilot", "run", "study", "study_dry_run"),
     "api.checking": ("compare", "verify"),
     "api.splits": ("freeze", "generate", "import_"),
     "api.publishing": ("advise", "leaderboard", "lint", "report"),
@@ -62,6 +62,7 @@ __all__ = [
     "report",
     "run",
     "study",
+    "study_dry_run",
     "verify",
     "vote",
 ]
@@ -78,7 +79,7 @@ if TYPE_CHECKING:
         replies_list,
     )
     from swarmbench.api.publishing import advise, leaderboard, lint, report
-    from swarmbench.api.running import dry_run, init, pilot, run, study
+    from swarmbench.api.running import dry_run, init, pilot, run, study, study_dry_run
     from swarmbench.api.splits import freeze, generate, import_
     from swarmbench.protocols.conversation import Episode, Heard
     from swarmbench.protocols.own import vote

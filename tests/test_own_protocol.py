@@ -152,6 +152,26 @@ def test_the_cascade_runs_on_recorded_answers_and_asks_the_large_model_only_on_d
     assert "arms_may_differ" not in report["caveats"]
 
 
+@pytest.mark.parametrize("edited", ["helper.py", "choice.txt"])
+def test_code_that_is_tuned_on_reused_replies_is_exploratory(space, edited):
+    space.write("mine.py", "import helper\nasync def play(episode): return helper.pick(await episode.solo())")
+    space.write("helper.py", "def pick(replies):\n    with open('choice.txt') as file: return replies.get(file.read())")
+    space.write("choice.txt", "s")
+    space.vote(GOLD, {"s": ["x"] * 40, "t": GOLD}, "--protocol", "python/mine:play")
+    again = "--reuse", space.last, "--protocol", "python/mine:play"
+    assert "exploratory" not in space.run(*again)["caveats"]
+    space.write(edited, "t" if edited == "choice.txt" else "def pick(replies): return replies.get('t')")
+    space.forget_modules()
+    report = space.run(*again)
+    assert (report["swarm"]["value"], "exploratory" in report["caveats"]) == (1, True)
+
+
+def test_a_recorded_member_cannot_be_asked_more(space):
+    space.write("mine.py", LAST_WORD)
+    arguments = "--answers", space.answers({"s": GOLD, "t": GOLD}), "--protocol", "python/mine:play"
+    space.cli("run", space.split(GOLD), *arguments).fails(5, "`s` is recorded")
+
+
 def test_vote():
     heard = {"a": swarmbench.Heard("", "x"), "b": swarmbench.Heard("", "y"), "c": swarmbench.Heard("", None)}
     assert swarmbench.vote(heard) == ["x", "y"]

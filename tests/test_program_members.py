@@ -62,6 +62,11 @@ def test_a_url_is_sent_the_item_and_timed(space, script, service, body):
     assert (len(sheet["seconds"]), "relayed" in sheet, SECRET in json.dumps(space.read())) == (2, False, False)
 
 
+def test_no_cap_is_promised_for_a_swarm_whose_calls_are_unseen(space, script, service):
+    swarm = space.swarm(members=script(plain=lambda _: "a"), protocol={"name": "external", "url": service.url})
+    space.cli("run", space.split("ab"), "--swarm", swarm, "--max-spend", 1).fails(2, "--max-spend cannot see")
+
+
 def test_a_swarm_may_be_a_url(space, script, service):
     service.respond = lambda _: (429, b"") if len(service.asked) < 3 else (200, b"b")
     swarm = space.swarm(members=script(plain=lambda _: "a"), protocol={"name": "external", "url": service.url})

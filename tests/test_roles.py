@@ -5,6 +5,8 @@ import time
 import pytest
 from workspace import member, position
 
+import swarmbench
+
 GOLD = list("abcd") * 10
 
 
@@ -22,9 +24,8 @@ def test_a_judge_that_overturns_its_proposers_is_named(space, script):
     report = space.run(space.split(GOLD), "--swarm", space.swarm(members=members, protocol="judge"))
     assert turned(report) == {"a": (0, 0), "b": (0, 0), "judge": (0.5, 0.1)}
     assert [role["cost"]["calls"]["value"] for role in report["roles"]] == [1, 1, 1]
-    assert (
-        "Overturned more right answers than it rescued wrong ones: judge."
-        in space.cli("run", "--reuse", space.last).out
+    assert "Overturned more right answers than it rescued wrong ones: judge." in " ".join(
+        space.cli("run", "--reuse", space.last).out.split()
     )
 
 
@@ -52,12 +53,22 @@ def test_in_a_vote_the_best_singles_answer_is_on_the_table(space):
 def test_a_member_whose_loss_raises_the_score_is_named(space):
     report = space.vote(GOLD * 5, {"good": GOLD * 5, "bad": ["x"] * 200})
     assert {each["id"]: each["gain"]["value"] for each in report["without"]} == {"bad": 0.5, "good": -0.5}
-    assert "without: bad." in space.cli("run", "--reuse", space.last).out
+    assert "without: bad." in " ".join(space.cli("run", "--reuse", space.last).out.split())
 
 
 def recorded(space, rows, *arguments, header="item,member,answer,cost,calls,input_tokens,output_tokens,seconds"):
     lines = (f"q{item},{name},{cells(item)}" for name, cells in rows.items() for item in range(len(GOLD)))
     return space.run(space.split(GOLD), "--answers", space.write("a.csv", "\n".join([header, *lines])), *arguments)
+
+
+def test_advice_weighs_recorded_calls_and_never_takes_a_reply_for_one(space):
+    gold = GOLD * 3
+    lines = [f"q{n},{name},{said},{calls}" for name, calls in {"a": 7, "b": 3}.items() for n, said in enumerate(gold)]
+    for cells, expected in ((4, ("calls", 3)), (3, ("replies", 1))):
+        text = "\n".join(",".join(line.split(",")[:cells]) for line in ["item,member,answer,calls", *lines])
+        space.run(space.split(gold), "--answers", space.write("a.csv", text))
+        advice = swarmbench.advise(space.last).advice
+        assert (advice.cost_unit, advice.cheapest_good.cost.value) == expected
 
 
 def test_recorded_costs_are_used(space):
@@ -79,7 +90,7 @@ def test_recorded_costs_are_used(space):
         10.25,
     )
     assert (cost["swarm"]["per_right"]["value"], cost["best_single"]["per_right"]["value"]) == (0.06, 0.02)
-    assert "the latency" in space.cli("run", "--reuse", space.last).out
+    assert "the latency" in " ".join(space.cli("run", "--reuse", space.last).out.split())
     assert space.cli("verify", space.last, "--require", "cost.swarm.seconds.p95 <= 30").status == 4
     assert space.cli("verify", space.last, "--require", "cost.ratio.high <= 6").status == 0
 

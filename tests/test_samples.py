@@ -65,10 +65,11 @@ def test_the_rival_of_samples_is_their_mean(space, script, listed):
     assert report["faults"][0]["levels"][0]["single_score"]["value"] == pytest.approx(np.mean(right))
 
 
-def test_samples_at_a_temperature_need_the_usual_answer_as_a_baseline(space, server):
+@pytest.mark.parametrize("heat", [{"temperature": 1.5}, {"extra": {"temperature": 1.5}}])
+def test_samples_at_a_temperature_need_the_usual_answer_as_a_baseline(space, server, heat):
     sample = half_right()
     server.respond = lambda request: sample(request.prompt)
-    swarm = space.swarm(members=[{"id": "hot", "model": "openai/m", "temperature": 1.5, "samples": 12}], faults=[])
+    swarm = space.swarm(members=[{"id": "hot", "model": "openai/m", "samples": 12, **heat}], faults=[])
     assert "hot_samples" in space.run(space.split(GOLD), "--swarm", swarm)["caveats"]
     report = space.run("split.yaml", "--swarm", swarm, "--baseline", "openai/m")
     assert "hot_samples" not in report["caveats"]

@@ -38,9 +38,7 @@ def members_that(monkeypatch, wait):
 
 
 def without_seconds(document):
-    for sheet in document["evidence"]["sheets"]:
-        del sheet["seconds"]
-    return {block: document[block] for block in ("report", "plan", "evidence")}
+    return {block: untimed(document[block]) for block in ("report", "plan", "evidence")}
 
 
 @pytest.mark.parametrize("protocol", CONVERSATIONS)

@@ -112,7 +112,9 @@ def test_a_dry_run_counts_shared_solo_calls_once(space, provider):
     forecast = json.loads(space.cli("study", "study.yaml", "--dry-run", "--json").out)
     assert (forecast["calls"], forecast["most_dollars"], provider.paid) == (36, pytest.approx(0.36), {})
     assert [bill["calls"] for bill in forecast["members"].values()] == [18, 0, 18, 0]
-    assert forecast["plan_digest"] in space.cli(*STUDY).err
+    assert swarmbench.study_dry_run("study.yaml").calls == 36
+    said = space.cli(*STUDY).err
+    assert (forecast["plan_digest"] in said, "in the store" in said) == (True, False)
     assert provider.paid.total() == 36
 
 

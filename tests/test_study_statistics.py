@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from workspace import numbers
+from workspace import numbers, position
 
 from swarmbench.attest.verification import verify
 from swarmbench.measure import estimators, leads
@@ -135,6 +135,22 @@ def test_too_many_cells_give_no_verdict_even_by_themselves(space):
     alone = space.read_raw(report["cells"][0]["artefact"])["report"]
     assert (alone["uplift"]["low"] > 0, alone["verdict"]) == (True, "no_benefit")
     assert "pointwise and give no verdict" in alone["sentence"]
+
+
+def test_a_swarm_that_another_beat_is_not_kept(space, script):
+    gold = list("abcd") * 45
+
+    def erring(is_wrong):
+        return lambda prompt: f"ANSWER: {'x' if is_wrong(position(prompt)) else gold[position(prompt)]}"
+
+    weak = {f"w{n}": erring(lambda item, n=n: item % 3 == n or item >= 120) for n in range(3)}
+    members = script(**weak, s=erring(lambda _: False), t=erring(lambda _: False))
+    for name, some in (("weak", members[:3]), ("strong", members[3:])):
+        space.write(f"{name}.yaml", json.dumps({"members": some, "faults": []}))
+    space.write("study.yaml", json.dumps({"splits": [space.split(gold)], "swarms": ["weak.yaml", "strong.yaml"]}))
+    said = " ".join(space.cli("study", "study.yaml", "-o", "out").out.split())
+    assert '"weak" showed a pooled benefit' in said
+    assert ('start from "strong" or its best single' in said, "Keep" in said) == (True, False)
 
 
 def test_a_pooled_benefit_that_no_cell_shows_still_has_a_benefits_caveats(space, server):

@@ -104,7 +104,7 @@ def test_three_commands_name_the_reviewer_the_cost_and_the_latency(project, answ
     assert re.search(r"4\.00 times the cost in dollars and [\d.]+ \[.{,20}\] times the latency", said)
     report = project.read_raw("team.json")["report"]
     if has_single:
-        assert "Result: worse than the best single" in said
+        assert "The swarm did worse than the best single" in said
         assert report["uplift"]["value"] == pytest.approx(-spoiled_share(), abs=1e-4)
     overturned = {role["id"]: role["overturned"]["value"] for role in report["roles"]}
     assert overturned == pytest.approx({"writer": 0, "reviewer": spoiled_share()}, abs=1e-4)

@@ -72,7 +72,7 @@ def rows(run: Measured) -> Iterator[dict[str, Any]]:
             amounts = (None if math.isnan(amount) else amount for amount in arm.cost[:, place].tolist())
             yield {
                 **about,
-                "gold": results.marker.gold[place] or None,
+                "gold": results.marker.gold[place] or item.answer or None,
                 "arm": arm.name,
                 "role": arm.role,
                 "answer": arm.answers[place] or None,

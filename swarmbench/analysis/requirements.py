@@ -42,6 +42,7 @@ _SHOWN_IN_POINTS = {"slope": 5, "single_slope": 5} | dict.fromkeys(
         "difference",
         "overturned",
         "rescued",
+        "net",
         "gain",
     ),
     1,

@@ -86,6 +86,13 @@ def study(
     return done
 
 
+def study_dry_run(file: Place, *, offline: bool = False) -> Forecast:
+    """The calls that `study` would make, and their cost."""
+    from swarmbench.runs.study import forecast_study
+
+    return forecast_study(Path(file), Options(offline=offline), Watcher().note)
+
+
 def init(folder: Place, program: str | None = None) -> "Started":
     """Write a split and a swarm file that run. A `program` is run once, with real calls, to find its models."""
     from swarmbench.runs import starting

@@ -36,7 +36,7 @@ app = Commands(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 done; 1 a check failed; 2 bad input; 3 sound, but from an unknown signer; "
-    "4 a --require was not met; 5 stopped early, and the same command resumes.",
+    "4 a --require was not met; 5 stopped, and the same command resumes.",
 )
 app.command()(init.init)
 app.command()(run.run)

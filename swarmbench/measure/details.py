@@ -166,7 +166,8 @@ class Details:
     def _role(self, role: RoleArm) -> Role:
         turned = self._sums.get(("turned", role.id))
         overturned, rescued = estimators.means(turned) if turned else (None, None)
-        return Role(role.id, self._cost(("role cost", role.id), role.cost, None), overturned, rescued)
+        net = turned and estimators.difference(turned.over(turned.of[:, 1:]), turned.over(turned.of[:, :1]))
+        return Role(role.id, self._cost(("role cost", role.id), role.cost, None), overturned, rescued, net)
 
     def _fault(self, number: int, fault: FaultResult) -> FaultResult:
         sums = self._sums.get(("without crashes", number))

@@ -121,7 +121,7 @@ def _is_weakened(plan: Plan, rival: Rival) -> bool:
     """Whether it is samples at a temperature, and nobody gives that model's greedy or default answer."""
     model = rival.member
     alike = (each for each in plan.everyone if (each.model, each.system) == (model.model, model.system))
-    return len(rival.seats) > 1 and all(each.temperature for each in alike)
+    return len(rival.seats) > 1 and all(each.temperature_sent for each in alike)
 
 
 def _missing(rival: Rival, as_wrong: Interval) -> Missing:

@@ -103,6 +103,7 @@ class Role(Record, frozen=True):
     cost: Cost  # its seconds are the sum of its calls'
     overturned: Interval | None  # the share of items on which it undid a right answer
     rescued: Interval | None
+    net: Interval | None  # the second less the first, paired
 
 
 class Without(Record, frozen=True):

@@ -94,7 +94,7 @@ def sentence(name: str, splits: Sequence[str], pooled: Sequence[Pooled], trust: 
     return (
         f'In the study "{name}" ({counted(len(pooled), "swarm")} on {_quoted(splits)}; '
         f"{counted(pooled[0].items, 'item')}, each split weighing equally), "
-        f"the pooled uplift over each split's best single was {_joined([f'for {each}' for each in figures])} "
+        f"the pooled uplift over each swarm's own best single was {_joined([f'for {each}' for each in figures])} "
         f"({kind}): {'; '.join(_clauses(pooled, trust))}."
     )
 

@@ -65,7 +65,10 @@ def sentence(plan: Plan, split: Split, report: Report, own: Wording) -> str:
     limits = (words for words, applies in (("gated", plan.gate), ("on a budget", plan.budget)) if applies)
     make_up = counted(len(plan.members), "member") if own.make_up is None else own.make_up
     make_up = ", ".join(filter(None, [make_up, plan.protocol.name, *limits]))
-    single = "model, the baseline" if best.baseline else "member,"
+    noun = (
+        "agent" if any(each.id == best.id and each.kind in ("program", "url") for each in plan.baselines) else "model"
+    )
+    single = f"{noun}, the baseline" if best.baseline else "member,"
     return (
         f'On "{split.name}" ({_setting(plan, split, report)}{own.setting}), '
         f'the swarm "{plan.name}" ({make_up}) '

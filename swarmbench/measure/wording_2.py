@@ -29,7 +29,8 @@ def _make_up(plan: Plan) -> str | None:
     models = sum(seats[0] in plan.members for seats in plan.rivals.values())
     if models == len(plan.members):
         return None
-    noun = "program" if all(member.runs_program for member in plan.members) else "model"
+    programs = sum(member.runs_program for member in plan.members)
+    noun = "model" if not programs else "program" if programs == len(plan.members) else "agent"
     return f"{len(plan.members)} samples of {f'one {noun}' if models == 1 else counted(models, noun)}"
 
 

@@ -15,7 +15,7 @@ from swarmbench.calls import Call, File, Reply
 from swarmbench.errors import StoppedError
 from swarmbench.members.programs import environment, scratch
 from swarmbench.members.programs.process import Ending, Process, without_signing_key
-from swarmbench.members.programs.program import Script, find_script
+from swarmbench.members.programs.program import BESIDE, Script, find_script
 from swarmbench.members.redaction import Redactor
 from swarmbench.members.user_files import UserFiles, watch_folder
 from swarmbench.scoring.referees import read_mark
@@ -24,8 +24,8 @@ _LINES_SHOWN = 3
 SECONDS = 600.0
 
 
-def find_checker(command: str | list[str], folder: Path) -> Script:
-    return find_script("checker", command, folder, within=[])
+def find_checker(command: str | list[str], folder: Path, place: str = BESIDE) -> Script:
+    return find_script("checker", command, folder, [], place)
 
 
 class Checker:

@@ -97,9 +97,16 @@ class Member(Settings, frozen=True, kw_only=True):
         return self.mode in ("letter", "text")
 
     @property
+    def temperature_sent(self) -> object:
+        """`extra` may set one too, as most dialects or as Gemini spells it."""
+        extra = self.extra or {}
+        nested = extra.get("generationConfig")
+        return (nested if isinstance(nested, dict) else extra).get("temperature", self.temperature)
+
+    @property
     def can_be_sampled(self) -> bool:
         """Whether asking again may bring another reply. A function is taken to, since nothing shows otherwise."""
-        return bool(self.model) and self.temperature != 0 and (self.kind != "hf" or bool(self.temperature))
+        return bool(self.model) and self.temperature_sent != 0 and (self.kind != "hf" or bool(self.temperature))
 
     @property
     def sameness(self) -> bytes:

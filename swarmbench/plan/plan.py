@@ -164,11 +164,18 @@ class Plan(Record, frozen=True, omit_defaults=True):
             raise MisfitError(["members"], "only recorded answers can say whose samples they are")
         for role in self.roles:
             check_name("role", role, ["protocol", "roles"])
-        if len(self.members) + bool(self.outsider) < 2 or not self.members:
+        if self.outsider and not self.members:
+            rival = (
+                "list the models that it calls"
+                if self.outsider.relays
+                else "add a single agent's answers, model or program"
+            )
+            raise MisfitError(["members"], f"the swarm has no rival; {rival}")
+        if len(self.members) + bool(self.outsider) < 2:
             raise MisfitError(
                 ["members"],
                 f"a swarm needs two or more members, and this has {len(self.members)}; "
-                "add them with -m, --answers or --swarm",
+                "add them with -m, --answers or --swarm, or give one `samples`",
             )
         self._check_protocol()
         external.check(self.protocol, self.members, self.baselines, self.outsider)
@@ -205,7 +212,7 @@ class Plan(Record, frozen=True, omit_defaults=True):
         if protocol.runs_elsewhere and (self.budget or self.gate):
             raise MisfitError(["protocol"], f"`{protocol.name}` can have no budget or gate; remove them")
         if self.control and self.outsider and not self.outsider.relays:
-            raise MisfitError(["control"], "this swarm's calls are not seen, so no control can match them; remove it")
+            raise MisfitError(["control"], "a control needs a swarm whose calls are made here; remove it")
         try:
             if protocol.resolve(listed) != protocol:
                 raise ValueError("its settings are not all filled in")

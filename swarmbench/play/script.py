@@ -131,6 +131,9 @@ class _Stage:
             raise OutOfRoundsError(
                 f"`{self._protocol.name}` passed {self._protocol.max_rounds} rounds; raise its `max_rounds`"
             )
+        recorded = {member.id for member in self._part.plan.members if not member.model}
+        for member in sorted(recorded.intersection(round.prompts) if round.step != SOLO else ()):
+            raise ValueError(f"`{member}` is recorded, so it has a solo answer but cannot be asked anything else")
         asks = [
             Ask(self._known(member), round.step, self.question_for(member) if prompt is None else prompt)
             for member, prompt in round.prompts.items()

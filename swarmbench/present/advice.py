@@ -12,7 +12,7 @@ from swarmbench.measure.wording import CAVEATS
 from swarmbench.present.screen import Row, Screen
 from swarmbench.present.text import inert
 
-_COST_STYLES: dict[CostUnit, Style] = {"dollars": dollars, "tokens": whole, "calls": plain}
+_COST_STYLES: dict[CostUnit, Style] = {"dollars": dollars, "tokens": whole, "calls": plain, "replies": plain}
 _PANELS: dict[Holds, str] = {"best_panel": "best panel", "cheapest_good": "cheapest good panel"}
 _CLAIMS: dict[Doubt | None, str] = {
     None: "a gain",

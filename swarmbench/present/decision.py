@@ -10,7 +10,7 @@ from typing import NamedTuple, get_args
 from swarmbench.analysis.caveats import UNBEATEN_RIVALS, undercutting
 from swarmbench.measure.figures import counted, dollars, estimate, plain, points, whole
 from swarmbench.measure.report import Cost, Report
-from swarmbench.measure.study_report import Difference, Pooled, StudyReport
+from swarmbench.measure.study_report import Pooled, StudyReport
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.play.costs import CostUnit
 from swarmbench.present import facts
@@ -147,7 +147,7 @@ def _found_in(report: StudyReport, above: Sequence[Pooled], sound: Sequence[Pool
     if report.pooled[0].verdict is None:
         return "The study has too many swarms for its intervals to hold together, so it gives no verdict."
     tried = f"Of {counted(len(report.pooled), 'swarm')}"
-    clauses = [f"{tried}, {_names(sound) or 'none'} showed a pooled benefit over each split's best single"]
+    clauses = [f"{tried}, {_names(sound) or 'none'} showed a pooled benefit over its own best single"]
     if undercut := [row for row in above if row not in sound]:
         clauses.append(f"{_names(undercut)} scored above it, but a caveat undercuts that")
     if worse := [row for row in report.pooled if row.verdict == "worse"]:
@@ -157,8 +157,14 @@ def _found_in(report: StudyReport, above: Sequence[Pooled], sound: Sequence[Pool
 
 def _advice_from(report: StudyReport, sound: Sequence[Pooled]) -> str:
     if sound:
-        beaten = {each.other if each.verdict == "higher" else each.swarm for each in _settled(report, sound)}
+        beaten = {each.other for each in report.differences if each.verdict == "higher"}
+        beaten |= {each.swarm for each in report.differences if each.verdict == "lower"}
         leaders = [row for row in sound if row.swarm not in beaten]
+        if not leaders:
+            others = [row for row in report.pooled if row.swarm not in beaten]
+            return (
+                f"Every swarm with a benefit scored below another, so start from {_names(others)} or its best single."
+            )
         choice = f"Keep {_names(leaders)}" if len(leaders) == 1 else f"Keep one of {_names(leaders)}"
         untried = _UNTRIED * any("no_control" in row.caveats for row in leaders)
         return f"{choice} if the gain is worth its cost{untried}."
@@ -166,15 +172,7 @@ def _advice_from(report: StudyReport, sound: Sequence[Pooled]) -> str:
         return f"This study does not settle what to use, since for at least one swarm {CAVEATS[doubts[0]]}."
     most = max(row.uplift.high for row in report.pooled)
     open_gain = f", though a gain of up to {_size(most)} points is not ruled out" * (most > 0)
-    return f"No score here favours a swarm over each split's best single{open_gain}."
-
-
-def _settled(report: StudyReport, rows: Sequence[Pooled]) -> list[Difference]:
-    """The differences between these swarms that were shown."""
-    names = {row.swarm for row in rows}
-    return [
-        each for each in report.differences if each.verdict in ("higher", "lower") and {each.swarm, each.other} <= names
-    ]
+    return f"No score here favours a swarm over its own best single{open_gain}."
 
 
 def _multiples(rows: Sequence[Pooled]) -> str:
@@ -185,7 +183,8 @@ def _multiples(rows: Sequence[Pooled]) -> str:
         f'"{name}" {f"{plain(ratio.value)} in {ratio.unit}" if ratio else "unknown"}' for name, ratio in ratios.items()
     ]
     rest = "; the table has the rest" * (len(each) > _MOST_SWARMS_NAMED)
-    return f"Times the best single's: {'; '.join(each[:_MOST_SWARMS_NAMED])}{rest}. Each cell's report has its time."
+    named = "; ".join(each[:_MOST_SWARMS_NAMED])
+    return f"As multiples of the best single's cost: {named}{rest}. Each cell's report has its time."
 
 
 def _names(rows: Sequence[Pooled]) -> str:

@@ -12,6 +12,7 @@ from swarmbench.measure.estimators import Interval
 from swarmbench.measure.figures import Style, counted, percent, plain, points
 from swarmbench.measure.report import AllPass, Cost, CurvePoint, FaultResult, Marking, Mean, Report, Role
 from swarmbench.plan.plan import Plan
+from swarmbench.play.program import DIED_MEASURE
 from swarmbench.protocols.outsiders import Command, External
 from swarmbench.protocols.own import Own
 
@@ -292,10 +293,13 @@ def unusual(report: Report) -> dict[str, list[str]]:
 def harmful(report: Report) -> dict[str, list[str]]:
     """In a vote every member overturns some items, so only those with a turn of their own are named for that."""
     roles = report.roles or [] if report.rounds or report.measures else []
-    overturn = [
-        role.id for role in roles if role.overturned and role.rescued and role.overturned.low > role.rescued.high
-    ]
-    named = {"Overturned more right answers than it rescued wrong ones": overturn}
+    losing = sorted(
+        ((role.net, role) for role in roles if role.net and role.net.value < 0), key=lambda each: each[0].value
+    )
+    named: dict[str, list[str]] = {}
+    for net, role in [each for each in losing if each[0].high < 0] or losing[:1]:
+        doubt = " (which may be chance)" * (net.high >= 0)
+        named.setdefault(f"Overturned more right answers than it rescued wrong ones{doubt}", []).append(role.id)
     rises = (dropped for dropped in report.without or () if dropped.gain.low > 0)
     for dropped in sorted(rises, key=lambda dropped: -dropped.gain.value):
         named.setdefault(f"The score rose by {figures.estimate(dropped.gain, points, ' points')} without", []).append(
@@ -323,9 +327,15 @@ def remarks(report: Report) -> Iterator[str]:
     if marking := report.marking:
         yield from _on_marking(marking, report)
     for fault in report.faults:
-        if fault.slope_without_crashes and fault.slope.high < 0 <= fault.slope_without_crashes.high:
-            slope = figures.estimate(fault.slope_without_crashes, points)
-            yield f"The fall under `{fault.kind}` is only the program crashing; otherwise the slope is {slope}."
+        died = fault.levels[-1].measures.get(DIED_MEASURE)
+        if died and died.value and (rest := fault.slope_without_crashes) and fault.slope.value < 0 <= rest.high:
+            others = "" if died.value == 1 else ", and no fall is shown in the others"
+            yield (
+                f"The fall under `{fault.kind}` is only the program crashing or timing out: "
+                f"{percent(died.value)} of its runs died at the last level{others}."
+            )
+    if report.faults and report.faults[0].single_member != report.best_single.member:
+        yield "No fault strikes a baseline, so the faults' single arm is the best of the swarm's own members."
     if repeats := report.repeats:
         by_repeats, by_items = repeats.with_twice_the_repeats, repeats.with_twice_the_items
         advice = (

@@ -28,9 +28,9 @@ def show_pilot(screen: Screen, pilot: Pilot) -> None:
     screen.heading("On these items")
     screen.table(("", "score", "no answer"), _totals(pilot), "~>>")
     rest = pilot.rest
-    calls = "an unknown number of calls" if rest.calls is None else f"{whole(rest.calls)} calls"
+    calls = "An unknown number of calls" if rest.calls is None else f"About {whole(rest.calls)} calls"
     screen.heading("The rest of the run, faults included")
-    screen.say(f"About {calls}, {_cost(rest.dollars)}, and {duration(rest.seconds)}.", indent=2)
+    screen.say(f"{calls}, {_cost(rest.dollars)}, and about {duration(rest.seconds)}.", indent=2)
     screen.say(f"These items' replies ({_cost(pilot.dollars)}) are kept. To go on, leave out --pilot.", indent=2)
 
 

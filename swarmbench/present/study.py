@@ -71,8 +71,9 @@ def title(report: StudyReport) -> str:
 def legend(report: StudyReport) -> list[str]:
     """How to read the table. It holds no names."""
     return [
-        "Uplift is in points over the split's best single; * marks a measured benefit, and \N{DAGGER} a swarm that is "
-        "worse. Splits weigh equally. Cost is a multiple of the best single's, and then the cost of one item.",
+        "Uplift is in points over the swarm's own best single on that split; * marks a measured benefit, and "
+        "\N{DAGGER} a swarm that is worse. Splits weigh equally. Cost is a multiple of the best single's, and then the "
+        "cost of one item.",
         facts.N_EFF_MEANING,
         *families(report),
     ]

@@ -19,7 +19,7 @@ class Own(Conversation, frozen=True, tag="python"):
     function: Name = "MODULE:FUNCTION"
     max_rounds: PositiveCount = 12
     settings: dict[str, Any] = {}  # the function's keyword arguments
-    digest: str | None = None  # of its source file
+    digest: str | None = None  # of its source file, and the user's modules that this imports
 
     @property
     def name(self) -> str:

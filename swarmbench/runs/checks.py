@@ -40,17 +40,19 @@ def check_callees(callees: list[Callee], plan: Plan, split: Split, options: Opti
             f"{options.split or 'the split'}: item `{unasked.id}` has no prompt to put to `{asked[0].id}`; "
             "add prompts, or use recorded answers only"
         )
+    called = [callee.member for callee in callees]
+    unseen = [member for member in (*called, plan.outsider) if member and member.gateway is False]
+    if callees and unseen and options.max_spend is not None:
+        raise InputError(
+            f"--max-spend cannot see what `{unseen[0].id}` spends, as its calls do not go through the gateway; "
+            "drop the cap, and set a limit with its providers"
+        )
     for callee in callees:
         member = callee.member
         if options.max_spend is not None and callee.endpoint and member.price is None:
             raise InputError(
                 f"--max-spend needs the price of `{member.id}`, which is unknown; "
                 "give it one in a swarm file, as in `price: {input: 0.5, output: 2}`"
-            )
-        if options.max_spend is not None and member.gateway is False:
-            raise InputError(
-                f"--max-spend cannot see what `{member.id}` spends, as its calls do not go through the gateway; "
-                "drop the cap, and set a limit with its providers"
             )
         unpriced = (part for part in unbounded(member.extra or {}) if part != "service_tier")
         if options.max_spend is not None and not member.is_free and (part := next(unpriced, None)):

@@ -95,7 +95,7 @@ class LiveDriver:
             )
             for name in setup.callees
         }
-        self._episodes = Gauge("episodes", 0)
+        self._episodes = Gauge("items in all arms", 0)
 
         self._tasks: set[asyncio.Task[object]] = set()
         self._workers: set[asyncio.Task[None]] = set()

@@ -45,6 +45,8 @@ class OfflineDriver(InTurn):
     def attest(self, script: Call, reply: Reply) -> None:
         if secret := self._redactor.find((reply.text or "").encode()):
             raise InputError(f"on item `{script.item}`, the protocol wrote {secret}, which the artefact would publish")
+        if (earlier := self._setup.find_reused(script)) and earlier.text != reply.text:
+            self._setup.rescripted.add(script.item)
         self._recorder.add(script.key, reply)
 
     async def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
@@ -73,7 +75,7 @@ def reusing_only(setup: Setup, options: Options, recorder: Recorder) -> OfflineD
 def cannot_replay(options: Options, calls: Sequence[Call]) -> NoReturn:
     first = calls[0]
     count = sum((call.member, call.step) == (first.member, first.step) for call in calls)
-    mend = "name the models yourself and leave out --offline" if options.offline else "name the models yourself"
+    mend = "name the members yourself" + (" and leave out --offline" if options.offline else ", with -m or --swarm")
     if first.step == SCRIPT:
         raise InputError("this plan needs the protocol's code, which is never taken from an artefact; add --protocol")
     if first.step in MARKING_STEPS:

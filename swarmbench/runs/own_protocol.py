@@ -5,6 +5,7 @@ import traceback
 
 from msgspec.structs import replace
 
+from swarmbench import canonical
 from swarmbench.errors import StoppedError, SwarmbenchError
 from swarmbench.members.functions import load_function
 from swarmbench.members.redaction import describe
@@ -21,6 +22,8 @@ def load_protocol(wishes: Wishes, plan: Plan) -> tuple[Plan, Code | None]:
     if not isinstance(protocol, Own) or not (wishes.swarm.protocol or wishes.options.protocol):
         return plan, None
     function = load_function(protocol.function, wishes.folders)
+    imported = {name: digest for name, digest in function.files.seen().items() if name.endswith(".py")}
+    digest = canonical.digest([function.revision, imported])
     function.files.close()  # it runs afresh every time, so nothing of it can go stale
     try:
         inspect.signature(function.target).bind(None, **protocol.settings)
@@ -43,7 +46,7 @@ def load_protocol(wishes: Wishes, plan: Plan) -> tuple[Plan, Code | None]:
             ) from None
         return answer
 
-    return replace(plan, protocol=replace(protocol, digest=function.revision)), code
+    return replace(plan, protocol=replace(protocol, digest=digest)), code
 
 
 def _where(error: BaseException, function: object) -> str:

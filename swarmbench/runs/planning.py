@@ -65,6 +65,7 @@ class Setup:
     known: Mapping[Pair, bool | None] = field(default_factory=dict)  # comparisons that need not be made again
     replayed: Verified | None = None  # the artefact, if this is a mere replay of it
     code: Code | None = None  # of the user's own protocol
+    rescripted: set[str] = field(default_factory=set)  # items on which it did not act as in a reused artefact
 
     def compare(self, pairs: Sequence[Pair]) -> list[bool | None]:
         new = [pair for pair in pairs if pair not in self.known]

@@ -45,7 +45,10 @@ def _checker(wishes: Wishes) -> Callee | None:
         return None
     from swarmbench.members.checker import find_checker
 
-    script = find_checker(command, (Path.cwd() if options.checker else wishes.folders[0]).resolve())
+    if options.checker:
+        script = find_checker(command, Path.cwd().resolve(), "in the current folder")
+    else:
+        script = find_checker(command, wishes.folders[0].resolve())
     model, free = f"checker/{' '.join(script.label.split())[:80]}".strip(), Price(input=0, output=0)
     member = Member(id=_CHECKER, model=model, revision=script.digest, weight=1.0, price=free)
     return Callee(member, MemberSpec(id=_CHECKER), checker=script)

@@ -45,6 +45,7 @@ class Result:
     path: Path
     signer: str
     reports: list[Report]  # that a gate must pass on; see `Verified.reports`
+    results: Results
 
     @property
     def report(self) -> Report:
@@ -85,7 +86,7 @@ def run(options: Options, watcher: Watcher, vet: Callable[[Setup], None] = lambd
     if moved:
         watcher.note(f"Kept the earlier run of this plan as {moved}.")
     remarked = setup.replayed.reports[1:] if setup.replayed else []
-    return Result(artefact, path, keys.fingerprint(key.public_key()), [artefact.report, *remarked])
+    return Result(artefact, path, keys.fingerprint(key.public_key()), [artefact.report, *remarked], played.results)
 
 
 def play_out(setup: Setup, options: Options, stored: "StoredRun | None", watcher: Watcher) -> Played:
@@ -93,7 +94,7 @@ def play_out(setup: Setup, options: Options, stored: "StoredRun | None", watcher
     recorder, allowance = Recorder(plan, split, setup.reader, setup.whole_sheets), Allowance.unlimited(split)
     playing = partial(play, plan, split, allowance=allowance, rule=stop_rule)
     results = drive(setup, options, recorder, stored, watcher, playing, first_asked(plan, split))
-    if stored and stored.is_exploratory:
+    if setup.rescripted or (stored and stored.is_exploratory):
         plan = replace(plan, exploratory=True)
     evidence = recorder.evidence(_files(setup, stored), _comparisons(setup, results))
     return Played(plan, split, evidence, results, allowance)
@@ -137,7 +138,8 @@ def stored_run(setup: Setup, watcher: Watcher, study: str | None = None) -> "Ite
         raise InputError(f"{error}{mend}") from None
     finally:
         if stored and stored.found:
-            others = f", {stored.from_other_plans:,} of them made under another plan" if stored.from_other_plans else ""
+            borrowed = min(stored.found, stored.from_other_plans)  # a study counts those for each cell
+            others = f", {borrowed:,} of them made under another plan" if borrowed else ""
             watcher.note(f"Found {counted(stored.found, 'reply', 'replies')} in the store{others}.")
 
 

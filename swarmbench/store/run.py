@@ -44,6 +44,7 @@ class StoredRun:
 
         self.dollars = 0.0  # what this plan has paid, in all its attempts
         self.found = self.from_other_plans = 0
+        self._met_in_study: set[bytes] = set()  # its cells meet one reply many times, and it is found once at most
 
     def _take_up(self, plan: Plan, split: Split, callees: Mapping[str, Callee]) -> None:
         self._plan, self._split, self._callees, self._design = plan, split, callees, design_digest(plan, split)
@@ -248,6 +249,7 @@ class StoredRun:
 
     def _add(self, address: bytes, origin: int, call: Call, dollars: float | None, content: Content) -> None:
         self._used.append(address)
+        self._is_first_meeting(address)
         self._pending[_KEEP].append((address, origin, call.item, call.step, dollars, content.pack()))
 
     def _take(self, call: Call, addresses: list[bytes]) -> tuple[bytes, Content] | None:
@@ -258,13 +260,19 @@ class StoredRun:
                     continue
                 self._used += [address, *content.receipts]
                 self._want(scope)
-                self.found += 1
+                self.found += self._is_first_meeting(address)
                 is_own_journal = plan == self._journals.own
                 self.from_other_plans += plan != self._plan_digest and not is_own_journal
                 if exported and design != self._design and not is_own_journal:
                     self._seen_before_change.add(call.item)
                 return address, content
         return None
+
+    def _is_first_meeting(self, address: bytes) -> bool:
+        is_first = address not in self._met_in_study
+        if self._study:
+            self._met_in_study.add(address)
+        return is_first
 
     def _still_stands(self, call: Call, reply: Reply) -> bool:
         """A program that met another time limit than today's runs again, and so does one whose files were not kept."""

@@ -56,8 +56,8 @@ def advise(verified: Verified) -> Advice:
         sentence="",
         caveats=report.caveats,
         notes=list(_notes(verified.artefact)),
-        choosing_items=len(choosing.units),
-        held_out_items=len(held_out.units),
+        choosing_items=choosing.items,
+        held_out_items=held_out.items,
         cost_unit=held_out.cost_unit,
         members=assessor.contributions({member.id for member in plan.baselines}),
         near_duplicates=assessor.near_duplicates(),
@@ -144,5 +144,7 @@ def _notes(artefact: Artefact) -> Iterator[str]:
         yield "The swarm ran with a gate or a budget; the panels have neither."
     if artefact.split.scoring in ("contains", *WHOLE_REPLY):
         yield f"Under `{artefact.split.scoring}` scoring only identical replies agree, so a vote can add little."
+    if any(len(seats) > 1 for seats in plan.rivals.values()):
+        yield "Each sample of a model is weighed as a member. Samples differ by chance, so read the report's curve."
     if plan.baselines:
         yield "A baseline can be the one model, but takes no part in a panel."

@@ -7,7 +7,7 @@ from swarmbench.measure.report import BestSingle, Caveat
 from swarmbench.schema import Record
 
 Vote = Literal["plurality", "weighted", "first-agreed", "evidence"]
-CostUnit = Literal["dollars", "tokens", "calls"]
+CostUnit = Literal["dollars", "tokens", "calls", "replies"]
 AdvisedAction = Literal["use_panel", "use_one_model", "keep_swarm", "retest_swarm"]
 Holds = Literal["best_panel", "cheapest_good"]
 # Why no gain is claimed.

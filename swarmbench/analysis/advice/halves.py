@@ -12,11 +12,13 @@ from swarmbench.errors import InputError
 from swarmbench.measure.power import ENOUGH_UNITS, effective_units
 from swarmbench.plan.limits import Allowance
 from swarmbench.play import calibration
+from swarmbench.play.costs import amounts, telling_unit
 from swarmbench.play.driver import finish
 from swarmbench.play.part import Part
 from swarmbench.play.results import Results, strongest_first
 from swarmbench.play.solo import mark_solo
 from swarmbench.protocols import PROTOCOLS
+from swarmbench.protocols.budget import Bill
 from swarmbench.protocols.poll import Poll, Vote
 from swarmbench.protocols.tally import tally
 from swarmbench.protocols.votes import Weighted
@@ -41,6 +43,7 @@ class Half:
         self._part = Part(plan, whole, positions, READERS[evidence.reader], Allowance.unlimited(whole), scorer)
         self._solo, columns = evidence.solo(), np.array(positions)
         self.units, self.marker = np.array(self._part.split.units()), self._part.marker
+        self.items = len(self._part.split.once().items)
         self.ids = sorted(member.id for member in plan.everyone)
         arms, _ = finish(mark_solo(self._part, self._solo))
         self._arms = {name: arms[name] for name in self.ids}
@@ -106,9 +109,8 @@ class Half:
     def _poll(self, members: Sequence[str]) -> Poll:
         return Poll(self._part.voters([self._arms[name] for name in members]))
 
-    def _in_unit(self, calls: Floats, spent: Floats) -> Floats:
-        amounts: dict[CostUnit, Floats] = {"calls": calls, "tokens": spent[0], "dollars": spent[1]}
-        return amounts[self.cost_unit]
+    def _in_unit(self, replies: Floats, spent: Bill) -> Floats:
+        return replies if self.cost_unit == "replies" else amounts(spent, self.cost_unit)
 
 
 def halve(verified: Verified) -> tuple[Half, Half]:
@@ -131,5 +133,4 @@ def halve(verified: Verified) -> tuple[Half, Half]:
 
 def _cost_unit(results: Results) -> CostUnit:
     """The most telling unit that is known for every call. An unknown price is never taken for zero."""
-    tokens, dollars, *_ = np.sum([arm.cost.sum(axis=1) for arm in results.everyone], axis=0)
-    return "dollars" if dollars > 0 else "tokens" if tokens > 0 else "calls"
+    return telling_unit(np.sum([arm.cost for arm in results.everyone], axis=0)) or "replies"

@@ -8,7 +8,7 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from pathlib import Path
 
 from swarmbench import canonical
@@ -99,7 +99,7 @@ def _command(words: list[str], folder: Path, place: str) -> Script:
     if not shutil.which(folder / words[0] if "/" in words[0] else words[0]):
         name = Path(words[0]).name.partition("=")[0].partition(" ")[0]  # what follows may be a secret
         raise ValueError(f"`{name}` is not an executable on PATH or {place}; give its path")
-    script = next(iter(words[1:]), "")
+    script = next(iter(dropwhile(re.compile(r"-[A-Zsuq]+").fullmatch, words[1:])), "")  # past Python's plain flags
     if re.fullmatch(r"[\w./-]+\.(py|js|mjs|ts|sh)", script) and not _named_file(script, folder):
         raise ValueError(f"there is no `{Path(script).name}` {place}; check its name")
     named = [

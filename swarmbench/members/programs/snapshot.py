@@ -27,12 +27,14 @@ _LEVELS_ABOVE, _MOST_NEIGHBOURS = 3, 1000
 _LEFT_OUT = {".git", ".hg", ".svn", ".jj", "__pycache__"}
 
 _ENDS = 2**14  # bytes of a file, from its start and from its end, that tell whether it is one of ours
-_MAY_BE_OURS = re.compile(r"\.(json|ya?ml|html|csv|pem|key)\b", re.IGNORECASE)
+_MAY_BE_OURS = re.compile(r"\.(jsonl?|ya?ml|html|md|csv|pem|key)\b", re.IGNORECASE)
 _ORIGIN = re.compile(rb"""\borigin["']?\s*:\s*["']?(written|imported|model-written|generated)\b""")
 _SCORING = re.compile(rb"""\bscoring["']?\s*:""")
 _OURS = re.compile(
     rb'"keyid"\s*:\s*"SHA256:[^"]+",\s*"sig"'  # an artefact
     rb'|<meta name="generator" content="swarmbench |\A\W{,4}item,topic,cluster,gold,arm,'  # a report
+    rb'|\A<!-- swarmbench report -->|\A\{"swarm":".*","split":".*","member":'  # another, and exported replies
+    rb'|\A\s*\{\s*"items": \[\s*\{\s*"id": .*,\s*"gold": (?s:.*)"replies": \['  # a pilot
     rb"|\A-{5}BEGIN PRIVATE KEY-{5}\s+MC4CAQAwBQYDK2Vw"  # a signing key
 )
 
