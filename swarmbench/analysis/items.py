@@ -1,10 +1,12 @@
 """What happened on each measured item."""
 
-import math
 import typing
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from swarmbench.arrays import DECIMALS, NO_ANSWER, Codes, Floats, Mask
 from swarmbench.attest.artefact import Artefact
@@ -62,24 +64,24 @@ class Measured(typing.Protocol):
     def results(self) -> Results: ...
 
 
-def rows(run: Measured) -> Iterator[dict[str, Any]]:
-    """One for each measured item and arm. What is unknown is None."""
+COLUMNS = ("item", "repeat", "topic", "cluster", "gold", "arm", "role", "answer", "score", "why_no_answer", *UNITS)
+
+
+def rows(run: Measured) -> Iterator[tuple[Any, ...]]:
+    """The COLUMNS of each measured item and arm. What is unknown is None."""
     results, repeats = run.results, run.artefact.plan.repeats or 1
-    arms = [(arm, arm.scores.tolist()) for arm in answers_by_arm(run)]
-    for place, (position, item) in enumerate(zip(results.positions, results.measured.items, strict=True)):
-        about = {"item": item.id, "repeat": position % repeats + 1, "topic": item.topic, "cluster": item.cluster}
-        for arm, scores in arms:
-            amounts = (None if math.isnan(amount) else amount for amount in arm.cost[:, place].tolist())
-            yield {
-                **about,
-                "gold": results.marker.gold[place] or item.answer or None,
-                "arm": arm.name,
-                "role": arm.role,
-                "answer": arm.answers[place] or None,
-                "score": scores[place],
-                "why_no_answer": arm.why_none[place] or None,
-                **dict(zip(UNITS, amounts, strict=True)),
-            }
+    by_item = zip(*map(_cells, answers_by_arm(run)), strict=True)
+    for position, item, gold, arms in zip(
+        results.positions, results.measured.items, results.marker.gold, by_item, strict=True
+    ):
+        about = item.id, position % repeats + 1, item.topic, item.cluster, gold or item.answer or None
+        yield from (about + cells for cells in arms)
+
+
+def _cells(arm: Answered) -> Iterator[tuple[Any, ...]]:
+    amounts = np.where(np.isnan(arm.cost), None, arm.cost)  # type: ignore[call-overload]
+    answers, causes = ((text or None for text in texts) for texts in (arm.answers, arm.why_none))
+    return zip(repeat(arm.name), repeat(arm.role), answers, arm.scores.tolist(), causes, *amounts)
 
 
 def answers_by_arm(verified: Measured) -> Iterator[Answered]:
@@ -167,4 +169,6 @@ def _together(results: Results, name: str, role: str, arm: SwarmArm) -> Answered
 
 
 def _texts(results: Results, answers: Codes) -> list[str]:
-    return [Work.of(results.book.text(code) or "").shown() for code in answers.tolist()]
+    codes = answers.tolist()
+    shown = {code: Work.of(results.book.text(code) or "").shown() for code in set(codes)}
+    return [shown[code] for code in codes]

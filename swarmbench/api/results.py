@@ -13,7 +13,7 @@ from swarmbench.runs import running
 class _Shown:
     def rows(self: items.Measured) -> list[dict[str, Any]]:
         """One for each item and arm, ready for `pandas.DataFrame` or `polars.DataFrame`. What is unknown is None."""
-        return list(items.rows(self))
+        return [dict(zip(items.COLUMNS, row, strict=True)) for row in items.rows(self)]
 
     def _repr_html_(self: items.Measured) -> str:
         from swarmbench.present.notebook import html

@@ -26,6 +26,7 @@ _EXACT_IN_FLOAT32 = 2**24
 _DRAWS_IN_CACHE = 32_768
 _UNITS_IN_CACHE = 2_048
 _COUNTS_IN_MEMORY = 4_000_000
+_SPARSE_SHARE = 0.025  # of the items, for each column; picking out more costs more than multiplying by the zeros
 
 Table = NDArray[Any]
 Stream = Callable[[], np.random.PCG64]
@@ -61,6 +62,7 @@ def resample(
     columns: Mapping[Any, Columns], units: Ints, seed: int, tail: int = TAIL, stream: str = STREAM
 ) -> dict[Hashable, Sums]:
     """The sums of each named group of columns."""
+    columns = {name: _in_quicker_form(group, len(units)) for name, group in columns.items()}
     sparse = {name: group for name, group in columns.items() if isinstance(group, Sparse)}
     unit_count = int(units.max()) + 1
     groups = {name: _by_unit(np.atleast_2d(group), units) for name, group in columns.items() if name not in sparse}
@@ -84,6 +86,14 @@ def resample(
         for name, part in zip(names, np.split(table, ends, axis=1), strict=False):
             result[name] = Sums(part, *drawn)
     return result
+
+
+def _in_quicker_form(group: Columns, items: int) -> Columns:
+    if not isinstance(group, Sparse) or len(group.items) <= items * len(group.table) * _SPARSE_SHARE:
+        return group
+    table = np.zeros((len(group.table), items), group.table.dtype)
+    table[:, group.items] = group.table
+    return table
 
 
 def _by_unit(group: Table, units: Ints) -> Table:

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from functools import cache
+from operator import itemgetter
 
-from swarmbench.analysis.items import rows
+from swarmbench.analysis.items import COLUMNS, rows
 from swarmbench.attest.verification import Verified
 from swarmbench.present.text import inert
 
@@ -21,9 +22,9 @@ def report_csv(verified: Verified, trusted: bool) -> str:
     table = io.StringIO()
     writer = csv.writer(table)
     writer.writerow((*_HEADER, *_MORE))
+    in_order = itemgetter(*map((*COLUMNS, "signer").index, (*_HEADER, *_MORE)))
     for row in rows(verified):
-        cells = (row.get(name, signer) for name in (*_HEADER, *_MORE))
-        writer.writerow(cell(each) if isinstance(each, str) else each for each in cells)
+        writer.writerow([cell(each) if isinstance(each, str) else each for each in in_order((*row, signer))])
     return table.getvalue()
 
 
