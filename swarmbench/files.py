@@ -27,6 +27,8 @@ def home() -> Path:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
+    if "\0" in str(path):
+        raise InputError(f"{path}: is no file's name, as it holds a NUL; check the path")
     try:
         yield
     except OSError as error:

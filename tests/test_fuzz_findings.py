@@ -13,6 +13,7 @@ from swarmbench.attest import envelope
 from swarmbench.plan import yaml_tree
 from swarmbench.plan.split import Split
 from swarmbench.plan.split_file import to_yaml
+from swarmbench.store.database import Store
 
 MARKUP = "=1+1 <img src=x onerror=y></script>[a](b)[blink]`|*c*"
 HOSTILE = f"{MARKUP}\x1b]0;title\x07\x9b2J\u202e\r\n# heading"
@@ -30,6 +31,29 @@ def test_a_reply_that_escapes_half_a_character_can_be_signed(space, script):
     members = script(m=lambda _: r'{"answer": "a\ud800b"}', n=lambda _: "ANSWER: a")
     space.run(space.split("a", "exact"), "--swarm", space.swarm(members=members))
     assert space.read()["evidence"]["sheets"][0]["answer"] == ["a\ufffdb"]
+
+
+def test_a_recorded_swarm_cannot_take_a_rivals_answers(space):
+    space.vote("abab", {"team": "xxxx", "one": "abab"}, "--swarm", "team")
+    for name in ("one", "nobody"):
+        edited = space.sign_again(lambda document, name=name: document["plan"]["protocol"].update(member=name))
+        space.cli("verify", edited).fails(1, "names another member")
+
+
+def test_a_path_with_a_nul_is_bad_input(space):
+    study = {"splits": [{"split": space.split("ab"), "answers": "\0"}], "swarms": [space.swarm(faults=[])]}
+    space.cli("study", space.write("study.yaml", json.dumps(study)), "--dry-run").fails(2, "NUL")
+
+
+@pytest.mark.parametrize("content", [b" \xc1", b"zzz"])
+def test_a_damaged_reply_in_the_store_is_named(space, script, content):
+    arguments = space.split("abab"), "--swarm", space.swarm(members=script(a=lambda _: "a", b=lambda _: "b"))
+    assert space.cli("run", *arguments, "--pilot", 2).status == 0
+    with Store() as store:
+        store.query("UPDATE replies SET content = ?", content)
+    space.cli("run", *arguments).fails(5, "is damaged")
+    assert space.cli("replies", "clear").status == 0
+    space.run(*arguments)
 
 
 def test_a_tag_that_is_no_text_is_bad_input(space):

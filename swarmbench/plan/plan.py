@@ -10,7 +10,7 @@ from swarmbench.plan.split import Split
 from swarmbench.protocols import AnyProtocol
 from swarmbench.protocols.budget import Budget, Gate
 from swarmbench.protocols.faults import FaultSchedule
-from swarmbench.protocols.outsiders import External
+from swarmbench.protocols.outsiders import External, Recorded
 from swarmbench.protocols.own import Own
 from swarmbench.protocols.rules import Rules
 from swarmbench.schema import Count, Fraction, PositiveCount, Record
@@ -211,6 +211,8 @@ class Plan(Record, frozen=True, omit_defaults=True):
             raise MisfitError(["protocol"], f"`{protocol.name}` needs the swarm's own answers; name its `member`")
         if protocol.runs_elsewhere and (self.budget or self.gate):
             raise MisfitError(["protocol"], f"`{protocol.name}` can have no budget or gate; remove them")
+        if self.outsider and isinstance(protocol, Recorded) and protocol.member != self.outsider.id:
+            raise MisfitError(["protocol"], "it names another member than the swarm whose answers were recorded")
         if self.control and self.outsider and not self.outsider.relays:
             raise MisfitError(["control"], "a control needs a swarm whose calls are made here; remove it")
         try:

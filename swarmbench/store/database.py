@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+import zstandard
 
 from swarmbench import files
 from swarmbench.calls import Reply
@@ -80,7 +81,12 @@ class Content(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @staticmethod
     def unpack(packed: bytes) -> "Content":
-        return _decode(unpack(packed))
+        try:
+            return _decode(unpack(packed))
+        except (ValueError, msgspec.DecodeError, zstandard.ZstdError):
+            raise StoppedError(
+                f"{store_path()}: a reply in it is damaged; restore the file, or run `swarmbench replies clear`"
+            ) from None
 
 
 _encode, _decode = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(Content).decode
