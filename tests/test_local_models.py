@@ -266,14 +266,20 @@ def test_other_designs_equal_the_reference(models, tiny, design):
     assert_same(written, [plain.generate(question, 3) for question in QUESTIONS])
 
 
-def test_samples_follow_the_tempered_distribution():
+@pytest.mark.parametrize(("top_p", "shares"), [(1, [4 / 7, 2 / 7, 1 / 7]), (0.8, [2 / 3, 1 / 3, 0])])
+def test_samples_follow_the_tempered_distribution(top_p, shares):
     import torch
 
     from swarmbench.members.local.generation import _TokenPicker
 
-    picker = _TokenPicker(2.0, [torch.Generator().manual_seed(seed) for seed in range(4000)])
-    picker(None, torch.tensor([[0.9, 0.1]]).log().expand(4000, 2))
-    assert picker.tokens[0].float().mean().item() == pytest.approx(0.25, abs=0.025)
+    picker = _TokenPicker(2.0, top_p, [torch.Generator().manual_seed(seed) for seed in range(4000)])
+    picker(None, torch.tensor([[16.0, 4, 1]]).log().expand(4000, 3))
+    assert (picker.tokens[0].flatten().bincount(minlength=3) / 4000).tolist() == pytest.approx(shares, abs=0.025)
+
+
+def test_the_smallest_nucleus_is_the_greedy_reply(models, real):
+    narrow = member(real, "generate", max_tokens=6, temperature=1.5, top_p=1e-6)
+    assert_same(ask(models, narrow, QUESTIONS), ask(models, member(real, "generate", max_tokens=6), QUESTIONS))
 
 
 def test_the_checkpoints_own_sampling_defaults_are_ignored(models, tiny):

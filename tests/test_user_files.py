@@ -58,9 +58,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     yield (made := Folder(path))
     made.end_run()
-    for name, module in list(sys.modules.items()):
-        if str(tmp_path) in repr(module):
-            del sys.modules[name]
+    for name in [name for name, module in list(sys.modules.items()) if str(tmp_path) in repr(module)]:
+        del sys.modules[name]
 
 
 def call(function, times=1):
