@@ -131,7 +131,7 @@ def test_math_agrees_with_a_publisher(space):
     data = SHARED / "qwen_math"
     assert space.cli("import", data / "items.jsonl", "-o", "data").status == 0
     raw = space.run("data/split.yaml", "--answers", data / "replies.jsonl")
-    assert (len(raw["members"]), raw["swarm"]["value"]) == (8, 0.925)
+    assert ([each["samples"] for each in raw["members"]], raw["swarm"]["value"]) == ([8], 0.925)
     replies = map(json.loads, (data / "replies.jsonl").read_text().splitlines())
     marked = rows(space, *(reply | {"score": int(reply["publisher_mark"])} for reply in replies))
     report = space.run("data/split.yaml", "--answers", marked, "--protocol", "best-of")
