@@ -1,6 +1,6 @@
 """Numbers as text, the same on every surface. Rounding never makes a number look like zero, or perfect."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from swarmbench.measure.estimators import Interval
 
@@ -12,7 +12,12 @@ def percent(fraction: float) -> str:
 
 
 def points(fraction: float) -> str:
-    return ("+" if fraction > 0 else "") + _fixed(100 * fraction, 1)
+    return ("+" if fraction > 0 else "") + bare_points(fraction)
+
+
+def bare_points(fraction: float) -> str:
+    """With no plus sign, for where the words give the direction."""
+    return _fixed(100 * fraction, 1)
 
 
 def plain(number: float) -> str:
@@ -47,6 +52,11 @@ def estimate(interval: Interval, style: Style, unit: str = "") -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def joined(parts: Sequence[str]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def _fixed(number: float, places: int, never: tuple[float, ...] = (0,)) -> str:

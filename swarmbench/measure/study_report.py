@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from swarmbench.measure.estimators import Interval, Verdict
-from swarmbench.measure.figures import counted, estimate, plain, points
+from swarmbench.measure.figures import counted, estimate, joined, plain, points
 from swarmbench.measure.report import BestSingle, Caveat, Ratio
 from swarmbench.measure.wording import CAVEATS
 from swarmbench.schema import Record
@@ -94,7 +94,7 @@ def sentence(name: str, splits: Sequence[str], pooled: Sequence[Pooled], trust: 
     return (
         f'In the study "{name}" ({counted(len(pooled), "swarm")} on {_quoted(splits)}; '
         f"{counted(pooled[0].items, 'item')}, each split weighing equally), "
-        f"the pooled uplift over each swarm's own best single was {_joined([f'for {each}' for each in figures])} "
+        f"the pooled uplift over each swarm's own best single was {joined([f'for {each}' for each in figures])} "
         f"({kind}): {'; '.join(_clauses(pooled, trust))}."
     )
 
@@ -112,8 +112,4 @@ def _clauses(pooled: Sequence[Pooled], trust: Mapping[str, Sequence[str]]) -> It
 
 
 def _quoted(names: Sequence[str]) -> str:
-    return _joined([f'"{name}"' for name in names])
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return joined([f'"{name}"' for name in names])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from swarmbench.measure.figures import bounds, counted, estimate, percent, plain, points
+from swarmbench.measure.figures import bare_points, bounds, counted, estimate, percent, plain, points
 from swarmbench.measure.report import Report
 from swarmbench.measure.wording import CAVEATS, FEW_ITEMS, Wording
 from swarmbench.plan.plan import Plan
@@ -50,7 +50,7 @@ def _on_stopping(plan: Plan, split: Split, report: Report) -> Iterator[str]:
         yield "it could have stopped early by plan, and the intervals allow for that"
     elif report.stopped and plan.stop_early:
         items = len(split.once().items) - (report.calibration.items if report.calibration else 0)
-        ruled_out = f", once a gain of {_size(plan.stop_early.margin)} points was ruled out"
+        ruled_out = f", once a gain of {bare_points(plan.stop_early.margin)} points was ruled out"
         yield f"it stopped early by plan, after {report.items:,} of {items:,} items" + ruled_out * (
             report.stopped == "margin"
         )
@@ -68,7 +68,7 @@ def _on_its_study(plan: Plan, report: Report) -> Iterator[str]:
 
 def _on_the_verdict(report: Report) -> Iterator[str]:
     if report.verdict == "no_benefit" and report.uplift.high > 0 and "pointwise" not in report.caveats:
-        open_gain = f"a gain of up to {_size(report.uplift.high)} points is not ruled out"
+        open_gain = f"a gain of up to {bare_points(report.uplift.high)} points is not ruled out"
         yield f"too few items to show a modest one, so {open_gain}" if report.items <= FEW_ITEMS else open_gain
     for caveat in report.caveats:
         if caveat == "missing_answers" and (missing := report.missing):
@@ -90,7 +90,3 @@ def on_trust(plan: Plan) -> Iterator[str]:
         yield "the swarm's calls were not seen, so its cost is unknown"
     elif any(member.gateway is False for member in plan.everyone):
         yield "some programs' calls were not seen, so their cost is unknown and no faults struck inside them"
-
-
-def _size(share: float) -> str:
-    return points(share).lstrip("+")

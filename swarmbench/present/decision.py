@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
 from swarmbench.analysis.caveats import UNBEATEN_RIVALS, undercutting
-from swarmbench.measure.figures import counted, dollars, estimate, plain, points, whole
+from swarmbench.measure.figures import bare_points, counted, dollars, estimate, joined, plain, points, whole
 from swarmbench.measure.report import Cost, Report
 from swarmbench.measure.study_report import Pooled, StudyReport
 from swarmbench.measure.wording import CAVEATS
@@ -57,14 +57,14 @@ def _advice(report: Report) -> str:
         return f"This run does not make the case for the swarm, since {CAVEATS[undercut[0]]}."
     if report.verdict == "benefit":
         return f"Keep the swarm if that gain is worth its cost{_UNTRIED * ('no_control' in report.caveats)}."
-    saving, loss = _saving(report), f"up to {_size(report.uplift.low)} points"
+    saving, loss = _saving(report), f"up to {bare_points(abs(report.uplift.low))} points"
     if report.verdict == "worse":
         unless = f", unless the swarm's {saving} is worth that loss" if saving else ""
         return f"Use {single} in the swarm's place{unless}."
     if saving:
         return f"Keep the swarm only if its {saving} is worth a possible loss of {loss}; otherwise use {single}."
     if report.uplift.high > 0:
-        gain = f"up to {_size(report.uplift.high)} points"
+        gain = f"up to {bare_points(report.uplift.high)} points"
         return f"Nothing here favours the swarm over {single}, though a gain of {gain} is not ruled out."
     return f"Nothing here favours the swarm over {single}."
 
@@ -129,11 +129,7 @@ def _spent(cost: Cost, unit: CostUnit | None) -> str:
         parts.append(f"{count} {unit.removesuffix('s') if count == '1' else unit}")
     if cost.seconds:
         parts.append(facts.wait(cost.seconds.value))
-    return _joined(parts)
-
-
-def _size(share: float) -> str:
-    return points(abs(share)).lstrip("+")
+    return joined(parts)
 
 
 def decide_study(report: StudyReport) -> Decision:
@@ -171,7 +167,7 @@ def _advice_from(report: StudyReport, sound: Sequence[Pooled]) -> str:
     if doubts := [code for row in report.pooled for code in undercutting(row.verdict or "benefit", row.caveats)]:
         return f"This study does not settle what to use, since for at least one swarm {CAVEATS[doubts[0]]}."
     most = max(row.uplift.high for row in report.pooled)
-    open_gain = f", though a gain of up to {_size(most)} points is not ruled out" * (most > 0)
+    open_gain = f", though a gain of up to {bare_points(most)} points is not ruled out" * (most > 0)
     return f"No score here favours a swarm over its own best single{open_gain}."
 
 
@@ -191,8 +187,4 @@ def _names(rows: Sequence[Pooled]) -> str:
     names = [f'"{row.swarm}"' for row in rows]
     if len(names) > _MOST_SWARMS_NAMED:
         names[_MOST_SWARMS_NAMED - 1 :] = [f"{len(names) - _MOST_SWARMS_NAMED + 1:,} more"]
-    return _joined(names)
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return joined(names)

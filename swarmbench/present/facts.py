@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from swarmbench.attest.verification import Verified
 from swarmbench.measure import figures
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import Style, counted, percent, plain, points
+from swarmbench.measure.figures import Style, bare_points, counted, percent, plain, points
 from swarmbench.measure.report import AllPass, Cost, CurvePoint, FaultResult, Marking, Mean, Report, Role
 from swarmbench.plan.plan import Plan
 from swarmbench.play.program import DIED_MEASURE
@@ -318,7 +318,7 @@ def replies(report: Report, plan: Plan) -> str:
 def remarks(report: Report) -> Iterator[str]:
     """Our own words only: no name goes into these."""
     if outlook := report.outlook:
-        size = points(outlook.difference).lstrip("+")
+        size = bare_points(outlook.difference)
         yield f"It would take roughly {outlook.items:,} items to settle a difference of {size} points."
     if missing := report.missing:
         causes = next(member.causes for member in report.members if member.id == missing.member)

@@ -6,7 +6,7 @@ from functools import partial
 from swarmbench.analysis.requirements import Finding
 from swarmbench.attest.artefact import Artefact
 from swarmbench.measure.estimators import Interval
-from swarmbench.measure.figures import counted, estimate, percent, plain, points, whole
+from swarmbench.measure.figures import bare_points, counted, estimate, percent, plain, points, whole
 from swarmbench.measure.report import Cost, FaultResult, Report
 from swarmbench.measure.wording import CAVEATS, VERDICTS
 from swarmbench.plan.plan import Plan
@@ -199,7 +199,7 @@ def _learnt(learnt: dict[str, float]) -> Iterator[Row]:
 
 def _notes(report: Report) -> Iterator[str]:
     if report.outlook and report.uplift.high > 0:
-        yield f"The interval still allows a gain of up to {points(report.uplift.high).lstrip('+')} points."
+        yield f"The interval still allows a gain of up to {bare_points(report.uplift.high)} points."
     yield from facts.remarks(report)
     yield from (f"{title}: {', '.join(names)}." for title, names in facts.named_members(report).items())
 
